@@ -1,0 +1,94 @@
+import type { DuckDBConnection } from '@duckdb/node-api'
+import type { ChangeFeed, Changes, Freshness } from '../telemetry.ts'
+import type { Connect } from './connections.ts'
+import { replaceFindings, replaceTurns } from './derived.ts'
+import { type Parameters, select, selectOne } from './rows.ts'
+import { loadTraces } from './traces.ts'
+
+/** A batch ends at whichever of these it reaches first. Its turns are then loaded whole. */
+const BATCH = { spans: 4096, characters: 16_000_000, turns: 128 }
+
+const IS_DUE = '(recipe <> $recipe OR (NOT closed AND received_at <= epoch_ms($quietBefore)))'
+const IS_UNSCANNED = 'revision > (SELECT scanned_revision FROM internal.progress)'
+
+type Progress = { derivedThrough: number; revision: number; scannedRevision: number }
+
+export function createChangeFeed(connect: Connect): ChangeFeed {
+  async function next(freshness: Freshness): Promise<Changes | null> {
+    return connect(async (connection) => {
+      const progress = await selectOne<Progress>(connection, 'FROM internal.progress')
+      const batch = await pickBatch(connection, progress, freshness)
+      if (!batch) return null
+      const traces = await loadTraces(connection, batch.traceIds, progress.derivedThrough)
+      const marks = { recipe: freshness.recipe, derivedThrough: batch.through }
+      return {
+        turns: traces.map(({ spans, imported, receivedAt }) => ({
+          spans,
+          quiet: imported || receivedAt <= freshness.quietBefore,
+        })),
+        saveTurns: (turns) => connect((writer) => replaceTurns(writer, traces, turns, marks)),
+        saveFindings: (findings) => connect((writer) => replaceFindings(writer, traces, findings)),
+      }
+    })
+  }
+
+  async function pending(freshness: Freshness): Promise<number> {
+    const { turns } = await connect((connection) =>
+      selectOne<{ turns: number }>(
+        connection,
+        `SELECT count(*) AS turns FROM (
+           SELECT trace_id FROM internal.spans WHERE seq > (SELECT derived_through FROM internal.progress)
+           UNION SELECT turn_id FROM internal.turns WHERE ${IS_DUE} OR ${IS_UNSCANNED})`,
+        { ...freshness },
+      ),
+    )
+    return turns
+  }
+
+  return { next, pending }
+}
+
+type Batch = { traceIds: string[]; through: number }
+
+/** An interrupted batch comes first. Then new spans, so that a rescan delays a live finding by one batch at most. */
+async function pickBatch(
+  connection: DuckDBConnection,
+  progress: Progress,
+  freshness: Freshness,
+): Promise<Batch | null> {
+  const turnsWhere = async (condition: string, parameters?: Parameters): Promise<Batch> => {
+    const sql = `SELECT turn_id FROM internal.turns WHERE ${condition}`
+    const turns = await select<{ turnId: string }>(connection, sql, parameters)
+    return { traceIds: turns.map((turn) => turn.turnId), through: progress.derivedThrough }
+  }
+  if (progress.revision > progress.scannedRevision) return turnsWhere(IS_UNSCANNED)
+  const arrivals = await readArrivals(connection, progress.derivedThrough)
+  if (arrivals) return arrivals
+  const due = await turnsWhere(`${IS_DUE} ORDER BY closed, start_time LIMIT ${BATCH.turns}`, { ...freshness })
+  return due.traceIds.length > 0 ? due : null
+}
+
+async function readArrivals(connection: DuckDBConnection, after: number): Promise<Batch | null> {
+  const traces = await select<{ traceId: string; lastSeq: number }>(
+    connection,
+    `SELECT trace_id, max(seq) AS last_seq FROM (
+       SELECT trace_id, seq FROM (SELECT trace_id, seq, size FROM internal.spans WHERE seq > $after ORDER BY seq LIMIT ${BATCH.spans})
+       QUALIFY sum(size) OVER (ORDER BY seq) - size < ${BATCH.characters})
+     GROUP BY trace_id`,
+    { after },
+  )
+  if (traces.length === 0) return null
+  // A long turn is loaded whole by the first batch that touches it. Later batches need not derive it again.
+  const derived = await select<{ traceId: string; lastSeq: number }>(
+    connection,
+    'SELECT trace_id, last_seq FROM internal.traces WHERE last_seq > $after',
+    { after },
+  )
+  const lastDerived = new Map(derived.map((trace) => [trace.traceId, trace.lastSeq]))
+  return {
+    traceIds: traces
+      .filter((trace) => trace.lastSeq > (lastDerived.get(trace.traceId) ?? 0))
+      .map((trace) => trace.traceId),
+    through: Math.max(...traces.map((trace) => trace.lastSeq)),
+  }
+}

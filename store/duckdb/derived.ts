@@ -1,0 +1,85 @@
+import type { DuckDBConnection } from '@duckdb/node-api'
+import type { Finding } from '../finding.ts'
+import type { Turn } from '../turn.ts'
+import { execute, insert, inTransaction, selectOne } from './rows.ts'
+import type { StoredTrace } from './traces.ts'
+
+interface Source {
+  trace: StoredTrace
+  recipe: string
+}
+
+/** The tables that are a function of the spans, each with the rows that one turn puts there. */
+const DERIVED: Record<string, (turn: Turn, source: Source) => object[]> = {
+  traces: (_, { trace }) => [trace],
+  turns: (turn, { trace, recipe }) => [
+    {
+      ...turn,
+      recipe,
+      receivedAt: trace.receivedAt,
+      modelCalls: turn.modelCalls.length,
+      toolCalls: turn.toolCalls.length,
+      failedToolCalls: turn.toolCalls.filter((call) => call.failed).length,
+    },
+  ],
+  model_calls: (turn) => turn.modelCalls,
+  tool_calls: (turn) => turn.toolCalls,
+  messages: (turn) => turn.messages,
+}
+
+export async function replaceTurns(
+  connection: DuckDBConnection,
+  traces: StoredTrace[],
+  turns: Turn[],
+  { recipe, derivedThrough }: { recipe: string; derivedThrough: number },
+): Promise<void> {
+  const byId = new Map(turns.map((turn) => [turn.turnId, turn]))
+  const known = traces.filter((trace) => trace.revision !== null)
+  const outdated = {
+    turnIds: known.map((trace) => trace.traceId),
+    since: Math.min(...known.map((trace) => trace.revision ?? 0)),
+  }
+
+  await inTransaction(connection, async () => {
+    const { revision } = await selectOne<{ revision: number }>(
+      connection,
+      'UPDATE internal.progress SET derived_through = $derivedThrough, revision = revision + 1 RETURNING revision',
+      { derivedThrough },
+    )
+    await deleteSuperseded(connection, traces)
+    for (const [table, rowsOf] of Object.entries(DERIVED)) {
+      if (known.length > 0) {
+        const sql = `DELETE FROM internal.${table} WHERE revision >= $since AND turn_id IN (SELECT unnest($turnIds))`
+        await execute(connection, sql, outdated)
+      }
+      const rows = traces.flatMap((trace) => {
+        const turn = byId.get(trace.traceId)
+        if (!turn) throw new Error(`No turn was derived from trace ${trace.traceId}`)
+        const { project, turnId } = turn
+        return rowsOf(turn, { trace, recipe }).map((row) => ({ ...row, revision, project, turnId }))
+      })
+      await insert(connection, table, rows)
+    }
+  })
+}
+
+export async function replaceFindings(
+  connection: DuckDBConnection,
+  traces: StoredTrace[],
+  findings: Finding[],
+): Promise<void> {
+  const turnIds = traces.filter((trace) => trace.revision !== null).map((trace) => trace.traceId)
+  await inTransaction(connection, async () => {
+    if (turnIds.length > 0) {
+      await execute(connection, 'DELETE FROM internal.findings WHERE turn_id IN (SELECT unnest($turnIds))', { turnIds })
+    }
+    await insert(connection, 'findings', findings)
+    await connection.run('UPDATE internal.progress SET scanned_revision = revision')
+  })
+}
+
+async function deleteSuperseded(connection: DuckDBConnection, traces: StoredTrace[]): Promise<void> {
+  const seqs = traces.flatMap((trace) => trace.supersededSeqs).map(String)
+  if (seqs.length === 0) return
+  await execute(connection, 'DELETE FROM internal.spans WHERE seq IN (SELECT unnest($seqs)::BIGINT)', { seqs })
+}

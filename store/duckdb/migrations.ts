@@ -1,0 +1,93 @@
+import type { DuckDBConnection } from '@duckdb/node-api'
+import { inTransaction, selectOne } from './rows.ts'
+
+const PAYLOAD = 'VARCHAR USING COMPRESSION zstd'
+
+/**
+ * Migration N takes the schema from version N-1 to N. A released one is never edited.
+ *
+ * No table has an index: DuckDB keeps indexes in memory. Rows are found by `seq` and `revision` instead,
+ * which only grow, so that a filter on them skips whole row groups.
+ */
+const MIGRATIONS: string[] = [
+  `
+  CREATE TABLE internal.spans (
+    seq BIGINT NOT NULL, received_at TIMESTAMP NOT NULL, imported BOOLEAN NOT NULL, size INTEGER NOT NULL,
+    project VARCHAR NOT NULL, trace_id VARCHAR NOT NULL, span_id VARCHAR NOT NULL, parent_span_id VARCHAR,
+    name VARCHAR NOT NULL, kind VARCHAR NOT NULL, start_time TIMESTAMP NOT NULL, duration_ms DOUBLE,
+    start_ns UBIGINT NOT NULL, end_ns UBIGINT NOT NULL, status VARCHAR NOT NULL, status_message VARCHAR,
+    scope VARCHAR NOT NULL, resource VARCHAR NOT NULL, extras VARCHAR NOT NULL,
+    attributes ${PAYLOAD}, events ${PAYLOAD}
+  );
+
+  -- Turns are derived from the spans up to derived_through. Each batch of them gets the next revision,
+  -- and rules have scanned those up to scanned_revision.
+  CREATE TABLE internal.progress (derived_through BIGINT, revision BIGINT, scanned_revision BIGINT);
+  INSERT INTO internal.progress VALUES (0, 0, 0);
+
+  CREATE TABLE internal.traces (
+    revision BIGINT NOT NULL, project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL, trace_id VARCHAR NOT NULL,
+    first_seq BIGINT NOT NULL, last_seq BIGINT NOT NULL
+  );
+
+  CREATE TABLE internal.turns (
+    revision BIGINT NOT NULL, recipe VARCHAR NOT NULL, received_at TIMESTAMP NOT NULL,
+    project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL, session_id VARCHAR NOT NULL, user_id VARCHAR,
+    name VARCHAR NOT NULL, agent VARCHAR, is_agent BOOLEAN NOT NULL, closed BOOLEAN NOT NULL,
+    start_time TIMESTAMP NOT NULL, duration_ms DOUBLE, span_count INTEGER NOT NULL,
+    model_calls INTEGER NOT NULL, tool_calls INTEGER NOT NULL, failed_tool_calls INTEGER NOT NULL,
+    input_tokens BIGINT, cached_input_tokens BIGINT, cache_write_tokens BIGINT, output_tokens BIGINT, cost_usd DOUBLE,
+    input ${PAYLOAD}, output ${PAYLOAD}
+  );
+
+  CREATE TABLE internal.model_calls (
+    revision BIGINT NOT NULL, project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL,
+    call_id VARCHAR NOT NULL, span_id VARCHAR NOT NULL, agent VARCHAR, kind VARCHAR NOT NULL,
+    model VARCHAR, provider VARCHAR, start_time TIMESTAMP NOT NULL, duration_ms DOUBLE,
+    input_tokens BIGINT, cached_input_tokens BIGINT, cache_write_tokens BIGINT, output_tokens BIGINT, cost_usd DOUBLE,
+    failed BOOLEAN NOT NULL, error VARCHAR, finish_reason VARCHAR
+  );
+
+  CREATE TABLE internal.tool_calls (
+    revision BIGINT NOT NULL, project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL,
+    call_id VARCHAR NOT NULL, span_id VARCHAR NOT NULL, position INTEGER NOT NULL, agent VARCHAR,
+    tool VARCHAR NOT NULL, start_time TIMESTAMP NOT NULL, duration_ms DOUBLE, failed BOOLEAN, error VARCHAR,
+    source VARCHAR NOT NULL, provider_call_id VARCHAR, requested_by VARCHAR,
+    arguments ${PAYLOAD}, result ${PAYLOAD}
+  );
+
+  CREATE TABLE internal.messages (
+    revision BIGINT NOT NULL, project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL,
+    span_id VARCHAR NOT NULL, position INTEGER NOT NULL, role VARCHAR NOT NULL, text ${PAYLOAD}
+  );
+
+  CREATE TABLE internal.findings (
+    project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL,
+    finding_id VARCHAR NOT NULL, issue_id VARCHAR NOT NULL, rule VARCHAR NOT NULL, severity VARCHAR NOT NULL,
+    message VARCHAR NOT NULL, span_ids VARCHAR[] NOT NULL, call_ids VARCHAR[] NOT NULL,
+    wasted_ms DOUBLE, wasted_tokens BIGINT, wasted_usd DOUBLE
+  );
+  `,
+]
+
+export async function migrate(connection: DuckDBConnection): Promise<void> {
+  await connection.run(`
+    CREATE SCHEMA IF NOT EXISTS internal;
+    CREATE TABLE IF NOT EXISTS internal.migrations (version INTEGER NOT NULL)`)
+  const { version } = await selectOne<{ version: number }>(
+    connection,
+    'SELECT coalesce(max(version), 0) AS version FROM internal.migrations',
+  )
+  if (version > MIGRATIONS.length) {
+    throw new Error(
+      `This data folder has format ${version}, and this Tracehound reads up to ${MIGRATIONS.length}. Upgrade Tracehound.`,
+    )
+  }
+  for (const [index, statements] of MIGRATIONS.entries()) {
+    if (index < version) continue
+    await inTransaction(connection, async () => {
+      await connection.run(statements)
+      await connection.run('INSERT INTO internal.migrations VALUES ($version)', { version: index + 1 })
+    })
+  }
+}

@@ -1,0 +1,42 @@
+import { type Span, timingOf } from '../span.ts'
+import type { ReceivedSpan } from '../telemetry.ts'
+
+type Encoded = 'attributes' | 'events' | 'resource' | 'extras'
+export type SpanRow = Omit<Span, Encoded> &
+  Record<Encoded, string> & { seq: number; receivedAt: number; imported: boolean }
+
+export function toSpanRows(batch: ReceivedSpan[], firstSeq: number): object[] {
+  const receivedAt = Date.now()
+  // The spans of one request share their resource object.
+  const resources = new Map<object, string>()
+  return batch.map(({ span, imported }, index) => {
+    const resource = resources.get(span.resource) ?? JSON.stringify(span.resource)
+    resources.set(span.resource, resource)
+    const attributes = JSON.stringify(span.attributes)
+    const events = JSON.stringify(span.events)
+    const extras = JSON.stringify(span.extras)
+    const size = attributes.length + events.length + resource.length
+    const seq = firstSeq + index
+    return { ...span, ...timingOf(span), seq, receivedAt, imported, size, attributes, events, resource, extras }
+  })
+}
+
+export function fromSpanRow(row: SpanRow): Span {
+  return {
+    project: row.project,
+    traceId: row.traceId,
+    spanId: row.spanId,
+    parentSpanId: row.parentSpanId,
+    name: row.name,
+    kind: row.kind,
+    startNs: row.startNs,
+    endNs: row.endNs,
+    status: row.status,
+    statusMessage: row.statusMessage,
+    attributes: JSON.parse(row.attributes),
+    events: JSON.parse(row.events),
+    resource: JSON.parse(row.resource),
+    scope: row.scope,
+    extras: JSON.parse(row.extras),
+  }
+}

@@ -1,0 +1,27 @@
+export const SEVERITIES = ['low', 'medium', 'high'] as const
+export type Severity = (typeof SEVERITIES)[number]
+
+export function isAtLeast(severity: Severity, floor: Severity): boolean {
+  return SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf(floor)
+}
+
+export interface Wasted {
+  wastedMs: number | null
+  wastedTokens: number | null
+  wastedUsd: number | null
+}
+
+export interface Finding extends Wasted {
+  project: string
+  turnId: string
+  /** Stays the same as the turn grows. */
+  findingId: string
+  /** The fingerprint of its cause. */
+  issueId: string
+  rule: string
+  severity: Severity
+  message: string
+  spanIds: string[]
+  /** Tells apart calls that share a span, as those recovered from messages do. */
+  callIds: string[]
+}

@@ -1,0 +1,6 @@
+import { createHash } from 'node:crypto'
+
+/** A 16-digit hex id that is the same whenever it is derived from the same parts. */
+export function stableId(...parts: (string | number | null)[]): string {
+  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16)
+}

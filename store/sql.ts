@@ -1,0 +1,44 @@
+import type { Json } from './json.ts'
+
+/** The one way in for SQL that we did not write: a single read-only statement over the documented views. */
+export interface SqlDoor {
+  /** Rejects with a `SqlError`. */
+  run(sql: string): Promise<SqlResult>
+}
+
+export interface SqlResult {
+  columns: string[]
+  rows: Json[][]
+  /** The result went past the cap on rows or bytes, and these are its first rows. */
+  truncated: boolean
+}
+
+export interface SqlLimits {
+  statementLength: number
+  rows: number
+  bytes: number
+  timeMs: number
+  running: number
+  waiting: number
+}
+
+export const SQL_LIMITS: SqlLimits = {
+  statementLength: 100_000,
+  rows: 10_000,
+  bytes: 10_000_000,
+  timeMs: 10_000,
+  // Node has four threads for database calls. The other two stay free for ingest.
+  running: 2,
+  waiting: 32,
+}
+
+export class SqlError extends Error {
+  readonly hint: string
+  readonly reason: 'invalid' | 'timeout' | 'busy'
+
+  constructor(message: string, hint: string, reason: SqlError['reason'] = 'invalid') {
+    super(message)
+    this.hint = hint
+    this.reason = reason
+  }
+}

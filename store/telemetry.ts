@@ -1,0 +1,114 @@
+import type { Finding, Severity } from './finding.ts'
+import type { Span, Timed } from './span.ts'
+import type { SqlDoor } from './sql.ts'
+import type { Message, ModelCall, SpanOutline, ToolCall, Turn, TurnSummary } from './turn.ts'
+
+/** All that the rest of Tracehound knows of the telemetry database. */
+export interface Telemetry {
+  /** Resolves once the spans are durable. Appending a span again is harmless. */
+  append(spans: ReceivedSpan[]): Promise<void>
+  changes: ChangeFeed
+  reads: Reads
+  sql: SqlDoor
+  close(): Promise<void>
+}
+
+export interface ReceivedSpan {
+  span: Span
+  /** It came from a file, so nothing more of its turn is to be waited for. */
+  imported: boolean
+}
+
+/** What makes a stored turn due to be derived again, besides new spans. */
+export interface Freshness {
+  /** Names the code and settings that turns are derived with. A turn derived with others is stale. */
+  recipe: string
+  /** An open turn that last received a span before this time is due to close. */
+  quietBefore: number
+}
+
+/** Has one reader at a time. What is not saved comes again, also after a crash. */
+export interface ChangeFeed {
+  /** A bounded batch of due turns, new spans first; null when there is none. */
+  next(freshness: Freshness): Promise<Changes | null>
+  pending(freshness: Freshness): Promise<number>
+}
+
+export interface Changes {
+  turns: ChangedTurn[]
+  /** Replaces what the views show of these turns, so that rules can query them. They stay pending. */
+  saveTurns(turns: Turn[]): Promise<void>
+  /** Replaces all the findings of these turns, which are then no longer pending. */
+  saveFindings(findings: Finding[]): Promise<void>
+}
+
+export interface ChangedTurn {
+  /** One copy of each span so far, in no order. */
+  spans: [Span, ...Span[]]
+  /** No more spans are expected: it has been silent for a while, or came from a file. */
+  quiet: boolean
+}
+
+export interface Reads {
+  projects(): Promise<ProjectSummary[]>
+  /** Flagged sessions first, worst severity on top, then the newest. */
+  sessions(query: SessionQuery): Promise<SessionPage>
+  /** Without a project, the session of that id that was active last. */
+  session(sessionId: string, project?: string): Promise<SessionDetail | null>
+  turn(traceId: string): Promise<TurnDetail | null>
+  span(traceId: string, spanId: string): Promise<Span | null>
+  /** Every finding, with the turns in order of time. */
+  findings(): Promise<(Finding & Pick<TurnSummary, 'name' | 'input'>)[]>
+}
+
+export interface ProjectSummary {
+  project: string
+  turns: number
+  /** Traces with no agent, model or tool span. */
+  otherTraces: number
+  spans: number
+}
+
+export interface SessionQuery {
+  project?: string | undefined
+  withOtherTraces: boolean
+  limit: number
+  offset: number
+}
+
+export interface SessionSummary extends Timed {
+  project: string
+  sessionId: string
+  userId: string | null
+  /** The name and the start of the input of its first turn. */
+  name: string
+  input: string | null
+  turns: number
+  inputTokens: number | null
+  outputTokens: number | null
+  costUsd: number | null
+  flags: { rule: string; severity: Severity; findings: number }[]
+}
+
+export interface SessionPage {
+  sessions: SessionSummary[]
+  total: number
+  flagged: number
+}
+
+export interface SessionDetail {
+  session: SessionSummary
+  turns: (TurnSummary & { findings: number })[]
+}
+
+/** Long texts are cut at `PREVIEW_LENGTH` characters, and end in an ellipsis. The span has them whole. */
+export interface TurnDetail {
+  turn: TurnSummary
+  messages: Message[]
+  modelCalls: Omit<ModelCall, 'scope' | 'resumed'>[]
+  toolCalls: Omit<ToolCall, 'scope' | 'episode'>[]
+  spans: SpanOutline[]
+  findings: Finding[]
+}
+
+export const PREVIEW_LENGTH = 4000

@@ -1,0 +1,12 @@
+import { defineConfig } from 'vitest/config'
+
+const patience = { testTimeout: 60_000, hookTimeout: 60_000 }
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/web/**'], ...patience } },
+      { test: { name: 'browser', include: ['test/web/**/*.test.ts'], fileParallelism: false, ...patience } },
+    ],
+  },
+})
