@@ -1,0 +1,91 @@
+import { type Span, type SpanKind, type Timed, timingOf } from '../../store/span.ts'
+import type { SpanFacts } from '../conventions/convention.ts'
+import { kindOf, readFacts } from '../conventions/index.ts'
+
+export interface SpanNode extends Timed {
+  span: Span
+  kind: SpanKind
+  facts: SpanFacts
+  parent: SpanNode | undefined
+  children: SpanNode[]
+  depth: number
+  /** Its place among all the turn's spans, by start time. */
+  order: number
+  /** The nearest agent or tool above it: on whose behalf it ran. */
+  owner: SpanNode | undefined
+  /** The ancestor, or itself, that has no parent here. */
+  top: SpanNode
+  agent: string | null
+}
+
+export interface SpanTree {
+  /** By start time. */
+  nodes: SpanNode[]
+  /** Parents before their children, the shallowest first. It starts with the span that names the turn. */
+  downward: [SpanNode, ...SpanNode[]]
+}
+
+/** Gives the same tree for any order of the spans. Nothing here recurses, since a trace can be of any depth. */
+export function buildTree(spans: [Span, ...Span[]]): SpanTree {
+  const nodes = spans.toSorted(byTime).map(toNode)
+  const byId = new Map(nodes.map((node) => [node.span.spanId, node]))
+  for (const node of nodes) node.parent = byId.get(node.span.parentSpanId ?? '')
+  breakCycles(nodes)
+  for (const node of nodes) node.parent?.children.push(node)
+
+  const tops = nodes.filter((node) => !node.parent)
+  const downward = [...tops.filter(isRoot), ...tops.filter((node) => !isRoot(node))]
+  for (const node of downward) {
+    const { parent } = node
+    if (parent) {
+      node.depth = parent.depth + 1
+      node.top = parent.top
+      node.owner = parent.kind === 'agent' || parent.kind === 'tool' ? parent : parent.owner
+    }
+    node.agent =
+      node.facts.agent ?? (node.kind === 'agent' ? nameAfter('invoke_agent ', node) : (parent?.agent ?? null))
+    for (const child of node.children) downward.push(child)
+  }
+  return { nodes, downward: downward as SpanTree['downward'] }
+}
+
+export function isRoot(node: SpanNode): boolean {
+  return node.span.parentSpanId === null
+}
+
+/** Spans that lack the attribute still have the name in theirs, after the operation. */
+export function nameAfter(operation: string, { span }: SpanNode): string {
+  return span.name.startsWith(operation) ? span.name.slice(operation.length) : span.name
+}
+
+function byTime(a: Span, b: Span): number {
+  return (
+    Number((a.startNs || a.endNs) - (b.startNs || b.endNs)) ||
+    Number(a.endNs - b.endNs) ||
+    (a.spanId < b.spanId ? -1 : 1)
+  )
+}
+
+function toNode(span: Span, order: number): SpanNode {
+  const kind = kindOf(span)
+  const facts = readFacts(span, kind)
+  const unlinked = { parent: undefined, owner: undefined, children: [] as SpanNode[], depth: 0, agent: null }
+  const node = { ...timingOf(span), span, kind, facts, order, ...unlinked } as SpanNode
+  node.top = node
+  return node
+}
+
+/** The earliest span of a cycle loses its parent. */
+function breakCycles(nodes: SpanNode[]): void {
+  const reachedFrom = new Map<SpanNode, SpanNode>()
+  for (const start of nodes) {
+    let node: SpanNode | undefined = start
+    for (; node && !reachedFrom.has(node); node = node.parent) reachedFrom.set(node, start)
+    if (!node || reachedFrom.get(node) !== start) continue
+    let earliest = node
+    for (let member = node.parent; member && member !== node; member = member.parent) {
+      if (member.order < earliest.order) earliest = member
+    }
+    earliest.parent = undefined
+  }
+}

@@ -1,0 +1,113 @@
+import { isObject } from '../../store/json.ts'
+import type { Attributes, SpanKind } from '../../store/span.ts'
+import type { Role } from '../../store/turn.ts'
+import {
+  finishReasonOf,
+  listAt,
+  numberAt,
+  payloadText,
+  structured,
+  textAt,
+  type UsageKeys,
+  usageAt,
+} from './attributes.ts'
+import type { Convention, Part, SpanFacts } from './convention.ts'
+import { readConversation, readMessages } from './messages.ts'
+
+const KINDS = new Map<string, SpanKind>([
+  ['chat', 'model'],
+  ['generate_content', 'model'],
+  ['text_completion', 'model'],
+  ['embeddings', 'embedding'],
+  ['execute_tool', 'tool'],
+  ['invoke_agent', 'agent'],
+  ['invoke_workflow', 'agent'],
+  ['retrieval', 'retrieval'],
+])
+
+const usage = (...names: string[]): string[] => names.map((name) => `gen_ai.usage.${name}`)
+const USAGE: UsageKeys = {
+  inputTokens: usage('input_tokens', 'prompt_tokens'),
+  outputTokens: usage('output_tokens', 'completion_tokens'),
+  cachedInputTokens: usage(
+    'cache_read.input_tokens',
+    'cache_read_input_tokens',
+    'input_cached_tokens',
+    'cache_read_tokens',
+  ),
+  cacheWriteTokens: usage(
+    'cache_creation.input_tokens',
+    'cache_write.input_tokens',
+    'cache_creation_input_tokens',
+    'cache_write_tokens',
+  ),
+}
+
+/** OpenTelemetry's GenAI conventions, under their current and their older names. */
+export const genAi: Convention = {
+  id: 'gen-ai',
+
+  kind({ attributes }) {
+    const operation = textAt(attributes, 'gen_ai.operation.name')
+    if (operation) return KINDS.get(operation) ?? 'step'
+    // Older senders name no operation. A model's name alone proves nothing, as frameworks put it on every span.
+    if (textAt(attributes, 'gen_ai.tool.name')) return 'tool'
+    const prompted = 'gen_ai.prompt' in attributes || 'gen_ai.prompt.0.content' in attributes
+    const hasModel = textAt(attributes, 'gen_ai.request.model', 'gen_ai.response.model')
+    return hasModel && (prompted || usageAt(attributes, USAGE)) ? 'model' : undefined
+  },
+
+  read: ({ attributes }, kind) => ({
+    sessionId: textAt(attributes, 'gen_ai.conversation.id'),
+    agent: textAt(attributes, 'gen_ai.agent.name', 'gen_ai.workflow.name'),
+    ...(kind === 'tool' ? readTool(attributes) : readModel(attributes)),
+  }),
+}
+
+function readTool(attributes: Attributes): SpanFacts {
+  return {
+    tool: textAt(attributes, 'gen_ai.tool.name'),
+    toolCallId: textAt(attributes, 'gen_ai.tool.call.id', 'gen_ai.tool.call_id'),
+    arguments: payloadText(attributes['gen_ai.tool.call.arguments']),
+    result: payloadText(attributes['gen_ai.tool.call.result']),
+    error: attributes['gen_ai.tool.status'] === 'error' ? '' : undefined,
+  }
+}
+
+function readModel(attributes: Attributes): SpanFacts {
+  const instructions = readMessages(attributes['gen_ai.system_instructions'], 'system')
+  const input =
+    readMessages(attributes['gen_ai.input.messages'], 'user') ?? readOlder(attributes, 'gen_ai.prompt', 'user')
+  const output = structured(attributes['gen_ai.output.messages'])
+  return {
+    responseModel: textAt(attributes, 'gen_ai.response.model'),
+    requestModel: textAt(attributes, 'gen_ai.request.model'),
+    provider: textAt(attributes, 'gen_ai.provider.name', 'gen_ai.system'),
+    usage: usageAt(attributes, USAGE),
+    costUsd: numberAt(attributes, 'gen_ai.usage.cost'),
+    finishReason: finishReasonOf(
+      attributes['gen_ai.response.finish_reasons'] ??
+        [output].flat().findLast(isObject)?.finish_reason ??
+        attributes['gen_ai.completion.0.finish_reason'],
+    ),
+    input: instructions ? [...instructions, ...(input ?? [])] : input,
+    output: readMessages(output, 'assistant') ?? readOlder(attributes, 'gen_ai.completion', 'assistant'),
+  }
+}
+
+/** Either one key for each field of each message, or all of them under the key itself. */
+function readOlder(attributes: Attributes, key: string, role: Role): Part[] | undefined {
+  const messages = listAt(attributes, key).map((message) => ({
+    role: message.role ?? role,
+    content: readConversation(structured(message.content), role)
+      ? (structured(message.content) ?? null)
+      : (message.content ?? null),
+    tool_call_id: message.tool_call_id ?? null,
+    tool_calls: listAt(message, 'tool_calls').map((call) => ({
+      id: call.id ?? null,
+      name: call.name ?? call['function.name'] ?? null,
+      arguments: call.arguments ?? call['function.arguments'] ?? null,
+    })),
+  }))
+  return readConversation(messages, role) ?? readMessages(attributes[key], role)
+}

@@ -1,0 +1,46 @@
+import type { Span, SpanKind } from '../../store/span.ts'
+import { textAt } from './attributes.ts'
+import type { Convention, SpanFacts } from './convention.ts'
+import { genAi } from './genai.ts'
+import { openInference, PROJECT_KEY } from './openinference.ts'
+import { otel } from './otel.ts'
+import { vercel } from './vercel.ts'
+
+/** The most specific first. */
+const CONVENTIONS: Convention[] = [vercel, openInference, genAi, otel]
+
+export function kindOf(span: Span): SpanKind {
+  for (const convention of CONVENTIONS) {
+    const kind = convention.kind(span)
+    if (kind) return kind
+  }
+  return 'other'
+}
+
+export function projectOf({ resource, attributes }: Span): string {
+  return (
+    textAt(resource, PROJECT_KEY) ?? textAt(attributes, PROJECT_KEY) ?? textAt(resource, 'service.name') ?? 'default'
+  )
+}
+
+export function readFacts(span: Span, kind: SpanKind): SpanFacts {
+  const facts: Record<string, unknown> = {}
+  for (const convention of CONVENTIONS) {
+    for (const [name, value] of Object.entries(readOrNothing(convention, span, kind))) {
+      // An empty error says that the span failed; a later convention may know why.
+      if (value !== undefined && (facts[name] === undefined || (name === 'error' && facts[name] === '')))
+        facts[name] = value
+    }
+  }
+  return facts
+}
+
+/** JSON inside an attribute can nest deeper than the call stack. The span then counts without those facts. */
+function readOrNothing(convention: Convention, span: Span, kind: SpanKind): SpanFacts {
+  try {
+    return convention.read(span, kind)
+  } catch (error) {
+    if (error instanceof RangeError) return {}
+    throw error
+  }
+}

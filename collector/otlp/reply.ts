@@ -1,0 +1,28 @@
+import { describeRejections, type Encoding } from './decode.ts'
+import { RpcStatus, TraceResponse } from './schema.ts'
+
+export const MEDIA_TYPES: Record<Encoding, string> = { json: 'application/json', protobuf: 'application/x-protobuf' }
+
+/** gRPC's status codes, which OTLP over HTTP also puts in its error bodies. */
+export const RPC_CODES = { 400: 3, 405: 12, 413: 8, 415: 3, 503: 14 } as const
+
+/** A request that is turned away whole. Of these, exporters send only 503 again. */
+export class Refusal extends Error {
+  readonly status: keyof typeof RPC_CODES
+
+  constructor(status: Refusal['status'], message: string) {
+    super(message)
+    this.status = status
+  }
+}
+
+export function encodeSuccess(rejections: string[], encoding: Encoding): Uint8Array {
+  const partialSuccess = { rejectedSpans: String(rejections.length), errorMessage: describeRejections(rejections) }
+  const reply = rejections.length > 0 ? { partialSuccess } : {}
+  return encoding === 'json' ? Buffer.from(JSON.stringify(reply)) : TraceResponse.encode(reply).finish()
+}
+
+export function encodeRefusal({ status, message }: Refusal, encoding: Encoding): Uint8Array {
+  const reply = { code: RPC_CODES[status], message }
+  return encoding === 'json' ? Buffer.from(JSON.stringify(reply)) : RpcStatus.encode(reply).finish()
+}
