@@ -1,0 +1,43 @@
+import type { Context } from 'hono'
+import type { ContentfulStatusCode } from 'hono/utils/http-status'
+import type { z } from 'zod'
+
+/** Answered as `{ error, hint }`. */
+export class RequestError extends Error {
+  readonly status: ContentfulStatusCode
+  readonly hint: string
+
+  constructor(status: ContentfulStatusCode, message: string, hint: string) {
+    super(message)
+    this.status = status
+    this.hint = hint
+  }
+}
+
+export function parse<Output>(schema: z.ZodType<Output>, value: unknown, hint: string): Output {
+  const parsed = schema.safeParse(value)
+  if (parsed.success) return parsed.data
+  const problems = parsed.error.issues.map(({ path, message }) =>
+    path.length > 0 ? `${path.join('.')}: ${message}` : message,
+  )
+  throw new RequestError(400, problems.join('; '), hint)
+}
+
+export async function parseBody<Output>(c: Context, schema: z.ZodType<Output>, example: string): Promise<Output> {
+  const hint = `Send JSON such as ${example}`
+  const body = await c.req.json().catch(() => {
+    throw new RequestError(400, 'the body is not valid JSON', hint)
+  })
+  return parse(schema, body, hint)
+}
+
+export function found<Value>(value: Value | null | undefined, what: string): Value {
+  if (value === null || value === undefined) {
+    throw new RequestError(
+      404,
+      `no such ${what}`,
+      'Check the id and the project. What was sent just now can take a second to show.',
+    )
+  }
+  return value
+}

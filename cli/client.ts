@@ -1,0 +1,91 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { ApiError, Health } from '../api/types.ts'
+import { loadConfig } from './config.ts'
+import { FolderInUseError, hasData, openDataFolder } from './data-folder.ts'
+import { UsageError } from './errors.ts'
+import { createLog } from './log.ts'
+import { wire } from './wiring.ts'
+
+export interface Destination {
+  server?: string | undefined
+  data: string
+  config?: string | undefined
+}
+
+/** The API, of a running server or of a data folder that no server holds. */
+export interface Client {
+  /** Its address or folder, for messages. */
+  name: string
+  fetch(path: string, init?: RequestInit): Promise<Response>
+  /** Resolves once all that was sent has been scanned. */
+  settle(): Promise<void>
+  close(): Promise<void>
+}
+
+export async function withClient<Result>(
+  destination: Destination,
+  { create }: { create: boolean },
+  work: (client: Client) => Promise<Result>,
+): Promise<Result> {
+  const client = destination.server ? remoteClient(destination.server) : await folderClient(destination, create)
+  try {
+    return await work(client)
+  } finally {
+    await client.close()
+  }
+}
+
+/** With a body it is a POST. An error answer becomes a `UsageError`. */
+export async function callApi<Answer>(
+  client: Pick<Client, 'fetch' | 'name'>,
+  path: string,
+  body?: object,
+): Promise<Answer> {
+  const init = body && { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) }
+  const response = await client.fetch(path, init)
+  const answer = await response.json().catch(() => undefined)
+  if (response.ok && answer) return answer as Answer
+  const { error, hint } = (answer ?? {}) as Partial<ApiError>
+  throw new UsageError(
+    error && hint
+      ? `${error}\n${hint}`
+      : `${client.name} answered ${response.status}, and not as Tracehound does. Check --server.`,
+  )
+}
+
+async function folderClient({ data, config: configFile }: Destination, create: boolean): Promise<Client> {
+  if (!create && !hasData(data)) {
+    throw new UsageError(
+      `There is no Tracehound data in ${data}. Name the folder with --data, or a server with --server.`,
+    )
+  }
+  const config = loadConfig(configFile)
+  try {
+    const { app, engine, close } = wire({ telemetry: await openDataFolder(data), config, log: createLog() })
+    return { name: data, fetch: async (path, init) => app.request(path, init), settle: engine.drain, close }
+  } catch (error) {
+    if (error instanceof FolderInUseError && error.serverUrl) return remoteClient(error.serverUrl)
+    throw error
+  }
+}
+
+/** A server with steady traffic may never be without pending turns. */
+const SETTLE_TIMEOUT_MS = 30_000
+
+function remoteClient(server: string): Client {
+  const name = (server.includes('://') ? server : `http://${server}`).replace(/\/+$/, '')
+  const client: Client = {
+    name,
+    fetch: (path, init) =>
+      fetch(name + path, init).catch((error: Error) => {
+        const reason = error.cause instanceof Error ? error.cause.message : error.message
+        throw new UsageError(`Cannot reach ${name} (${reason}). Start it with "tracehound serve", or check --server.`)
+      }),
+    async settle(): Promise<void> {
+      const deadline = Date.now() + SETTLE_TIMEOUT_MS
+      while ((await callApi<Health>(client, '/api/health')).pendingTurns > 0 && Date.now() < deadline) await sleep(100)
+    },
+    close: async () => undefined,
+  }
+  return client
+}

@@ -1,0 +1,38 @@
+import { resolve } from 'node:path'
+import { loadConfig } from '../config.ts'
+import { createLog } from '../log.ts'
+import { type RunningServer, startServer } from '../server.ts'
+import { paint, print, warn } from '../terminal.ts'
+
+export interface ServeOptions {
+  host: string
+  port: number
+  grpcPort: number
+  data: string
+  config?: string | undefined
+}
+
+/** Resolves once the server is ready. It then runs until the process is told to stop. */
+export async function serve(options: ServeOptions): Promise<RunningServer> {
+  const server = await startServer({ ...options, config: loadConfig(options.config), log: createLog() })
+  let stopping = false
+  // npm passes a Ctrl-C on, so the signal can come twice.
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    process.on(signal, () => {
+      if (!stopping) server.close().then(() => process.exit())
+      stopping = true
+    })
+  }
+
+  print(`Tracehound is running at ${paint('bold', server.url)}`)
+  print(`Data folder: ${resolve(options.data)}`)
+  print("\nPoint your agent's exporter at it:\n")
+  print(`  export OTEL_EXPORTER_OTLP_ENDPOINT=${server.url}`)
+  print('  export OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf\n')
+  if (server.grpcUrl) print(`Exporters that speak gRPC can use ${server.grpcUrl}`)
+  else warn(`OTLP over gRPC is off: port ${options.grpcPort} is not available. Choose another with --grpc-port.`)
+  if (!/^(127\.|localhost$|::1$)/.test(options.host)) {
+    warn(`There is no sign-in: anyone who can reach ${options.host} can read and send traces.`)
+  }
+  return server
+}

@@ -1,0 +1,8 @@
+import { createRequire } from 'node:module'
+import { dirname, join } from 'node:path'
+
+// The package finds itself by name, which works from the sources and from dist/ alike.
+const require = createRequire(import.meta.url)
+
+export const VERSION: string = require('tracehound/package.json').version
+export const WEB_ROOT: string = join(dirname(require.resolve('tracehound/package.json')), 'dist', 'web')

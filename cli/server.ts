@@ -1,0 +1,66 @@
+import { once } from 'node:events'
+import type { Server as HttpServer } from 'node:http'
+import { type AddressInfo, isIPv6 } from 'node:net'
+import { createAdaptorServer } from '@hono/node-server'
+import type { Logger } from 'pino'
+import { listenForGrpc } from '../collector/grpc.ts'
+import type { Config } from './config.ts'
+import { announceServer, openDataFolder } from './data-folder.ts'
+import { UsageError } from './errors.ts'
+import { WEB_ROOT } from './package.ts'
+import { wire } from './wiring.ts'
+
+export interface ServerOptions {
+  host: string
+  /** For both ports, 0 takes any free one. */
+  port: number
+  grpcPort: number
+  data: string
+  config: Config
+  log: Logger
+}
+
+export interface RunningServer {
+  url: string
+  /** Null when the gRPC port could not be had. */
+  grpcUrl: string | null
+  /** Answers the requests in hand, then closes the data folder. */
+  close(): Promise<void>
+}
+
+/** How long requests in hand get to finish when the server stops. */
+const GRACE_MS = 5000
+
+export async function startServer({ host, port, grpcPort, data, config, log }: ServerOptions): Promise<RunningServer> {
+  const tracehound = wire({ telemetry: await openDataFolder(data), config, log, webRoot: WEB_ROOT })
+  const http = createAdaptorServer({ fetch: tracehound.app.fetch }) as HttpServer
+  // Exporters send every 5 s, which is also Node's default here: the socket would close just as they reuse it.
+  http.keepAliveTimeout = 75_000
+  try {
+    await once(http.listen(port, host), 'listening')
+  } catch (error) {
+    await tracehound.close()
+    const { code, message } = error as NodeJS.ErrnoException
+    const problem = code === 'EADDRINUSE' ? 'the port is in use' : message
+    throw new UsageError(`Cannot listen on ${host}:${port}: ${problem}. Choose another with --port or --host.`)
+  }
+  const bracketed = isIPv6(host) ? `[${host}]` : host
+  const grpc = await listenForGrpc(`${bracketed}:${grpcPort}`, tracehound.intake).catch(() => null)
+
+  const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : bracketed
+  const url = `http://${reachable}:${(http.address() as AddressInfo).port}`
+  await announceServer(data, url)
+  tracehound.engine.start()
+
+  async function close(): Promise<void> {
+    // A kept-alive connection falls idle only once its request is answered.
+    const sweep = setInterval(() => http.closeIdleConnections(), 20)
+    const cutOff = setTimeout(() => http.closeAllConnections(), GRACE_MS)
+    await Promise.all([once(http.close(), 'close'), grpc?.close()])
+    clearInterval(sweep)
+    clearTimeout(cutOff)
+    await tracehound.close()
+  }
+
+  return { url, grpcUrl: grpc && `http://${reachable}:${grpc.port}`, close }
+}

@@ -1,0 +1,34 @@
+import { excerpt } from '../../store/format.ts'
+import { isTransient } from '../error-shape.ts'
+import { describeCall, evidenceOf, repetitionIn } from '../loops/shared.ts'
+import { defineRule, type Rule } from '../rule.ts'
+
+export const repeatedCall: Rule = defineRule({
+  id: 'repeated-call',
+  summary: 'The agent repeats a call whose result it already has, too briefly to be a loop.',
+  advice: 'Check that earlier results stay in the prompt and are easy to find there, or cache the tool within a turn.',
+  severity: 'low',
+  judgesOpenTurns: true,
+  options: {},
+
+  *check(turn, context) {
+    const succeeded = turn.toolCalls.filter((call) => call.failed === false)
+    for (const moves of repetitionIn(turn, context).repeats) {
+      const [{ call, patient }] = moves
+      const paidOff = (): boolean =>
+        succeeded.some(
+          (later) => later.position > call.position && later.tool === call.tool && later.arguments === call.arguments,
+        )
+      // Waiting, and a second try at what might have worked, are not needless.
+      if (patient || (call.failed && (isTransient(call.error) || paidOff()))) continue
+      yield {
+        agent: call.agent,
+        tool: call.tool,
+        groupBy: [call.tool],
+        title: `${excerpt(call.tool)} is called again though nothing has changed`,
+        message: `${describeCall(call)} was called ${moves.length} times and ${call.failed ? 'failed each time' : 'got the same result'}`,
+        ...evidenceOf(turn, { moves, members: [moves] }),
+      }
+    }
+  },
+})

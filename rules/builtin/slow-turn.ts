@@ -1,0 +1,92 @@
+import { z } from 'zod'
+import { excerpt, formatCount, formatDuration } from '../../store/format.ts'
+import { groupBy } from '../../store/group.ts'
+import { criticalPath, type Stretch } from '../critical-path.ts'
+import { defineRule, type Rule } from '../rule.ts'
+
+const options = {
+  limitSeconds: z.number().positive().default(60).describe('A turn that takes longer is slow'),
+}
+
+/** A turn that takes this many times its limit is severe. */
+const SEVERE_FACTOR = 3
+const MAX_SPANS_SHOWN = 20
+
+export const slowTurn: Rule<typeof options> = defineRule({
+  id: 'slow-turn',
+  summary: 'A turn keeps its user waiting for too long.',
+  advice:
+    'Start with what the finding names. For a tool, set a timeout. For the model, take fewer steps or make ' +
+    'independent calls side by side. Idle time is work that has no span: add one.',
+  severity: 'medium',
+  judgesOpenTurns: true,
+  options,
+
+  *check(turn, context) {
+    const limitMs = context.options().limitSeconds * 1000
+    if ((turn.durationMs ?? 0) <= limitMs) return
+    const path = criticalPath(turn)
+    const waitedMs = totalMs(path.filter((stretch) => stretch.cause === 'person'))
+    const busyMs = (turn.durationMs ?? 0) - waitedMs
+    const shares = sharesOf(path)
+    const [main] = shares
+    if (busyMs <= limitMs || !main) return
+
+    const named = shares.filter((share, index) => index < 3 && share.ms >= busyMs / 50)
+    const where = named.map((share) => `${formatDuration(share.ms)} ${share.where}${share.calls}`).join(', ')
+    const apart = waitedMs > 0 ? `, not counting ${formatDuration(waitedMs)} of waiting for a person` : ''
+    const longest = main.stretches.toSorted((a, b) => b.durationMs - a.durationMs).slice(0, MAX_SPANS_SHOWN)
+    yield {
+      tool: main.stretches[0].cause === 'tool' ? main.stretches[0].name : null,
+      groupBy: [turn.agent ?? '', main.where],
+      key: '',
+      title: `Turns${turn.agent ? ` of ${excerpt(turn.agent)}` : ''} are slow, with most of the time ${main.where}`,
+      message: `The turn ${turn.closed ? 'took' : 'has run for'} ${formatDuration(busyMs)} (limit ${formatDuration(limitMs)})${apart}: ${where}`,
+      severity: busyMs >= limitMs * SEVERE_FACTOR ? 'high' : 'medium',
+      spanIds: [turn.topSpanId, ...longest.flatMap((stretch) => stretch.spanId ?? [])],
+      waste: excessIn(
+        shares.flatMap((share) => share.stretches),
+        busyMs - limitMs,
+      ).map((time) => ({ time })),
+    }
+  },
+})
+
+function totalMs(stretches: Stretch[]): number {
+  return stretches.reduce((sum, stretch) => sum + stretch.durationMs, 0)
+}
+
+type Share = { where: string; calls: string; ms: number; stretches: [Stretch, ...Stretch[]] }
+
+/** The largest first. */
+function sharesOf(path: Stretch[]): Share[] {
+  const whereOf = ({ cause, name }: Stretch): string =>
+    cause === 'idle'
+      ? 'idle'
+      : cause === 'model'
+        ? 'in the model'
+        : `in ${cause === 'tool' ? 'the tool ' : ''}${excerpt(name)}`
+  return [
+    ...groupBy(
+      path.filter((stretch) => stretch.cause !== 'person'),
+      whereOf,
+    ),
+  ]
+    .map(([where, stretches]) => {
+      const count = new Set(stretches.map((stretch) => stretch.spanId)).size
+      return { where, stretches, ms: totalMs(stretches), calls: count > 1 ? ` (${formatCount(count, 'call')})` : '' }
+    })
+    .sort((a, b) => b.ms - a.ms)
+}
+
+/** Places the time over the limit in what is most to blame, which is where other rules are likely to claim it too. */
+function excessIn(stretches: Stretch[], excessMs: number): Stretch[] {
+  let left = excessMs
+  return stretches.flatMap((stretch) => {
+    const durationMs = Math.min(left, stretch.durationMs)
+    left -= durationMs
+    return durationMs > 0
+      ? [{ ...stretch, startTime: stretch.startTime + stretch.durationMs - durationMs, durationMs }]
+      : []
+  })
+}

@@ -1,0 +1,131 @@
+import { groupBy } from '../../store/group.ts'
+import { stableId } from '../../store/ids.ts'
+import { endTimeOf } from '../../store/span.ts'
+import type { ToolCall, Turn } from '../../store/turn.ts'
+import { onlyReads, waits } from '../tool-names.ts'
+import { isNoteToSelf, normaliseArguments, normaliseResult } from './normalise.ts'
+
+/** A tool call as the loop rules see it. */
+export interface Move {
+  call: ToolCall
+  arguments: string
+  /** Equal for the same call with the same outcome. All failures of one call are the same outcome. */
+  key: string
+  /** Calls made side by side share a step: none of them could know of another's result. */
+  step: number
+  /** Goes up at each new, successful call that may have changed something, and so made a repeat worth it. */
+  era: number
+  /** It waits for something, or its result is unknown. Repeating it is in order for longer. */
+  patient: boolean
+  /** Its arguments are not quite those of the first call with its key. */
+  reworded: boolean
+}
+
+/** Clocks round start times to the millisecond, so calls that follow each other can seem to overlap by that much. */
+const OVERLAP_MS = 2
+/** A changed word may matter, so it takes this many such calls in a row to say that it did not. */
+const MIN_REWORDINGS = 6
+
+const NOT_FINISHED =
+  /^\W*(?:\w+\W+){0,12}?(?:pending|running|in.?progress|queued|processing|waiting|building|starting|deploying|provisioning|not (?:yet )?(?:ready|done|finished|complete)|no new (?:output|messages?))\b|"(?:done|ready|finished|completed?)": ?false/i
+const WAITING_COMMAND = /(?:^|[";&] ?)(?:sleep|wait) \d|"(?:command|cmd|input|chars|stdin)":""/
+
+/** The turn's tool calls, apart for each run of each agent and for each thing that the user said. */
+export function sequencesOf(turn: Turn): Move[][] {
+  return [...groupBy(turn.toolCalls, (call) => `${call.scope} ${call.episode}`).values()].map(toMoves)
+}
+
+function toMoves(calls: ToolCall[]): Move[] {
+  const lastOutcomes = new Map<string, string>()
+  const outcomes = new Map<Move, string>()
+  let step = -1
+  let stepEnd = Number.NEGATIVE_INFINITY
+
+  const moves = calls.map((call, index): Move => {
+    const sameRequest = call.requestedBy !== null && call.requestedBy === calls[index - 1]?.requestedBy
+    const overlaps = call.requestedBy === null && call.startTime < stepEnd - OVERLAP_MS
+    if (!sameRequest && !overlaps) {
+      step++
+      stepEnd = endTimeOf(call)
+    }
+    // Without arguments or a result there is nothing to compare, and the call equals no other.
+    const args =
+      call.arguments === null && call.result === null ? call.callId : normaliseArguments(call.arguments ?? '{}')
+    const request = `${call.tool}\n${args}`
+    const known = call.failed ? 'failed' : call.result === null ? undefined : `= ${normaliseResult(call.result)}`
+    // The result of a turn's last call is often not in its messages.
+    const outcome = known ?? (call.failed === null ? lastOutcomes.get(request) : undefined)
+    if (outcome) lastOutcomes.set(request, outcome)
+    const patient = !call.failed && (!outcome || isWaiting(call, args))
+    const move = {
+      call,
+      arguments: args,
+      key: stableId(request, outcome ?? null),
+      step,
+      era: 0,
+      patient,
+      reworded: false,
+    }
+    outcomes.set(move, call.failed ? `failed ${normaliseResult(call.error ?? '')}` : (outcome ?? call.callId))
+    return move
+  })
+  joinRewordings(moves, outcomes)
+  markEras(moves)
+  return moves
+}
+
+function isWaiting({ tool, result }: ToolCall, args: string): boolean {
+  return (
+    waits(tool) || WAITING_COMMAND.test(args) || (result !== null && result.length < 500 && NOT_FINISHED.test(result))
+  )
+}
+
+/** Gives one key to a run of calls that each change a single word of a phrase, and always get the same back. */
+function joinRewordings(moves: Move[], outcomes: Map<Move, string>): void {
+  const runs: Move[][] = []
+  for (const move of moves) {
+    const previous = runs.at(-1)?.at(-1)
+    const continues = previous && previous.call.tool === move.call.tool && rewords(previous, move, outcomes)
+    if (continues) runs.at(-1)?.push(move)
+    else runs.push([move])
+  }
+  for (const [first, ...rest] of runs.filter((run) => run.length >= MIN_REWORDINGS)) {
+    for (const move of rest)
+      if (first && move.key !== first.key) Object.assign(move, { key: first.key, reworded: true })
+  }
+}
+
+function rewords(a: Move, b: Move, outcomes: Map<Move, string>): boolean {
+  if (a.arguments.length > 300 || b.arguments.length > 300) return false
+  const [before, after] = [a, b].map((move) => move.arguments.split(/([ "])/)) as [string[], string[]]
+  let start = 0
+  while (start < before.length && before[start] === after[start]) start++
+  let end = 0
+  while (end < Math.min(before.length, after.length) - start && before.at(-1 - end) === after.at(-1 - end)) end++
+  const [was, is] = [before, after].map((parts) =>
+    parts
+      .slice(start, parts.length - end)
+      .join('')
+      .trim(),
+  ) as [string, string]
+  // Names, paths and numbers say what to work on, and batch work changes nothing else.
+  if (!/^\p{Ll}*$/u.test(was) || !/^\p{Ll}*$/u.test(is)) return false
+  const inPhrase = [before, after].some((parts) => [parts[start - 1], parts[start], parts[start + 1]].includes(' '))
+  const [outcomeA = '', outcomeB = ''] = [outcomes.get(a), outcomes.get(b)]
+  // A bare "ok" is the same for any work, so it shows nothing.
+  const telling = onlyReads(b.call.tool) || b.call.failed || outcomeB.length > 30
+  const echoed = was !== '' && is !== '' && outcomeA.replace(was, is) === outcomeB && onlyReads(b.call.tool)
+  return (was === is || inPhrase) && Boolean(telling) && (outcomeA === outcomeB || echoed)
+}
+
+function markEras(moves: Move[]): void {
+  const seen = new Set<string>()
+  let era = 0
+  for (const move of moves) {
+    const { call, key } = move
+    const harmless = call.failed || onlyReads(call.tool) || waits(call.tool) || isNoteToSelf(call.arguments ?? '')
+    if (!seen.has(key) && !harmless) era++
+    seen.add(key)
+    move.era = era
+  }
+}

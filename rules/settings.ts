@@ -1,0 +1,70 @@
+import { z } from 'zod'
+import { SEVERITIES, type Severity } from '../store/finding.ts'
+import type { OptionsOf, Rule, Target } from './rule.ts'
+
+/** What every rule has, besides its own options. */
+interface Switches {
+  enabled: boolean
+  severity?: Severity | undefined
+}
+
+/** By rule id: only the options that differ. */
+export type Tuning = Record<string, Record<string, unknown> | undefined>
+
+export interface Override {
+  project?: string | undefined
+  agent?: string | undefined
+  tool?: string | undefined
+  rules: Tuning
+}
+
+export interface RuleSettings {
+  rules: Tuning
+  overrides: Override[]
+}
+
+export const NO_SETTINGS: RuleSettings = { rules: {}, overrides: [] }
+
+/** The fields of `RuleSettings`, for the given rules. Unknown rules and options are errors. */
+export function settingsShape(rules: Rule[]): { [Key in keyof RuleSettings]: z.ZodType<RuleSettings[Key]> } {
+  const tuningOf = (rule: Rule): z.ZodType => {
+    const own = Object.entries(rule.options).map(([name, option]) => [name, (option as z.ZodDefault).unwrap()])
+    return z
+      .strictObject({ enabled: z.boolean(), severity: z.enum(SEVERITIES), ...Object.fromEntries(own) })
+      .partial()
+      .optional()
+  }
+  const tuning = z.strictObject(Object.fromEntries(rules.map((rule) => [rule.id, tuningOf(rule)]))) as z.ZodType<Tuning>
+  const name = z.coerce.string().min(1).optional()
+  return {
+    rules: tuning.nullish().transform((given) => given ?? {}),
+    overrides: z
+      .array(z.strictObject({ project: name, agent: name, tool: name, rules: tuning }))
+      .nullish()
+      .transform((given) => given ?? []),
+  }
+}
+
+export type Resolve = <Shape extends z.ZodRawShape>(
+  rule: Pick<Rule<Shape>, 'id' | 'options'>,
+  target: Target & { project: string },
+) => OptionsOf<Shape> & Switches
+
+/** The narrower override wins: a tool's over an agent's over a project's. Among equals, the later one. */
+export function createResolver({ rules, overrides }: RuleSettings): Resolve {
+  const narrowness = ({ project, agent, tool }: Override): number =>
+    (tool ? 4 : 0) + (agent ? 2 : 0) + (project ? 1 : 0)
+  const ordered = overrides.toSorted((a, b) => narrowness(a) - narrowness(b))
+  const general = new Map<string, object>()
+
+  return (rule, target) => {
+    const base = general.get(rule.id) ?? { enabled: true, ...z.object(rule.options).parse({}), ...rules[rule.id] }
+    general.set(rule.id, base)
+    const applying = ordered.filter((override) =>
+      (['project', 'agent', 'tool'] as const).every(
+        (key) => override[key] === undefined || override[key] === target[key],
+      ),
+    )
+    return Object.assign({}, base, ...applying.map((override) => override.rules[rule.id]))
+  }
+}

@@ -1,0 +1,37 @@
+// Telemetry does not say what a tool does, so rules go by the everyday words in its name.
+
+/** `getOrderStatus` and `mcp__shop__get-order` as lower-case words. */
+export function wordsOf(name: string): string[] {
+  return name
+    .replace(/([a-z\d])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^\p{L}\d]+/u)
+    .filter(Boolean)
+}
+
+const words = (list: string): Set<string> => new Set(list.split(' '))
+const READING = words(
+  'get read list ls search find grep glob view show describe fetch lookup look retrieve browse check inspect',
+)
+const WRITING = words(
+  'set write edit replace create add update delete remove send post put save insert apply run exec execute',
+)
+const WAITING = words('wait sleep poll scroll pause')
+
+export function onlyReads(tool: string): boolean {
+  const name = wordsOf(tool)
+  return name.some((word) => READING.has(word)) && !name.some((word) => WRITING.has(word))
+}
+
+export function waits(tool: string): boolean {
+  return wordsOf(tool).some((word) => WAITING.has(word))
+}
+
+const ASKS_A_PERSON =
+  /\b(human|hitl|elicit\w*|approval|ask (the |for )?(user|customer|person|follow ?up|clarif\w+|question|permission|confirm\w*)|(user|customer) (input|confirm\w*|reply|response|prompt)|(wait\w*|await|blocked) (for |on )?(user|customer|person|confirm\w*|permission)|(request|prompt) (user|confirm\w*|permission))\b/
+
+/** Takes the name of a tool or of any span. */
+export function waitsForPerson(name: string): boolean {
+  const spoken = wordsOf(name).join(' ')
+  return ASKS_A_PERSON.test(spoken) && !/\b(list|search|fetch|lookup|validate|parse|sanitize|status)\b/.test(spoken)
+}
