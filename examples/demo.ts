@@ -1,0 +1,32 @@
+import { resolve } from 'node:path'
+import { Command, InvalidArgumentError } from 'commander'
+import { type ServeOptions, serve } from '../cli/commands/serve.ts'
+import { print } from '../cli/terminal.ts'
+import { runCommand } from './command.ts'
+import { fill } from './fill.ts'
+
+function port(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text)
+  throw new InvalidArgumentError('A port is a number from 0 to 65535.')
+}
+
+async function demo(options: Omit<ServeOptions, 'host'>): Promise<void> {
+  const server = await serve({ ...options, host: '127.0.0.1' })
+  print()
+  try {
+    await fill(server.url, `To start afresh, stop the demo and delete ${resolve(options.data)}, or use another --data.`)
+  } catch (error) {
+    await server.close()
+    throw error
+  }
+  print('Press Ctrl-C to stop.')
+}
+
+await runCommand(
+  new Command('npm run demo --')
+    .description('Starts Tracehound, and fills it with a simulated week of a shop agent.')
+    .option('--port <port>', 'for OTLP over HTTP, the API and the web app', port, 4318)
+    .option('--grpc-port <port>', 'for OTLP over gRPC', port, 4317)
+    .option('--data <dir>', 'the data folder', '.tracehound-demo')
+    .action(demo),
+)
