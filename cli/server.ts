@@ -1,4 +1,5 @@
 import { once } from 'node:events'
+import { existsSync } from 'node:fs'
 import type { Server as HttpServer } from 'node:http'
 import { type AddressInfo, isIPv6 } from 'node:net'
 import { createAdaptorServer } from '@hono/node-server'
@@ -32,7 +33,12 @@ export interface RunningServer {
 const GRACE_MS = 5000
 
 export async function startServer({ host, port, grpcPort, data, config, log }: ServerOptions): Promise<RunningServer> {
-  const tracehound = wire({ telemetry: await openDataFolder(data), config, log, webRoot: WEB_ROOT })
+  const tracehound = wire({
+    telemetry: await openDataFolder(data),
+    config,
+    log,
+    webRoot: existsSync(WEB_ROOT) ? WEB_ROOT : undefined,
+  })
   const http = createAdaptorServer({ fetch: tracehound.app.fetch }) as HttpServer
   // Exporters send every 5 s, which is also Node's default here: the socket would close just as they reuse it.
   http.keepAliveTimeout = 75_000

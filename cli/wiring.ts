@@ -52,7 +52,7 @@ export function wire({ telemetry, config, log, webRoot }: Wiring): Tracehound {
       return findings.flat()
     },
     freshness: () => ({ recipe, quietBefore: Date.now() - Math.round(config.closeAfterSeconds * 1000) }),
-    onError: logError('Scanning failed, and will be tried again'),
+    onError: logError('Scanning failed'),
   })
   const intake = createIntake({
     append: telemetry.append,

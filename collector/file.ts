@@ -78,14 +78,20 @@ function* jsonDocuments(bytes: Buffer): Generator<Document> {
     try {
       parsed = at(place, () => parseJsonRequest(body))
     } catch (error) {
-      // A line that starts a second object shows that the first was meant to be whole.
-      if (!isFirst || bytes.includes('\n{"')) throw error
+      if (!isFirst || looksLikeLines(bytes)) throw error
       yield { body: bytes, parsed: parseJsonRequest(bytes), place: '' }
       return
     }
     isFirst = false
     yield { body, parsed, place }
   }
+}
+
+/** A second line that starts a request shows that the first was meant to be whole, unless both are in an array. */
+function looksLikeLines(bytes: Buffer): boolean {
+  return (
+    bytes.includes('\n{"resource') && !new TextDecoder().decode(bytes.subarray(0, 4096)).trimStart().startsWith('[')
+  )
 }
 
 function* filledLines(bytes: Buffer): Generator<{ body: Buffer; place: string }> {

@@ -26,6 +26,7 @@ export async function receiveOverHttp(
     return new Response(encodeSuccess(rejections, encoding), { headers })
   } catch (error) {
     if (!(error instanceof Refusal)) throw error
+    if (!(await discardRest(request))) headers.set('connection', 'close')
     if (error.status === 503) headers.set('retry-after', '1')
     if (error.status === 405) headers.set('allow', 'POST')
     return new Response(encodeRefusal(error, replyEncoding), { status: error.status, headers })
@@ -48,7 +49,6 @@ async function readBody(request: Request): Promise<Uint8Array> {
 
   const chunks: Uint8Array[] = []
   let size = 0
-  // Cancelling the stream would close the socket before the refusal is sent, and the exporter would try again.
   for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
     size += chunk.length
     if (size > MAX_REQUEST_BYTES) throw tooLarge()
@@ -62,4 +62,16 @@ async function readBody(request: Request): Promise<Uint8Array> {
     if (error instanceof RangeError) throw tooLarge()
     throw new Refusal(400, `Content-Encoding is gzip, but the body is not valid gzip (${(error as Error).message}).`)
   }
+}
+
+const DISCARD_MS = 1000
+
+/**
+ * An exporter that is cut off while it sends never reads the refusal, and tries again. So it gets a moment to finish.
+ * False if it has not.
+ */
+async function discardRest({ body }: Request): Promise<boolean> {
+  const signal = AbortSignal.timeout(DISCARD_MS)
+  const discarded = body?.pipeTo(new WritableStream(), { signal, preventCancel: true })
+  return (await discarded?.catch(() => false)) !== false
 }

@@ -32,10 +32,21 @@ export function createEngine({ changes, assemble, check, freshness, onError }: E
   let woken = false
   let timer: NodeJS.Timeout | undefined
 
+  /** One turn that cannot be read must not hold up all that follow it. Its spans stay whole in the store. */
+  function assembleSafely(changed: ChangedTurn): Turn {
+    try {
+      return assemble(changed)
+    } catch (cause) {
+      onError(new Error(`The attributes of trace ${changed.spans[0].traceId} could not be read`, { cause }))
+      const spans = changed.spans.map((span) => ({ ...span, attributes: {}, events: [] }))
+      return assemble({ ...changed, spans: spans as ChangedTurn['spans'] })
+    }
+  }
+
   async function scanBatch(): Promise<boolean> {
     const batch = state !== 'stopped' && (await changes.next(freshness()))
     if (!batch) return false
-    const turns = batch.turns.map(assemble)
+    const turns = batch.turns.map(assembleSafely)
     await batch.saveTurns(turns)
     await batch.saveFindings(await check(turns))
     return true

@@ -17,27 +17,34 @@ export function parseJson(text: string): Json {
   return JSON.parse(text.replace(STRING_OR_NUMBER, quoteIfUnsafe))
 }
 
+/** JSON inside traces can nest deeper than the call stack. Past this it is taken as plain text. */
+const MAX_DEPTH = 100
+
+function fitsDepth(value: Json, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return true
+  return (
+    levels > 0 && (Array.isArray(value) ? value : Object.values(value)).every((item) => fitsDepth(item, levels - 1))
+  )
+}
+
 /** The object, array or string that a text encodes, or undefined for any other text. */
 export function decodeJson(text: string): Json | undefined {
   if (!/^\s*[[{"]/.test(text)) return undefined
   try {
-    return parseJson(text)
+    const value = parseJson(text)
+    return fitsDepth(value, MAX_DEPTH) ? value : undefined
   } catch {
     return undefined
   }
 }
 
-/** Deeper values are cut off, since text from traces can nest deeper than the call stack. */
-const MAX_CANONICAL_DEPTH = 100
-
 /** JSON with sorted keys and no white space. */
-export function canonicalJson(value: Json, depth = 0): string {
+export function canonicalJson(value: Json): string {
   if (typeof value !== 'object' || value === null) return JSON.stringify(value)
-  if (depth > MAX_CANONICAL_DEPTH) return '"…"'
-  if (Array.isArray(value)) return `[${value.map((item) => canonicalJson(item, depth + 1)).join(',')}]`
+  if (Array.isArray(value)) return `[${value.map((item) => canonicalJson(item)).join(',')}]`
   const members = Object.keys(value)
     .sort()
-    .map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key] ?? null, depth + 1)}`)
+    .map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key] ?? null)}`)
   return `{${members.join(',')}}`
 }
 

@@ -36,17 +36,11 @@ function errorInObject(result: JsonObject): string | undefined {
   // `"status": "failed"` is left alone: it is as likely to describe the job or payment that was looked up.
   if (!hasError && !flagged && status !== 'error') return undefined
   const said = [error, isObject(error) ? error.message : null, result.message, result.error_message, result.reason]
-  return said.find((text) => typeof text === 'string' && text !== '')?.toString() ?? JSON.stringify(result, shallow())
+  return said.find((text) => typeof text === 'string' && text !== '')?.toString() ?? JSON.stringify(result)
 }
 
 function isFilled(value: Json | undefined): boolean {
   return value === true || (typeof value === 'object' && value !== null && Object.keys(value).length > 0)
-}
-
-/** Keeps the first few values, which is all that an error's summary has room for. */
-function shallow(): (key: string, value: unknown) => unknown {
-  let values = 0
-  return (_, value) => (values++ < 30 ? value : undefined)
 }
 
 /** An error without its stack trace. */

@@ -26,21 +26,11 @@ export function projectOf({ resource, attributes }: Span): string {
 export function readFacts(span: Span, kind: SpanKind): SpanFacts {
   const facts: Record<string, unknown> = {}
   for (const convention of CONVENTIONS) {
-    for (const [name, value] of Object.entries(readOrNothing(convention, span, kind))) {
+    for (const [name, value] of Object.entries(convention.read(span, kind))) {
       // An empty error says that the span failed; a later convention may know why.
       if (value !== undefined && (facts[name] === undefined || (name === 'error' && facts[name] === '')))
         facts[name] = value
     }
   }
   return facts
-}
-
-/** JSON inside an attribute can nest deeper than the call stack. The span then counts without those facts. */
-function readOrNothing(convention: Convention, span: Span, kind: SpanKind): SpanFacts {
-  try {
-    return convention.read(span, kind)
-  } catch (error) {
-    if (error instanceof RangeError) return {}
-    throw error
-  }
 }

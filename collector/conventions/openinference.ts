@@ -17,6 +17,7 @@ import type { Convention, Part, SpanFacts } from './convention.ts'
 import { readContent, readConversation, readMessages } from './messages.ts'
 
 const KIND_KEY = 'openinference.span.kind'
+const HIDDEN = '__REDACTED__'
 export const PROJECT_KEY = 'openinference.project.name'
 
 const KINDS = new Map<string, SpanKind>([
@@ -44,8 +45,8 @@ export const openInference: Convention = {
   },
 
   read(span, kind) {
-    const { attributes } = span
-    if (!(KIND_KEY in attributes)) return {}
+    if (!(KIND_KEY in span.attributes)) return {}
+    const attributes = withoutHidden(span.attributes)
     const metadata = objectIn(attributes.metadata)
     const named = identityAt(metadata)
     return {
@@ -54,9 +55,15 @@ export const openInference: Convention = {
       agent: textAt(attributes, 'agent.name') ?? textAt(metadata, 'lc_agent_name'),
       ...(kind === 'tool' ? readTool(attributes) : kind === 'agent' || kind === 'step' ? readStep(attributes) : {}),
       ...(kind === 'model' || kind === 'embedding' || kind === 'agent' ? readSpending(attributes) : {}),
-      ...(kind === 'model' ? readExchange(span) : {}),
+      ...(kind === 'model' ? readExchange({ ...span, attributes }) : {}),
     }
   },
+}
+
+/** Content that the sender hides is replaced by a mark, which would make all calls look alike. */
+function withoutHidden(attributes: Attributes): Attributes {
+  if (!Object.values(attributes).includes(HIDDEN)) return attributes
+  return Object.fromEntries(Object.entries(attributes).filter(([, value]) => value !== HIDDEN))
 }
 
 function readTool(attributes: Attributes): SpanFacts {
@@ -108,7 +115,7 @@ function readExchange({ attributes, extras }: Span): SpanFacts {
     const raw = (): Part[] | undefined => readConversation(structured(attributes[rawKey]), role)
     // Long chats lose flattened messages to the SDK's limit on attributes, while the raw request has them all.
     const parts = extras.droppedAttributes ? (raw() ?? flat()) : (flat() ?? raw())
-    return parts ?? (attributes[rawKey] === '__REDACTED__' ? undefined : readMessages(attributes[rawKey], role))
+    return parts ?? readMessages(attributes[rawKey], role)
   }
   return {
     input: side('llm.input_messages', 'input.value', 'user'),

@@ -3,8 +3,6 @@ import { wordsOf } from '../tool-names.ts'
 
 // What is left of arguments and results once all that changes by itself is taken out.
 
-const MAX_DEPTH = 20
-
 /** Where models explain a call to themselves. */
 const NOTE_KEY =
   /^(thoughts?|reason|reasoning|rationale|explanation|justification|purpose|intent|why|(task )?progress)$/
@@ -83,16 +81,15 @@ function rewrite(
   value: Json,
   text: (value: string) => string,
   object: (value: JsonObject) => JsonObject,
-  depth = 0,
 ): Json | undefined {
   if (typeof value === 'string') return text(value)
   if (value === null) return undefined
-  if (typeof value !== 'object' || depth > MAX_DEPTH) return value
+  if (typeof value !== 'object') return value
   if (Array.isArray(value)) {
-    return value.length > 0 ? value.map((item) => rewrite(item, text, object, depth + 1) ?? null) : undefined
+    return value.length > 0 ? value.map((item) => rewrite(item, text, object) ?? null) : undefined
   }
   const entries = Object.entries(object(value)).flatMap(([key, item]) => {
-    const kept = rewrite(item, text, object, depth + 1)
+    const kept = rewrite(item, text, object)
     return kept === undefined ? [] : [[key, kept] as const]
   })
   return entries.length > 0 ? Object.fromEntries(entries) : undefined

@@ -83,7 +83,7 @@ function checkSource(source: JsonObject, scope: Scope): void {
   if (source.type === 'BASE_TABLE') {
     const path = isObject(source.qualified_name) ? source.qualified_name.path : null
     const parts = Array.isArray(path) ? path.map(foldCase) : []
-    const name = parts.join('.')
+    const name = (parts.length === 2 && parts[0] === 'main' ? parts.slice(1) : parts).join('.')
     if (parts.length === 1 && scope.ctes.includes(name)) return
     if (!Object.hasOwn(VIEWS, name)) throw unknownView(name)
     scope.views.add(name)

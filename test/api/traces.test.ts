@@ -1,0 +1,77 @@
+import { afterAll, beforeAll, expect, test } from 'vitest'
+import { PREVIEW_LENGTH } from '../../store/telemetry.ts'
+import { startTestServer } from '../support/server.ts'
+import { agentTurn, call, request, say, span, spanIdOf, times, traceIdOf } from '../support/traces.ts'
+
+const ODD_ID = 'a/b ?#% 会话'
+let server
+beforeAll(async () => {
+  server = await startTestServer()
+  const loop = (count) => [...times(count, () => call('search', {}, '[]')), say('Nothing.')]
+  const unpriced = { 'gen_ai.request.model': 'house-model' }
+  await server.send(
+    request([
+      ...agentTurn(loop(20), { trace: 1, session: 'worst' }),
+      ...agentTurn(loop(4), { trace: 2, start: 9000, session: ODD_ID, question: 'First?' }),
+      ...agentTurn([say('Yes.')], { trace: 3, start: 19_000, session: ODD_ID, modelAttributes: unpriced }),
+      ...agentTurn([call('read', {}, 'x'.repeat(5000)), say('Long.')], { trace: 4, start: 30_000 }),
+      span({ trace: 5, id: 1, name: 'GET /health', start: 40_000, attributes: { 'http.route': '/health' } }),
+    ]),
+  )
+  await server.send(
+    request(agentTurn([say('Hi.')], { trace: 6, start: -5000, session: ODD_ID }), { 'service.name': 'other' }),
+  )
+})
+afterAll(() => server.close())
+
+const ids = async (query) => (await server.get(`/api/sessions?${query}`)).sessions.map((session) => session.sessionId)
+
+test('sessions come worst first, then newest, and other traces only on request', async () => {
+  expect(await ids('project=shop')).toEqual(['worst', ODD_ID, traceIdOf(4)])
+  expect(await ids('project=shop&withOtherTraces=true&offset=2&limit=1')).toEqual([traceIdOf(5)])
+  expect(await server.get('/api/sessions')).toMatchObject({ total: 4, flagged: 2 })
+})
+
+test("a session is a project's own, and its cost is unknown if a turn's is", async () => {
+  const path = `/api/sessions/${encodeURIComponent(ODD_ID)}`
+  expect(await server.get(path)).toMatchObject({
+    session: {
+      project: 'shop',
+      turns: 2,
+      input: 'First?',
+      costUsd: null,
+      flags: [{ rule: 'tool-loop', severity: 'medium', findings: 1 }],
+    },
+    turns: [
+      { findings: 1, costUsd: expect.any(Number) },
+      { findings: 0, costUsd: null },
+    ],
+  })
+  expect((await server.get(`${path}?project=other`)).turns).toHaveLength(1)
+})
+
+test('a turn has previews, and its span the whole text', async () => {
+  const { toolCalls } = await server.get(`/api/turns/${traceIdOf(4)}`)
+  expect(toolCalls[0].result).toBe(`${'x'.repeat(PREVIEW_LENGTH)}…`)
+  const { attributes } = await server.get(`/api/traces/${traceIdOf(4)}/spans/${toolCalls[0].spanId}`)
+  expect(attributes['gen_ai.tool.call.result']).toHaveLength(5000)
+})
+
+test('a trace of no known dialect can be read like any other', async () => {
+  expect((await server.get(`/api/turns/${traceIdOf(5)}`)).spans).toMatchObject([{ name: 'GET /health', kind: 'other' }])
+  expect((await server.get(`/api/traces/${traceIdOf(5)}/spans/${spanIdOf(1)}`)).attributes).toEqual({
+    'http.route': '/health',
+  })
+})
+
+test.each([
+  ['/api/turns/nope', 404],
+  ['/api/sessions/nope', 404],
+  ['/api/nope', 404],
+  ['/api/sessions?limit=0', 400],
+])('%s answers %i with a hint', async (path, status) => {
+  expect(await server.request('GET', path)).toEqual({
+    status,
+    body: { error: expect.any(String), hint: expect.any(String) },
+  })
+})

@@ -1,0 +1,14 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { pathOf } from './process.ts'
+
+/** Requests recorded from real agent libraries, each playing the same three turns. */
+export const CAPTURES = readdirSync(pathOf('test/fixtures/captures')).map((name) => {
+  const folder = pathOf(`test/fixtures/captures/${name}`)
+  const manifest = JSON.parse(readFileSync(join(folder, 'manifest.json'), 'utf8'))
+  const requests = manifest.requests.map(({ file, contentType, contentEncoding }) => ({
+    body: readFileSync(join(folder, file)),
+    headers: { 'content-type': contentType, ...(contentEncoding && { 'content-encoding': contentEncoding }) },
+  }))
+  return { name, folder, truth: manifest.truth, requests }
+})
