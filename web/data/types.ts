@@ -1,0 +1,9 @@
+import type { SessionDetail, TurnDetail } from '../../api/types.ts'
+
+export type Turn = TurnDetail['turn']
+export type SessionTurn = SessionDetail['turns'][number]
+export type Message = TurnDetail['messages'][number]
+export type ModelCall = TurnDetail['modelCalls'][number]
+export type ToolCall = TurnDetail['toolCalls'][number]
+export type SpanOutline = TurnDetail['spans'][number]
+export type Timed = Pick<Turn, 'startTime' | 'durationMs'>

@@ -1,0 +1,63 @@
+import { Link } from '@tanstack/react-router'
+import type { ReactNode } from 'react'
+import { useProjects } from '../data/queries.ts'
+import { Button } from '../ui/Button.tsx'
+import { formatCount } from '../ui/format.ts'
+import { EmptyState, Loaded } from '../ui/states.tsx'
+
+interface NoSessionsProps {
+  project: string | undefined
+  onShowOthers(): void
+}
+
+/** Says why the list is empty. */
+export function NoSessions({ project, onShowOthers }: NoSessionsProps): ReactNode {
+  return (
+    <Loaded query={useProjects()}>
+      {(projects) => {
+        const chosen = projects.filter((summary) => !project || summary.project === project)
+        const others = chosen.reduce((sum, summary) => sum + summary.otherTraces, 0)
+        if (others > 0) {
+          return (
+            <EmptyState title="Spans are arriving, but none from an agent">
+              <p>
+                {formatCount(others, 'trace')} with no agent, model or tool span {others === 1 ? 'is' : 'are'} hidden.
+                Tracehound reads the OpenTelemetry GenAI, OpenInference and Vercel AI SDK conventions.
+              </p>
+              <Button onClick={onShowOthers}>Show other traces</Button>
+            </EmptyState>
+          )
+        }
+        if (projects.length === 0 || chosen.length > 0) return <FirstSpan />
+        return (
+          <EmptyState title={`Nothing has come from the project “${project}”`}>
+            <Link to="/sessions" className="link">
+              Show all projects
+            </Link>
+          </EmptyState>
+        )
+      }}
+    </Loaded>
+  )
+}
+
+function FirstSpan(): ReactNode {
+  return (
+    <EmptyState
+      title={
+        <>
+          <span className="live-dot" />
+          Waiting for the first span
+        </>
+      }
+    >
+      <p>Point your agent's OpenTelemetry exporter here. This page updates by itself.</p>
+      <pre className="card environment">
+        {`OTEL_EXPORTER_OTLP_ENDPOINT=${window.location.origin}\nOTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf`}
+      </pre>
+      <p>
+        No agent at hand? <code>npm run demo</code> runs one.
+      </p>
+    </EmptyState>
+  )
+}
