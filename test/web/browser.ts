@@ -1,0 +1,81 @@
+import { existsSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
+import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core'
+import { afterAll, afterEach, beforeAll, expect } from 'vitest'
+import { startTestServer, type TestServer } from '../support/server.ts'
+
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome']
+const QUIET = ['--disable-background-networking', '--disable-component-update', '--disable-quic']
+
+function findChromium(): string {
+  const { CHROMIUM_PATH, PATH = '' } = process.env
+  if (CHROMIUM_PATH) {
+    if (existsSync(CHROMIUM_PATH)) return CHROMIUM_PATH
+    throw new Error(`CHROMIUM_PATH is ${CHROMIUM_PATH}, but there is no such file.`)
+  }
+  const found = NAMES.flatMap((name) => PATH.split(delimiter).map((folder) => join(folder, name))).find(existsSync)
+  if (found) return found
+  throw new Error(
+    `The browser tests need Chromium. Set CHROMIUM_PATH, or put one of these on PATH: ${NAMES.join(', ')}.`,
+  )
+}
+
+export function launchChromium(): Promise<Browser> {
+  return chromium.launch({ executablePath: findChromium(), args: QUIET })
+}
+
+export interface App {
+  server: TestServer
+  /** A new page, which is closed after the test. */
+  open(path: string, options?: BrowserContextOptions): Promise<Page>
+  /** Console errors, uncaught errors, dialogs and requests to other hosts. Any left after a test fail it. */
+  problems: string[]
+}
+
+/** Gives the tests of a file one server, with the built web app, and one browser. */
+export function setUpApp(): App {
+  let browser: Browser
+  const app: App = {
+    server: undefined,
+    problems: [],
+    async open(path, options = {}) {
+      const context = await browser.newContext({ baseURL: app.server.url, ...options })
+      context.setDefaultTimeout(15_000)
+      await context.route(
+        (url) => url.origin !== app.server.url,
+        (route) => {
+          app.problems.push(`request to ${route.request().url()}`)
+          return route.abort()
+        },
+      )
+      const page = await context.newPage()
+      page.on('console', (message) => message.type() === 'error' && app.problems.push(message.text()))
+      page.on('pageerror', (error) => app.problems.push(String(error)))
+      page.on('dialog', (dialog) => {
+        app.problems.push(`dialog: ${dialog.message()}`)
+        return dialog.dismiss()
+      })
+      await page.goto(path)
+      return page
+    },
+  }
+
+  beforeAll(async () => {
+    browser = await launchChromium()
+    app.server = await startTestServer()
+  })
+  afterEach(async () => {
+    await Promise.all(browser.contexts().map((context) => context.close()))
+    expect(app.problems.splice(0)).toEqual([])
+  })
+  afterAll(async () => {
+    await browser?.close()
+    await app.server?.close()
+  })
+  return app
+}
+
+/** `expect`, tried again until the page has caught up. */
+export function eventually<Value>(read: () => Value | Promise<Value>) {
+  return expect.poll(read, { timeout: 15_000 })
+}
