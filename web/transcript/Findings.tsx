@@ -6,6 +6,7 @@ import { RuleBadge } from '../ui/Badge.tsx'
 import { CappedList } from '../ui/CappedList.tsx'
 import { Facts } from '../ui/Facts.tsx'
 import { formatCount, formatDuration, formatUsd } from '../ui/format.ts'
+import { goToFirstMark } from './RuleBadges.tsx'
 import { TimeSpent } from './TimeSpent.tsx'
 
 export function Findings({ detail }: { detail: TurnDetail }): ReactNode {
@@ -17,7 +18,7 @@ export function Findings({ detail }: { detail: TurnDetail }): ReactNode {
 }
 
 function FindingItem({ finding, detail }: { finding: Finding; detail: TurnDetail }): ReactNode {
-  const { rule, severity, message, spanIds, wastedMs, wastedTokens, wastedUsd } = finding
+  const { rule, severity, message, spanIds, callIds, wastedMs, wastedTokens, wastedUsd } = finding
   const isSlow = rule === 'slow-turn'
   const first = detail.spans.find((span) => span.spanId === spanIds[0])
   // A slow turn wastes time alone, which is not the same as an unknown sum of money.
@@ -34,11 +35,18 @@ function FindingItem({ finding, detail }: { finding: Finding; detail: TurnDetail
             'Money wasted': spent ? formatUsd(wastedUsd) : null,
           }}
         />
-        {first && !isSlow && (
-          <SpanLink span={first} className="link">
-            First span
-          </SpanLink>
-        )}
+        <div className="finding-links">
+          {callIds.length > 0 && (
+            <button type="button" className="link" onClick={() => goToFirstMark(finding)}>
+              Go to the calls
+            </button>
+          )}
+          {first && !isSlow && (
+            <SpanLink span={first} className="link">
+              First span
+            </SpanLink>
+          )}
+        </div>
       </div>
       <p>{message}</p>
       {isSlow && <TimeSpent detail={detail} />}

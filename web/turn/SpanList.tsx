@@ -19,7 +19,7 @@ export function SpanList({ detail }: { detail: TurnDetail }): ReactNode {
   const rows = useMemo(() => flattenSpans(detail.spans), [detail.spans])
   const marks = useMemo(() => marksOf(detail.findings), [detail.findings])
   return (
-    <section className="card spans">
+    <section id="spans" className="card spans">
       <h2>
         Spans <span className="muted">{formatCount(rows.length)}</span>
       </h2>

@@ -7,6 +7,7 @@ import { usePageSearch } from '../search.ts'
 import { SpanPanel } from '../spans/SpanPanel.tsx'
 import { TurnFacts } from '../transcript/TurnFacts.tsx'
 import { TurnStory } from '../transcript/TurnStory.tsx'
+import { Button } from '../ui/Button.tsx'
 import { excerpt } from '../ui/format.ts'
 import { Icon } from '../ui/Icon.tsx'
 import { Page, PageHeader } from '../ui/Page.tsx'
@@ -40,6 +41,7 @@ function TurnHeader({ turn }: { turn: Turn }): ReactNode {
   return (
     <PageHeader
       title={excerpt(turn.input?.trim() || turn.name || turnId, 100)}
+      actions={<Button onClick={() => document.getElementById('spans')?.scrollIntoView()}>Go to spans</Button>}
       trail={
         <>
           <Link to="/sessions" search={{ project: chosen }}>
