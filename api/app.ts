@@ -2,18 +2,16 @@ import { Hono } from 'hono'
 import { bodyLimit } from 'hono/body-limit'
 import { z } from 'zod'
 import { receiveOverHttp } from '../collector/http.ts'
-import type { Intake } from '../collector/intake.ts'
 import { SqlError } from '../store/sql.ts'
-import type { Telemetry } from '../store/telemetry.ts'
 import { parseBody, RequestError } from './errors.ts'
+import { issueRoutes } from './issues.ts'
 import { pageRoutes } from './pages.ts'
+import { ruleRoutes } from './rules.ts'
+import type { Services } from './services.ts'
 import { traceRoutes } from './traces.ts'
 import type { ApiError, Health } from './types.ts'
 
 export interface AppOptions {
-  telemetry: Telemetry
-  intake: Intake
-  pendingTurns(): Promise<number>
   /** The folder of the built web app. Without it there are no pages. */
   webRoot?: string | undefined
   onError(error: unknown): void
@@ -22,7 +20,8 @@ export interface AppOptions {
 const MAX_JSON_BYTES = 1024 * 1024
 const SQL_STATUS = { invalid: 400, timeout: 408, busy: 429 } as const
 
-export function createApp({ telemetry, intake, pendingTurns, webRoot, onError }: AppOptions): Hono {
+export function createApp(services: Services, { webRoot, onError }: AppOptions): Hono {
+  const { telemetry, intake, engine } = services
   const tooLarge = (): never => {
     throw new RequestError(413, 'the body is over 1 MiB', 'Send a shorter one.')
   }
@@ -30,12 +29,14 @@ export function createApp({ telemetry, intake, pendingTurns, webRoot, onError }:
     .all('/v1/traces', (c) => receiveOverHttp(c.req.raw, intake))
     .post('/api/import', (c) => receiveOverHttp(c.req.raw, intake, { imported: true, project: c.req.query('project') }))
     .use('/api/*', bodyLimit({ maxSize: MAX_JSON_BYTES, onError: tooLarge }))
-    .get('/api/health', async (c) => c.json({ status: 'ok', pendingTurns: await pendingTurns() } satisfies Health))
+    .get('/api/health', async (c) => c.json({ status: 'ok', pendingTurns: await engine.pending() } satisfies Health))
     .post('/api/sql', async (c) => {
       const { sql } = await parseBody(c, z.object({ sql: z.string() }), '{"sql": "SELECT * FROM turns LIMIT 10"}')
       return c.json(await telemetry.sql.run(sql))
     })
     .route('/api', traceRoutes(telemetry.reads))
+    .route('/api', issueRoutes(services))
+    .route('/api', ruleRoutes(services))
     .all('/api/*', (c) => c.notFound())
   if (webRoot) app.route('/', pageRoutes(webRoot))
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { ApiError, Health } from '../api/types.ts'
-import { loadConfig } from './config.ts'
-import { FolderInUseError, hasData, openDataFolder } from './data-folder.ts'
+import { loadConfig, withSecrets } from './config.ts'
+import { FolderInUseError, hasData, openDataFolder, openInMemory } from './data-folder.ts'
 import { UsageError } from './errors.ts'
 import { createLog } from './log.ts'
 import { wire } from './wiring.ts'
@@ -22,12 +22,18 @@ export interface Client {
   close(): Promise<void>
 }
 
+interface Needs {
+  /** Make the data folder if there is none. */
+  create: boolean
+  sendsAlerts?: boolean
+}
+
 export async function withClient<Result>(
   destination: Destination,
-  { create }: { create: boolean },
+  needs: Needs,
   work: (client: Client) => Promise<Result>,
 ): Promise<Result> {
-  const client = destination.server ? remoteClient(destination.server) : await folderClient(destination, create)
+  const client = destination.server ? remoteClient(destination.server) : await folderClient(destination, needs)
   try {
     return await work(client)
   } finally {
@@ -35,13 +41,14 @@ export async function withClient<Result>(
   }
 }
 
-/** With a body it is a POST. An error answer becomes a `UsageError`. */
+/** An error answer becomes a `UsageError`. */
 export async function callApi<Answer>(
   client: Pick<Client, 'fetch' | 'name'>,
   path: string,
   body?: object,
+  method = 'POST',
 ): Promise<Answer> {
-  const init = body && { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) }
+  const init = body && { method, headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) }
   const response = await client.fetch(path, init)
   const answer = await response.json().catch(() => undefined)
   if (response.ok && answer) return answer as Answer
@@ -53,15 +60,23 @@ export async function callApi<Answer>(
   )
 }
 
-async function folderClient({ data, config: configFile }: Destination, create: boolean): Promise<Client> {
-  if (!create && !hasData(data)) {
+async function folderClient(
+  { data, config: configFile }: Destination,
+  { create, sendsAlerts }: Needs,
+): Promise<Client> {
+  if (!create && !sendsAlerts && !hasData(data)) {
     throw new UsageError(
       `There is no Tracehound data in ${data}. Name the folder with --data, or a server with --server.`,
     )
   }
   const config = loadConfig(configFile)
   try {
-    const { app, engine, close } = wire({ telemetry: await openDataFolder(data), config, log: createLog() })
+    const stores = hasData(data) || create ? await openDataFolder(data) : await openInMemory()
+    const { app, engine, close } = await wire({
+      stores,
+      config: sendsAlerts ? withSecrets(config) : config,
+      log: createLog(),
+    })
     return { name: data, fetch: async (path, init) => app.request(path, init), settle: engine.drain, close }
   } catch (error) {
     if (error instanceof FolderInUseError && error.serverUrl) return remoteClient(error.serverUrl)

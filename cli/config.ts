@@ -1,43 +1,90 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { basename, dirname, extname, isAbsolute, join } from 'node:path'
 import { parse } from 'yaml'
 import { z } from 'zod'
 import { type Prices, pricesSchema } from '../collector/prices.ts'
+import { type AlertTarget, targetsSchema } from '../rules/alerts/targets.ts'
 import { BUILTIN_RULES } from '../rules/builtin/index.ts'
-import { type RuleSettings, settingsShape } from '../rules/settings.ts'
+import { parseRuleFile, type RuleFile } from '../rules/custom/definition.ts'
+import type { RuleConfig } from '../rules/rulebook.ts'
+import { settingsShape } from '../rules/settings.ts'
 import { UsageError } from './errors.ts'
 
-export const DEFAULT_CONFIG_FILE = 'tracehound.yaml'
+const DEFAULT_CONFIG_FILE = 'tracehound.yaml'
+const DEFAULT_RULES_FOLDER = 'tracehound-rules'
 
-export interface Config extends RuleSettings {
+export interface Config extends RuleConfig {
   prices: Prices
   /** A turn with no root closes after this long without a new span. */
   closeAfterSeconds: number
+  alerts: AlertTarget[]
+  /** Where links in alerts lead, if not to the address that the server listens on. */
+  publicUrl?: string | undefined
 }
 
-const schema = z.strictObject({
-  prices: pricesSchema.nullish().transform((prices) => prices ?? {}),
-  closeAfterSeconds: z.number().positive().default(300),
-  ...settingsShape(BUILTIN_RULES),
-})
-
-/** Reads the named file, or else `tracehound.yaml` in the working folder if there is one. */
+/** Reads the named file, or else `tracehound.yaml` in the working folder if there is one, and the rule files beside it. */
 export function loadConfig(named: string | undefined): Config {
   const path = named ?? DEFAULT_CONFIG_FILE
-  if (!named && !existsSync(path)) return parseConfig({})
   try {
-    return parseConfig(parse(readFileSync(path, 'utf8')) ?? {})
+    const given = named || existsSync(path) ? (parse(readFileSync(path, 'utf8')) ?? {}) : {}
+    const { rulesFolder = DEFAULT_RULES_FOLDER } = given
+    const folder = isAbsolute(String(rulesFolder)) ? rulesFolder : join(dirname(path), String(rulesFolder))
+    return parseConfig(given, given.rulesFolder || existsSync(folder) ? readRuleFiles(folder) : [])
   } catch (error) {
     throw new UsageError(`Cannot use the config file ${path}:\n${(error as Error).message}\nSee docs/configuration.md.`)
   }
 }
 
-export function parseConfig(given: unknown): Config {
+export function parseConfig(given: unknown, ruleFiles: RuleFile[] = []): Config {
+  const schema = z.strictObject({
+    prices: pricesSchema.nullish().transform((prices) => prices ?? {}),
+    closeAfterSeconds: z.number().positive().default(300),
+    rulesFolder: z.string().optional(),
+    alerts: targetsSchema.nullish().transform((targets) => targets ?? []),
+    publicUrl: z
+      .url({ protocol: /^https?$/ })
+      .transform((url) => url.replace(/\/+$/, ''))
+      .optional(),
+    ...settingsShape([...BUILTIN_RULES, ...ruleFiles.map(({ id }) => ({ id, options: {} }))]),
+  })
   const parsed = schema.safeParse(given, { error: listKnownKeys })
   if (!parsed.success) throw new Error(z.prettifyError(parsed.error))
-  return parsed.data
+  return { ...parsed.data, ruleFiles }
 }
 
 function listKnownKeys(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code !== 'unrecognized_keys' || !(issue.inst instanceof z.ZodObject)) return undefined
   return `Unknown key "${issue.keys.join('", "')}". The keys here are ${Object.keys(issue.inst.shape).join(', ')}`
+}
+
+function readRuleFiles(folder: string): RuleFile[] {
+  const names = readdirSync(folder).filter((name) => /^[^.].*\.sql$/i.test(name))
+  return names.sort().map((name) => {
+    const rule = readRuleFile(join(folder, name))
+    if (BUILTIN_RULES.some(({ id }) => id === rule.id))
+      throw new Error(`${rule.path} has the name of a built-in rule. Rename it.`)
+    return rule
+  })
+}
+
+export function readRuleFile(path: string): RuleFile {
+  return parseRuleFile(basename(path, extname(path)), path, readFileSync(path, 'utf8'))
+}
+
+/** Fills in `${NAME}` in the alert targets from the environment. Only a server needs them, so only it asks. */
+export function withSecrets(config: Config): Config {
+  const alerts = config.alerts.map((target) => {
+    const fill = (text: string): string =>
+      text.replace(/\$\{(\w+)\}/g, (_, name: string) => {
+        const value = process.env[name]
+        if (!value) throw new UsageError(`The alert target ${target.name} needs the environment variable ${name}.`)
+        return value
+      })
+    const url = fill(target.url)
+    if (!z.url({ protocol: /^https?$/ }).safeParse(url).success) {
+      throw new UsageError(`The url of the alert target ${target.name} must be an http or https address.`)
+    }
+    return target.type === 'webhook' ? { ...target, url, secret: fill(target.secret) } : { ...target, url }
+  })
+  return { ...config, alerts }
 }

@@ -1,11 +1,19 @@
 import { existsSync } from 'node:fs'
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { openDuckDB, StoreLockedError } from '../store/duckdb/open.ts'
+import { IN_MEMORY, openDuckDB, StoreLockedError } from '../store/duckdb/open.ts'
+import { openWorkspace } from '../store/duckdb/workspace.ts'
 import type { Telemetry } from '../store/telemetry.ts'
+import type { Workspace } from '../store/workspace.ts'
 import { UsageError } from './errors.ts'
 
+export interface Stores {
+  telemetry: Telemetry
+  workspace: Workspace
+}
+
 const TELEMETRY_FILE = 'telemetry.duckdb'
+const WORKSPACE_FILE = 'workspace.duckdb'
 /** Only one process can open the database, so a server leaves its address here for the other commands. */
 const ADDRESS_FILE = 'server-url'
 
@@ -23,13 +31,17 @@ export function hasData(folder: string): boolean {
   return existsSync(join(folder, TELEMETRY_FILE))
 }
 
-export async function openDataFolder(folder: string): Promise<Telemetry> {
+export async function openInMemory(): Promise<Stores> {
+  return { telemetry: await openDuckDB(IN_MEMORY), workspace: await openWorkspace(IN_MEMORY) }
+}
+
+export async function openDataFolder(folder: string): Promise<Stores> {
   try {
     await mkdir(folder, { recursive: true, mode: 0o700 })
     const telemetry = await openDuckDB(join(folder, TELEMETRY_FILE))
     // A server that was killed has left its address behind.
     await rm(join(folder, ADDRESS_FILE), { force: true })
-    return telemetry
+    return { telemetry, workspace: await openWorkspace(join(folder, WORKSPACE_FILE)) }
   } catch (error) {
     if (!(error instanceof StoreLockedError)) {
       throw new UsageError(`Cannot open the data folder ${folder}: ${(error as Error).message}`)

@@ -1,17 +1,12 @@
 #!/usr/bin/env node
-import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
+import { Command, CommanderError, Option } from 'commander'
 import { SEVERITIES } from '../store/finding.ts'
+import { count, port } from './arguments.ts'
 import { UsageError } from './errors.ts'
 import { VERSION } from './package.ts'
 import { warn } from './terminal.ts'
 
 // Commands are loaded when they run, so that --help need not load a database.
-
-function port(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65_535)
-    throw new InvalidArgumentError('A port is a number from 0 to 65535.')
-  return Number(text)
-}
 
 const dataOption = (): Option =>
   new Option('--data <dir>', 'the data folder').env('TRACEHOUND_DATA').default('.tracehound')
@@ -26,6 +21,11 @@ const program = new Command('tracehound')
 function command(parent: Command, usage: string, description: string, ...examples: string[]): Command {
   const help = `\nExamples:\n${examples.map((example) => `  tracehound ${example}`).join('\n')}`
   return parent.command(usage).description(description).addHelpText('after', help)
+}
+
+/** It takes its parent's options too. */
+function subcommand(parent: Command, usage: string, description: string, ...examples: string[]): Command {
+  return command(parent, usage, description, ...examples).configureHelp({ showGlobalOptions: true })
 }
 
 /** For a command that talks to a server, or opens the data folder itself when no server holds it. */
@@ -48,7 +48,7 @@ command(
   .option('--host <address>', 'the address to listen on', '127.0.0.1')
   .addOption(dataOption())
   .addOption(configOption())
-  .action(async (options) => void (await (await import('./commands/serve.ts')).serve(options)))
+  .action(async (options) => (await import('./commands/serve.ts')).serveWithConfigFile(options))
 
 command(
   program,
@@ -85,6 +85,74 @@ withDestination(
 )
   .option('--json', 'print JSON, with long values whole')
   .action(async (statement, options) => (await import('./commands/sql.ts')).sql(statement, options))
+
+const issueCommands = (): Promise<typeof import('./commands/issues.ts')> => import('./commands/issues.ts')
+const ruleCommands = (): Promise<typeof import('./commands/rules.ts')> => import('./commands/rules.ts')
+
+const issues = withDestination(
+  command(
+    program,
+    'issues',
+    'list what to fix, by impact',
+    'issues',
+    'issues --project shop --state all',
+    'issues show 3fa8',
+  ),
+)
+  .option('--project <name>', 'only this project')
+  .option('--state <states>', 'any of open, regressed, resolved and muted, or all', 'open,regressed')
+  .option('--json', 'print JSON')
+  .action(async (options) => (await issueCommands()).listIssues(options))
+
+subcommand(issues, 'show <id>', 'its trend, what sets its turns apart, advice and examples', 'issues show 3fa8').action(
+  async (id, _, self) => (await issueCommands()).showIssue(id, self.optsWithGlobals()),
+)
+
+subcommand(
+  issues,
+  'resolve <id>',
+  'mark it as fixed; it regresses if a later turn has it',
+  'issues resolve 3fa8',
+  'issues resolve 3fa8 --since 2026-12-01T09:00:00Z',
+)
+  .option('--since <time>', 'when the fix went live, in ISO 8601 (default: now)')
+  .action(async (id, _, self) => (await issueCommands()).setIssueState(id, 'resolved', self.optsWithGlobals()))
+
+subcommand(issues, 'mute <id>', 'hide it, and send no alerts for it', 'issues mute 3fa8').action(async (id, _, self) =>
+  (await issueCommands()).setIssueState(id, 'muted', self.optsWithGlobals()),
+)
+
+subcommand(issues, 'reopen <id>', 'undo resolve or mute', 'issues reopen 3fa8').action(async (id, _, self) =>
+  (await issueCommands()).setIssueState(id, 'open', self.optsWithGlobals()),
+)
+
+const rules = withDestination(
+  command(
+    program,
+    'rules',
+    'list the rules, with their findings and precision',
+    'rules',
+    'rules test tracehound-rules/large-refund.sql',
+  ),
+)
+  .option('--project <name>', 'only this project')
+  .option('--json', 'print JSON')
+  .action(async (options) => (await ruleCommands()).listRules(options))
+
+subcommand(
+  rules,
+  'test <file>',
+  'try a SQL rule on stored turns, and save nothing',
+  'rules test large-refund.sql --project shop',
+)
+  .option('--turns <count>', 'how many of the latest turns (default: 10000)', count)
+  .action(async (file, _, self) => (await ruleCommands()).testRule(file, self.optsWithGlobals()))
+
+const alerts = withDestination(program.command('alerts').description('check the alert targets'))
+
+subcommand(alerts, 'test', 'send a test alert to each target', 'alerts test').action(async (_, self) =>
+  (await ruleCommands()).testAlerts(self.optsWithGlobals()),
+)
 
 // A reader such as `head` may stop early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -1,23 +1,28 @@
+import type { CoverageGap, Issue, IssueList, RuleInfo } from '../api/types.ts'
+import type { Finding } from '../store/finding.ts'
 import { SEVERITIES } from '../store/finding.ts'
-import { excerpt, formatCount } from '../store/format.ts'
+import { formatCount } from '../store/format.ts'
 import { groupBy } from '../store/group.ts'
-import type { Reads } from '../store/telemetry.ts'
 import { describeWaste, paint, paintSeverity, print, printable } from './terminal.ts'
 
 export interface ScanReport {
   files: number
   turns: number
   spans: number
-  /** Traces with no agent, model or tool span. */
-  otherTraces: number
-  findings: Awaited<ReturnType<Reads['findings']>>
+  findings: Finding[]
+  issues: Issue[]
+  totals: IssueList['totals']
+  coverage: CoverageGap[]
+  failedRules: Pick<RuleInfo, 'id' | 'failure'>[]
 }
 
-export function printReport({ files, turns, spans, otherTraces, findings }: ScanReport): void {
-  const flagged = [...groupBy(findings, (finding) => finding.turnId).values()]
+const EXAMPLES_SHOWN = 3
+
+export function printReport(report: ScanReport): void {
+  const { files, turns, spans, findings, issues } = report
   const verdict =
     findings.length > 0
-      ? `${formatCount(findings.length, 'finding')} in ${formatCount(flagged.length, 'turn')}`
+      ? `${formatCount(findings.length, 'finding')}, which make ${formatCount(issues.length, 'issue')}`
       : 'no findings'
   print(
     paint(
@@ -25,16 +30,51 @@ export function printReport({ files, turns, spans, otherTraces, findings }: Scan
       `Scanned ${formatCount(turns, 'turn')} (${formatCount(spans, 'span')}, ${formatCount(files, 'file')}): ${verdict}.`,
     ),
   )
-  if (otherTraces > 0) print(`${formatCount(otherTraces, 'trace')} had no agent, model or tool span to check.`)
-  flagged.sort(([a], [b]) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity))
-  for (const ofTurn of flagged) {
-    const [{ turnId, project, input, name }] = ofTurn
-    print(`\n${paint('bold', printable(excerpt(input ?? name)))}  ${paint('dim', printable(`${project} ${turnId}`))}`)
-    for (const finding of ofTurn) {
-      const waste = describeWaste(finding)
-      print(
-        `  ${paintSeverity(finding.severity)} ${finding.rule}: ${printable(finding.message)}${waste && paint('dim', ` (wasted ${waste})`)}`,
-      )
+
+  const byIssue = groupBy(findings, (finding) => finding.issueId)
+  const weight = (finding: Finding): number => SEVERITIES.indexOf(finding.severity)
+  for (const issue of issues) {
+    const own = (byIssue.get(issue.issueId) ?? []).toSorted(
+      (a, b) => weight(b) - weight(a) || (b.wastedMs ?? 0) - (a.wastedMs ?? 0),
+    )
+    print(`\n${paintSeverity(issue.severity)} ${paint('bold', printable(issue.title))}`)
+    print(paint('dim', printable(`       ${issue.rule} in ${issue.project}: ${describeReach(issue)}`)))
+    for (const finding of own.slice(0, EXAMPLES_SHOWN))
+      print(`       ${paint('dim', finding.turnId)} ${printable(finding.message)}`)
+    if (own.length > EXAMPLES_SHOWN)
+      print(paint('dim', `       and ${formatCount(own.length - EXAMPLES_SHOWN)} more, which --json lists`))
+  }
+  if (issues.length > 0) printTotals(report.totals)
+  printBlindSpots(report.coverage, report.failedRules)
+}
+
+export function describeReach(issue: Issue): string {
+  const counts = [
+    formatCount(issue.turns, 'turn'),
+    formatCount(issue.sessions, 'session'),
+    issue.users && formatCount(issue.users, 'user'),
+  ]
+  const waste = describeWaste(issue)
+  return `${counts.filter(Boolean).join(', ')}${waste && `; wasted ${waste}`}`
+}
+
+export function printTotals(totals: IssueList['totals']): void {
+  const waste = describeWaste(totals)
+  print(
+    `\n${formatCount(totals.affectedTurns)} of ${formatCount(totals.allTurns, 'turn')} had an open issue${waste && `, and wasted ${waste} in all`}.`,
+  )
+}
+
+/** Says what was not checked, so that no findings do not pass for health. */
+export function printBlindSpots(coverage: CoverageGap[], rules: ScanReport['failedRules']): void {
+  for (const [project, gaps] of groupBy(coverage, (gap) => gap.project)) {
+    print(`\n${paint('bold', printable(`Not fully checked in ${project}:`))}`)
+    for (const { problem, remedy, rules: affected } of gaps) {
+      print(`  ${problem}: ${remedy}.${affected.length > 0 ? paint('dim', ` (${affected.join(', ')})`) : ''}`)
     }
+  }
+  for (const { id, failure } of rules) {
+    if (failure)
+      print(`\n${paint('red', printable(`The rule ${id} failed: ${failure.error}`))}\n  ${printable(failure.hint)}`)
   }
 }

@@ -25,6 +25,7 @@ export interface RunningServer {
   url: string
   /** Null when the gRPC port could not be had. */
   grpcUrl: string | null
+  configure(config: Config): void
   /** Answers the requests in hand, then closes the data folder. */
   close(): Promise<void>
 }
@@ -33,8 +34,8 @@ export interface RunningServer {
 const GRACE_MS = 5000
 
 export async function startServer({ host, port, grpcPort, data, config, log }: ServerOptions): Promise<RunningServer> {
-  const tracehound = wire({
-    telemetry: await openDataFolder(data),
+  const tracehound = await wire({
+    stores: await openDataFolder(data),
     config,
     log,
     webRoot: existsSync(WEB_ROOT) ? WEB_ROOT : undefined,
@@ -56,7 +57,7 @@ export async function startServer({ host, port, grpcPort, data, config, log }: S
   const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : bracketed
   const url = `http://${reachable}:${(http.address() as AddressInfo).port}`
   await announceServer(data, url)
-  tracehound.engine.start()
+  tracehound.start(url)
 
   async function close(): Promise<void> {
     // A kept-alive connection falls idle only once its request is answered.
@@ -68,5 +69,5 @@ export async function startServer({ host, port, grpcPort, data, config, log }: S
     await tracehound.close()
   }
 
-  return { url, grpcUrl: grpc && `http://${reachable}:${grpc.port}`, close }
+  return { url, grpcUrl: grpc && `http://${reachable}:${grpc.port}`, configure: tracehound.configure, close }
 }

@@ -1,57 +1,78 @@
 import type { Hono } from 'hono'
 import type { Logger } from 'pino'
 import { createApp } from '../api/app.ts'
+import type { Services } from '../api/services.ts'
 import { assembleTurn } from '../collector/assembly/turn.ts'
-import { createIntake, type Intake } from '../collector/intake.ts'
+import { createIntake } from '../collector/intake.ts'
 import { createPricer } from '../collector/prices.ts'
-import { BUILTIN_RULES } from '../rules/builtin/index.ts'
-import { type Checker, checkTurn } from '../rules/check.ts'
-import { createEngine, type Engine } from '../rules/engine.ts'
-import { createResolver } from '../rules/settings.ts'
-import type { Finding } from '../store/finding.ts'
+import { openOutbox } from '../rules/alerts/outbox.ts'
+import { findOccasions } from '../rules/alerts/watch.ts'
+import { createEngine, type ScanPlan } from '../rules/engine.ts'
+import { openRulebook } from '../rules/rulebook.ts'
 import { stableId } from '../store/ids.ts'
-import type { Telemetry } from '../store/telemetry.ts'
 import type { Config } from './config.ts'
+import type { Stores } from './data-folder.ts'
 import { VERSION } from './package.ts'
 
-/** The parts of the product, joined up. It listens nowhere and scans nothing until it is told to. */
-export interface Tracehound {
-  telemetry: Telemetry
-  intake: Intake
-  engine: Engine
+/** The parts of the product, joined up. It listens nowhere, and scans and sends nothing, until it is told to. */
+export interface Tracehound extends Services {
   app: Hono
+  /** Starts scanning and alerting. `url` is where it can be reached. */
+  start(url: string): void
+  configure(config: Config): void
   close(): Promise<void>
 }
 
 export interface Wiring {
-  telemetry: Telemetry
+  stores: Stores
   config: Config
   log: Logger
   webRoot?: string | undefined
 }
 
-export function wire({ telemetry, config, log, webRoot }: Wiring): Tracehound {
+export async function wire({ stores: { telemetry, workspace }, config, log, webRoot }: Wiring): Promise<Tracehound> {
   const logError =
     (message: string) =>
-    (err: unknown): void =>
-      log.error({ err }, message)
-  const price = createPricer(config.prices)
-  const checker: Checker = {
-    rules: BUILTIN_RULES,
-    resolve: createResolver(config),
-    onRuleError: (rule, turn, err) => log.error({ err, rule: rule.id, turnId: turn.turnId }, 'A rule failed'),
+    (err: unknown, about: object = {}): void =>
+      log.error({ err, ...about }, message)
+  let settings = config
+  let ownUrl = ''
+  const alertTargets = (): Config['alerts'] => settings.alerts
+
+  const rulebook = await openRulebook({
+    telemetry,
+    workspace,
+    config,
+    onChange: () => engine.wake(),
+    onBug: logError('A rule failed'),
+  })
+  const outbox = await openOutbox({
+    workspace,
+    targets: alertTargets,
+    baseUrl: () => settings.publicUrl ?? ownUrl,
+    onError: logError('Alerting failed'),
+  })
+
+  function plan(): ScanPlan {
+    const edition = rulebook.current()
+    const price = createPricer(settings.prices)
+    return {
+      freshness: {
+        recipe: stableId(VERSION, JSON.stringify(settings.prices), edition.id),
+        quietBefore: Date.now() - Math.round(settings.closeAfterSeconds * 1000),
+      },
+      assemble: (changed) => assembleTurn(changed, price),
+      check: edition.check,
+    }
   }
-  const recipe = stableId(VERSION, JSON.stringify([config.prices, config.rules, config.overrides]))
 
   const engine = createEngine({
     changes: telemetry.changes,
-    assemble: (changed) => assembleTurn(changed, price),
-    async check(turns) {
-      const findings: Finding[][] = []
-      for (const turn of turns) findings.push(await checkTurn(turn, checker))
-      return findings.flat()
+    plan,
+    async onLive(turns, findings) {
+      if (settings.alerts.length === 0) return
+      for (const occasion of await findOccasions(turns, findings, telemetry.issues)) await outbox.raise(occasion)
     },
-    freshness: () => ({ recipe, quietBefore: Date.now() - Math.round(config.closeAfterSeconds * 1000) }),
     onError: logError('Scanning failed'),
   })
   const intake = createIntake({
@@ -59,18 +80,24 @@ export function wire({ telemetry, config, log, webRoot }: Wiring): Tracehound {
     onCommitted: engine.wake,
     onError: logError('Storing spans failed'),
   })
-  const app = createApp({
-    telemetry,
-    intake,
-    pendingTurns: engine.pending,
-    webRoot,
-    onError: logError('A request failed'),
-  })
+  const services: Services = { telemetry, intake, engine, rulebook, outbox, alertTargets }
 
-  async function close(): Promise<void> {
-    await engine.stop()
-    await telemetry.close()
+  return {
+    ...services,
+    app: createApp(services, { webRoot, onError: logError('A request failed') }),
+    start(url) {
+      ownUrl = url
+      engine.start()
+      outbox.start()
+    },
+    configure(changed) {
+      settings = changed
+      rulebook.configure(changed)
+    },
+    async close() {
+      await engine.stop()
+      await outbox.stop()
+      await Promise.all([telemetry.close(), workspace.close()])
+    },
   }
-
-  return { telemetry, intake, engine, app, close }
 }

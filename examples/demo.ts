@@ -1,17 +1,15 @@
 import { resolve } from 'node:path'
-import { Command, InvalidArgumentError } from 'commander'
+import { Command } from 'commander'
+import { port } from '../cli/arguments.ts'
 import { type ServeOptions, serve } from '../cli/commands/serve.ts'
+import { parseConfig } from '../cli/config.ts'
 import { print } from '../cli/terminal.ts'
 import { runCommand } from './command.ts'
 import { fill } from './fill.ts'
 
-function port(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text)
-  throw new InvalidArgumentError('A port is a number from 0 to 65535.')
-}
-
 async function demo(options: Omit<ServeOptions, 'host'>): Promise<void> {
-  const server = await serve({ ...options, host: '127.0.0.1' })
+  // With no config file, so that the demo's faults set off none of the user's alerts.
+  const server = await serve({ ...options, host: '127.0.0.1' }, parseConfig({}))
   print()
   try {
     await fill(server.url, `To start afresh, stop the demo and delete ${resolve(options.data)}, or use another --data.`)

@@ -1,6 +1,8 @@
-import { type Finding, SEVERITIES } from '../store/finding.ts'
+import { type Finding, isAtLeast, SEVERITIES } from '../store/finding.ts'
+import type { History } from '../store/history.ts'
 import { stableId } from '../store/ids.ts'
 import type { Turn } from '../store/turn.ts'
+import { type Recollection, recollect } from './baseline.ts'
 import type { Detection, Rule, RuleContext, Target } from './rule.ts'
 import type { Resolve } from './settings.ts'
 import { totalWaste } from './waste.ts'
@@ -8,44 +10,67 @@ import { totalWaste } from './waste.ts'
 export interface Checker {
   rules: Rule[]
   resolve: Resolve
+  history: Pick<History, 'samples'>
   /** A rule that throws loses its own findings in that turn, and harms no other. */
-  onRuleError(rule: Rule, turn: Turn, error: unknown): void
+  onRuleError(rule: Rule, error: unknown, turn: Turn): void
 }
 
-/** Runs the rules on one turn. The findings come worst first. */
-export async function checkTurn(turn: Turn, { rules, resolve, onRuleError }: Checker): Promise<Finding[]> {
-  if (!turn.isAgent) return []
+/** Runs the rules on a batch of turns. Each turn's findings come worst first. */
+export async function checkTurns(turns: Turn[], checker: Checker): Promise<Finding[]> {
+  const inOrder = turns.filter((turn) => turn.isAgent).sort((a, b) => a.startTime - b.startTime)
+  const recollection = recollect(checker.history, inOrder)
+  const findings: Finding[][] = []
+  for (const turn of inOrder) {
+    const found = toFindings(turn, await detect(turn, checker, recollection))
+    recollection.record(
+      turn,
+      found.some((finding) => isAtLeast(finding.severity, 'medium')),
+    )
+    findings.push(found)
+  }
+  return findings.flat()
+}
+
+type Detected = Detection & { rule: Rule }
+
+async function detect(
+  turn: Turn,
+  { rules, resolve, onRuleError }: Checker,
+  { recent }: Recollection,
+): Promise<Detected[]> {
   const within = (target?: Target): Target & { project: string } => ({
     project: turn.project,
     agent: target?.agent ?? turn.agent,
     tool: target?.tool,
   })
-  const findings: Finding[] = []
+  const detected: Detected[][] = []
   for (const rule of rules) {
     if (!turn.closed && !rule.judgesOpenTurns) continue
     const context: RuleContext = {
       options: (target) => resolve(rule, within(target)),
       optionsOf: (other, target) => resolve(other, within(target)),
+      recent: (measure, name) => recent(turn, measure, name),
     }
     try {
-      const detections: Detection[] = []
+      const ofRule: Detected[] = []
       for await (const detection of rule.check(turn, context)) {
         const { enabled, severity = detection.severity } = resolve(rule, within(detection))
-        if (enabled) detections.push({ ...detection, severity })
+        if (enabled) ofRule.push({ ...detection, severity, rule })
       }
-      findings.push(...toFindings(turn, rule, detections))
+      detected.push(ofRule)
     } catch (error) {
-      onRuleError(rule, turn, error)
+      onRuleError(rule, error, turn)
     }
   }
-  return findings.sort((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity))
+  return detected.flat()
 }
 
-function toFindings({ project, turnId, topSpanId }: Turn, rule: Rule, detections: Detection[]): Finding[] {
+function toFindings({ project, turnId, topSpanId }: Turn, detections: Detected[]): Finding[] {
+  const together = totalWaste(detections.flatMap((detection) => detection.waste ?? []))
   const taken = new Map<string, number>()
-  return detections.map(({ groupBy, key = groupBy.join('\n'), calls = [], ...detection }) => {
-    const ordinal = taken.get(key) ?? 0
-    taken.set(key, ordinal + 1)
+  const findings = detections.map(({ rule, groupBy, key = groupBy.join('\n'), calls = [], ...detection }): Finding => {
+    const ordinal = taken.get(`${rule.id} ${key}`) ?? 0
+    taken.set(`${rule.id} ${key}`, ordinal + 1)
     const spanIds = [...new Set(detection.spanIds ?? calls.map((call) => call.spanId))]
     return {
       project,
@@ -54,10 +79,16 @@ function toFindings({ project, turnId, topSpanId }: Turn, rule: Rule, detections
       issueId: stableId(project, rule.id, ...groupBy),
       rule: rule.id,
       severity: detection.severity ?? rule.severity,
+      title: detection.title,
+      tool: detection.tool ?? null,
       message: detection.message,
       spanIds: spanIds.length > 0 ? spanIds : [topSpanId],
       callIds: calls.map((call) => call.callId),
       ...totalWaste(detection.waste ?? []),
+      turnWastedMs: together.wastedMs,
+      turnWastedTokens: together.wastedTokens,
+      turnWastedUsd: together.wastedUsd,
     }
   })
+  return findings.sort((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity))
 }

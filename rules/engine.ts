@@ -1,12 +1,20 @@
 import type { Finding } from '../store/finding.ts'
+import type { Span } from '../store/span.ts'
 import type { ChangedTurn, ChangeFeed, Freshness } from '../store/telemetry.ts'
 import type { Turn } from '../store/turn.ts'
 
-export interface EngineOptions {
-  changes: ChangeFeed
+/** How to derive and check turns, as the settings stand. One batch sees one plan. */
+export interface ScanPlan {
+  freshness: Freshness
   assemble(changed: ChangedTurn): Turn
   check(turns: Turn[]): Promise<Finding[]>
-  freshness(): Freshness
+}
+
+export interface EngineOptions {
+  changes: ChangeFeed
+  plan(): ScanPlan
+  /** Told of the turns that traffic changed, once their findings are saved. After a crash it is told again. */
+  onLive(turns: Turn[], findings: Finding[]): Promise<void>
   onError(error: unknown): void
 }
 
@@ -17,6 +25,8 @@ export interface Engine {
   start(): void
   wake(): void
   pending(): Promise<number>
+  /** How far the stored turns are in being scanned again after a change of settings; null when they all are. */
+  rescan(): Promise<{ done: number; total: number } | null>
   /** Finishes the batch in hand. The rest stays pending in the store. */
   stop(): Promise<void>
 }
@@ -26,29 +36,36 @@ const IDLE_CHECK_MS = 5000
 const GATHER_MS = 50
 
 /** Keeps turns and findings up with the stored spans. All of its progress is in the store. */
-export function createEngine({ changes, assemble, check, freshness, onError }: EngineOptions): Engine {
+export function createEngine({ changes, plan, onLive, onError }: EngineOptions): Engine {
   let state: 'manual' | 'started' | 'stopped' = 'manual'
   let latest: Promise<unknown> = Promise.resolve()
   let woken = false
   let timer: NodeJS.Timeout | undefined
 
   /** One turn that cannot be read must not hold up all that follow it. Its spans stay whole in the store. */
-  function assembleSafely(changed: ChangedTurn): Turn {
+  function assembleSafely(changed: ChangedTurn, { assemble }: ScanPlan): Turn {
     try {
       return assemble(changed)
     } catch (cause) {
       onError(new Error(`The attributes of trace ${changed.spans[0].traceId} could not be read`, { cause }))
-      const spans = changed.spans.map((span) => ({ ...span, attributes: {}, events: [] }))
+      const spans = changed.spans.map((span): Span => ({ ...span, attributes: {}, events: [] }))
       return assemble({ ...changed, spans: spans as ChangedTurn['spans'] })
     }
   }
 
   async function scanBatch(): Promise<boolean> {
-    const batch = state !== 'stopped' && (await changes.next(freshness()))
+    const current = plan()
+    const batch = state !== 'stopped' && (await changes.next(current.freshness))
     if (!batch) return false
-    const turns = batch.turns.map(assembleSafely)
+    const turns = batch.turns.map((changed) => assembleSafely(changed, current))
     await batch.saveTurns(turns)
-    await batch.saveFindings(await check(turns))
+    const findings = await current.check(turns)
+    await batch.saveFindings(findings)
+    await onLive(
+      turns.filter((_, index) => batch.turns[index]?.live),
+      findings,
+    )
+    await batch.finish()
     return true
   }
 
@@ -70,7 +87,11 @@ export function createEngine({ changes, assemble, check, freshness, onError }: E
   return {
     drain,
     wake,
-    pending: () => changes.pending(freshness()),
+    pending: () => changes.pending(plan().freshness),
+    async rescan() {
+      const progress = await changes.progress(plan().freshness.recipe)
+      return progress.done < progress.total ? progress : null
+    },
     start(): void {
       state = 'started'
       timer = setInterval(wake, IDLE_CHECK_MS)

@@ -1,5 +1,6 @@
 import type { z } from 'zod'
 import type { Severity } from '../store/finding.ts'
+import type { Gap, Measure, Sample } from '../store/history.ts'
 import type { Turn } from '../store/turn.ts'
 import type { Waste } from './waste.ts'
 
@@ -11,6 +12,11 @@ export interface Rule<Shape extends z.ZodRawShape = z.ZodRawShape> {
   advice: string
   /** Unless a detection or the user says otherwise. */
   severity: Severity
+  enabled?: boolean
+  /** What it cannot do without. Where telemetry lacks one of these, coverage says so. */
+  needs?: Gap[]
+  /** Its findings in an open turn are going on right now, and worth an alert of their own. */
+  runaway?: boolean
   /** Most rules need the turn's end, and wait until it has closed. */
   judgesOpenTurns?: boolean
   /** Each has a default and a description. */
@@ -28,6 +34,8 @@ export type OptionsOf<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>
 
 export interface RuleContext<Shape extends z.ZodRawShape = z.ZodRawShape> {
   options(target?: Target): OptionsOf<Shape>
+  /** From the latest healthy turns of the project that began before this one, oldest first. */
+  recent(measure: Measure, name: string | null): Promise<Sample[]>
   /** For rules that share out one analysis between them. */
   optionsOf<Other extends z.ZodRawShape>(rule: Pick<Rule<Other>, 'id' | 'options'>, target?: Target): OptionsOf<Other>
 }

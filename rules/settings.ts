@@ -23,30 +23,34 @@ export interface RuleSettings {
   overrides: Override[]
 }
 
-export const NO_SETTINGS: RuleSettings = { rules: {}, overrides: [] }
+// YAML reads a name such as 2024 as a number.
+const name = z.union([z.string().min(1), z.number().transform(String)]).optional()
+export const NARROWING: Record<'project' | 'agent' | 'tool', typeof name> = { project: name, agent: name, tool: name }
+
+/** Any of a rule's options, without their defaults: what is left out stays as the wider setting has it. */
+export function tuningSchema(rule: Pick<Rule, 'options'>): z.ZodType<Record<string, unknown>> {
+  const own = Object.entries(rule.options).map(([key, option]) => [key, (option as z.ZodDefault).unwrap()])
+  return z.strictObject({ enabled: z.boolean(), severity: z.enum(SEVERITIES), ...Object.fromEntries(own) }).partial()
+}
 
 /** The fields of `RuleSettings`, for the given rules. Unknown rules and options are errors. */
-export function settingsShape(rules: Rule[]): { [Key in keyof RuleSettings]: z.ZodType<RuleSettings[Key]> } {
-  const tuningOf = (rule: Rule): z.ZodType => {
-    const own = Object.entries(rule.options).map(([name, option]) => [name, (option as z.ZodDefault).unwrap()])
-    return z
-      .strictObject({ enabled: z.boolean(), severity: z.enum(SEVERITIES), ...Object.fromEntries(own) })
-      .partial()
-      .optional()
-  }
-  const tuning = z.strictObject(Object.fromEntries(rules.map((rule) => [rule.id, tuningOf(rule)]))) as z.ZodType<Tuning>
-  const name = z.coerce.string().min(1).optional()
+export function settingsShape(rules: Pick<Rule, 'id' | 'options'>[]): {
+  [Key in keyof RuleSettings]: z.ZodType<RuleSettings[Key]>
+} {
+  const tuning = z.strictObject(
+    Object.fromEntries(rules.map((rule) => [rule.id, tuningSchema(rule).optional()])),
+  ) as z.ZodType<Tuning>
   return {
     rules: tuning.nullish().transform((given) => given ?? {}),
     overrides: z
-      .array(z.strictObject({ project: name, agent: name, tool: name, rules: tuning }))
+      .array(z.strictObject({ ...NARROWING, rules: tuning }))
       .nullish()
       .transform((given) => given ?? []),
   }
 }
 
 export type Resolve = <Shape extends z.ZodRawShape>(
-  rule: Pick<Rule<Shape>, 'id' | 'options'>,
+  rule: Pick<Rule<Shape>, 'id' | 'options' | 'enabled'>,
   target: Target & { project: string },
 ) => OptionsOf<Shape> & Switches
 
@@ -58,7 +62,11 @@ export function createResolver({ rules, overrides }: RuleSettings): Resolve {
   const general = new Map<string, object>()
 
   return (rule, target) => {
-    const base = general.get(rule.id) ?? { enabled: true, ...z.object(rule.options).parse({}), ...rules[rule.id] }
+    const base = general.get(rule.id) ?? {
+      enabled: rule.enabled ?? true,
+      ...z.object(rule.options).parse({}),
+      ...rules[rule.id],
+    }
     general.set(rule.id, base)
     const applying = ordered.filter((override) =>
       (['project', 'agent', 'tool'] as const).every(

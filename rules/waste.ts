@@ -19,6 +19,14 @@ export function wasteOfModelCall(call: ModelCall, share = 1): Waste {
   }
 }
 
+/** A rough rule for English text and JSON, where no count is sent. */
+export const CHARACTERS_PER_TOKEN = 4
+
+/** Some of a model call's tokens, at the call's average price. */
+export function wasteOfTokens(call: ModelCall, tokens: number): Waste {
+  return { spend: wasteOfModelCall(call, tokens / (tokensOf(call) || 1)).spend }
+}
+
 /** The calls' own time, and their share of the model calls that decided on them. */
 export function wasteOfToolCalls(turn: Turn, wasted: ToolCall[]): Waste[] {
   const isWasted = new Set(wasted)

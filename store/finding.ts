@@ -20,8 +20,21 @@ export interface Finding extends Wasted {
   issueId: string
   rule: string
   severity: Severity
+  /** The issue in a plain sentence. */
+  title: string
+  tool: string | null
   message: string
   spanIds: string[]
   /** Tells apart calls that share a span, as those recovered from messages do. */
   callIds: string[]
+  /** What all the turn's findings wasted together. What two of them both saw is in here once. */
+  turnWastedMs: number | null
+  turnWastedTokens: number | null
+  turnWastedUsd: number | null
 }
+
+export const MARKS = ['right', 'wrong'] as const
+/** A person's verdict on a finding. */
+export type Mark = (typeof MARKS)[number]
+
+export type MarkedFinding = Finding & { mark: Mark | null }

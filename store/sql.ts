@@ -4,6 +4,8 @@ import type { Json } from './json.ts'
 export interface SqlDoor {
   /** Rejects with a `SqlError`. */
   run(sql: string): Promise<SqlResult>
+  /** For rules: the views hold only these turns and their sessions, and findings and issues cannot be read. */
+  runOnTurns(sql: string, turnIds: string[], caller: 'engine' | 'user'): Promise<SqlResult>
 }
 
 export interface SqlResult {
@@ -18,6 +20,8 @@ export interface SqlLimits {
   rows: number
   bytes: number
   timeMs: number
+  /** Shorter, since all scanning waits for a rule. */
+  ruleTimeMs: number
   running: number
   waiting: number
 }
@@ -27,6 +31,7 @@ export const SQL_LIMITS: SqlLimits = {
   rows: 10_000,
   bytes: 10_000_000,
   timeMs: 10_000,
+  ruleTimeMs: 3000,
   // Node has four threads for database calls. The other two stay free for ingest.
   running: 2,
   waiting: 32,

@@ -1,4 +1,6 @@
-import type { Finding, Severity } from './finding.ts'
+import type { Finding, MarkedFinding, Severity } from './finding.ts'
+import type { History } from './history.ts'
+import type { Issues } from './issues.ts'
 import type { Span, Timed } from './span.ts'
 import type { SqlDoor } from './sql.ts'
 import type { Message, ModelCall, SpanOutline, ToolCall, Turn, TurnSummary } from './turn.ts'
@@ -9,6 +11,8 @@ export interface Telemetry {
   append(spans: ReceivedSpan[]): Promise<void>
   changes: ChangeFeed
   reads: Reads
+  issues: Issues
+  history: History
   sql: SqlDoor
   close(): Promise<void>
 }
@@ -27,19 +31,23 @@ export interface Freshness {
   quietBefore: number
 }
 
-/** Has one reader at a time. What is not saved comes again, also after a crash. */
+/** Has one reader at a time. What is not finished comes again, also after a crash. */
 export interface ChangeFeed {
   /** A bounded batch of due turns, new spans first; null when there is none. */
   next(freshness: Freshness): Promise<Changes | null>
   pending(freshness: Freshness): Promise<number>
+  /** How many turns there are, and how many of them have been derived with this recipe. */
+  progress(recipe: string): Promise<{ done: number; total: number }>
 }
 
 export interface Changes {
   turns: ChangedTurn[]
-  /** Replaces what the views show of these turns, so that rules can query them. They stay pending. */
+  /** Replaces what the views show of these turns, so that rules can query them. */
   saveTurns(turns: Turn[]): Promise<void>
-  /** Replaces all the findings of these turns, which are then no longer pending. */
+  /** Replaces all the findings of these turns. */
   saveFindings(findings: Finding[]): Promise<void>
+  /** Until this, the turns are pending, and the same batch comes again. */
+  finish(): Promise<void>
 }
 
 export interface ChangedTurn {
@@ -47,6 +55,8 @@ export interface ChangedTurn {
   spans: [Span, ...Span[]]
   /** No more spans are expected: it has been silent for a while, or came from a file. */
   quiet: boolean
+  /** It changed because of traffic, and not by an import or a rescan. */
+  live?: boolean
 }
 
 export interface Reads {
@@ -58,7 +68,7 @@ export interface Reads {
   turn(traceId: string): Promise<TurnDetail | null>
   span(traceId: string, spanId: string): Promise<Span | null>
   /** Every finding, with the turns in order of time. */
-  findings(): Promise<(Finding & Pick<TurnSummary, 'name' | 'input'>)[]>
+  findings(): Promise<Finding[]>
 }
 
 export interface ProjectSummary {
@@ -87,6 +97,7 @@ export interface SessionSummary extends Timed {
   inputTokens: number | null
   outputTokens: number | null
   costUsd: number | null
+  /** Leaves out the findings of muted issues, and those marked wrong. */
   flags: { rule: string; severity: Severity; findings: number }[]
 }
 
@@ -98,7 +109,8 @@ export interface SessionPage {
 
 export interface SessionDetail {
   session: SessionSummary
-  turns: (TurnSummary & { findings: number })[]
+  /** With the number of findings that flag each, and the worst of their severities. */
+  turns: (Omit<TurnSummary, 'input' | 'output'> & { findings: number; severity: Severity | null })[]
 }
 
 /** Long texts are cut at `PREVIEW_LENGTH` characters, and end in an ellipsis. The span has them whole. */
@@ -108,7 +120,7 @@ export interface TurnDetail {
   modelCalls: Omit<ModelCall, 'scope' | 'resumed'>[]
   toolCalls: Omit<ToolCall, 'scope' | 'episode'>[]
   spans: SpanOutline[]
-  findings: Finding[]
+  findings: MarkedFinding[]
 }
 
 export const PREVIEW_LENGTH = 4000

@@ -1,3 +1,4 @@
+import type { Json } from './json.ts'
 import type { SpanKind, SpanStatus, Timed } from './span.ts'
 
 /** Input tokens include those read from and written to the cache. */
@@ -82,6 +83,7 @@ export interface TurnSummary extends Timed, Usage {
   spanCount: number
   costUsd: number | null
   input: string | null
+  /** Empty when the turn is known to have given no answer, and null when its answer was not recorded. */
   output: string | null
 }
 
@@ -94,7 +96,20 @@ export interface Turn extends TurnSummary {
   modelCalls: ModelCall[]
   toolCalls: ToolCall[]
   messages: Message[]
+  /** Calls that the model asked for, of which there is neither a span nor a result. */
+  unrunCalls: AskedCall[]
+  /** The tools that the model was offered, each with the JSON Schemas that it was given for their arguments. */
+  offeredTools: Map<string, Json[]>
+  /** Equal for turns that begin with the same system prompt. */
+  promptId: string | null
+  /** What turns can be compared by, such as version, model and tools: each a name, a tab and a value. */
+  traits: string[]
+  /** The id of the convention that its first call is written in. */
+  dialect: string | null
+  droppedAttributes: boolean
 }
+
+export type AskedCall = Pick<ToolCall, 'callId' | 'spanId' | 'agent' | 'tool' | 'arguments' | 'failed' | 'error'>
 
 /** The sum of the known values, or null when none is known. */
 export function sumKnown(values: (number | null)[]): number | null {

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path'
-import { loadConfig } from '../config.ts'
+import { type Config, loadConfig, withSecrets } from '../config.ts'
 import { createLog } from '../log.ts'
 import { type RunningServer, startServer } from '../server.ts'
 import { paint, print, warn } from '../terminal.ts'
@@ -9,12 +9,38 @@ export interface ServeOptions {
   port: number
   grpcPort: number
   data: string
-  config?: string | undefined
+}
+
+const RELOAD_MS = 2000
+
+export async function serveWithConfigFile({
+  config: file,
+  ...options
+}: ServeOptions & { config?: string }): Promise<void> {
+  const load = (): Config => withSecrets(loadConfig(file))
+  const config = load()
+  const server = await serve(options, config)
+
+  // Reading a few small files again is simpler than watching them through every editor's way of saving.
+  let last = JSON.stringify(config)
+  setInterval(() => {
+    try {
+      const changed = load()
+      if (JSON.stringify(changed) === last) return
+      last = JSON.stringify(changed)
+      server.configure(changed)
+      warn('The configuration changed, and is now in force.')
+    } catch (error) {
+      const { message } = error as Error
+      if (message !== last) warn(`${message}\nThe last good configuration stays in force.`)
+      last = message
+    }
+  }, RELOAD_MS).unref()
 }
 
 /** Resolves once the server is ready. It then runs until the process is told to stop. */
-export async function serve(options: ServeOptions): Promise<RunningServer> {
-  const server = await startServer({ ...options, config: loadConfig(options.config), log: createLog() })
+export async function serve(options: ServeOptions, config: Config): Promise<RunningServer> {
+  const server = await startServer({ ...options, config, log: createLog() })
   let stopping = false
   // npm passes a Ctrl-C on, so the signal can come twice.
   for (const signal of ['SIGINT', 'SIGTERM']) {

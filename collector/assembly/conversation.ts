@@ -13,10 +13,10 @@ export function assembleConversation(
   chats: SpanNode[],
   transcript: Transcript,
   scopeOf: ScopeOf,
-): Pick<Turn, 'input' | 'output' | 'messages' | 'toolCalls'> {
+): Pick<Turn, 'input' | 'output' | 'messages' | 'toolCalls' | 'unrunCalls'> {
   // With no model spans, an agent's own output may still list the calls that it made.
   const askers = chats.length > 0 ? chats : tree.nodes.filter((node) => node.kind === 'agent' && !node.owner)
-  const found = findToolCalls(toolCallNodes(tree), readRequests(askers))
+  const { found, unrun } = findToolCalls(toolCallNodes(tree), readRequests(askers))
   const { question, answer, input, output } = readEnds(tree, chats)
   const { messages, toolCalls } = interleave(transcript, found, scopeOf)
 
@@ -27,7 +27,7 @@ export function assembleConversation(
   for (const [position, item] of [...messages, ...toolCalls].sort((a, b) => a.position - b.position).entries()) {
     item.position = position
   }
-  return { input, output, messages, toolCalls }
+  return { input, output, messages, toolCalls, unrunCalls: unrun.map(({ call }) => call) }
 }
 
 /** Puts what was said and what was done in one order. */
@@ -81,11 +81,16 @@ function readEnds(
   const finalReply = last?.facts.output?.some((part) => part.type === 'call') ? undefined : last
   const question = tell([...around, first], 'user', (node) => questionIn(node.facts.input))
   const answer = tell([...around, finalReply], 'assistant', (node) => answerIn(node.facts.output))
+  // An output without an answer says that there was none, unless the sender records no text at all.
+  const enders = [finalReply, ...around.filter((node) => node.kind === 'agent' && last)]
+  const silent = question !== undefined && enders.some((node) => node?.facts.output)
   return {
     question,
     answer,
     input: (question ?? tell(around, 'user', (node) => node.facts.rawInput))?.text ?? null,
-    output: (answer ?? tell(around.filter(isRoot), 'assistant', (node) => node.facts.rawOutput))?.text ?? null,
+    output:
+      (answer ?? tell(around.filter(isRoot), 'assistant', (node) => node.facts.rawOutput))?.text ??
+      (silent ? '' : null),
   }
 }
 

@@ -15,12 +15,16 @@ export interface FoundToolCall {
 }
 
 /** Each tool call once, whether a span, messages or both told of it. */
-export function findToolCalls(spans: SpanNode[], requests: ToolRequest[]): FoundToolCall[] {
+export function findToolCalls(spans: SpanNode[], requests: ToolRequest[]): Record<'found' | 'unrun', FoundToolCall[]> {
   const matches = matchSpansToRequests(spans, requests)
   const matched = new Set(matches.values())
   // Where tools do get spans, a request with neither a span nor a result was not carried out, or not yet.
-  const recovered = requests.filter((request) => !matched.has(request) && (request.result || spans.length === 0))
-  return [...spans.map((node) => fromSpan(node, matches.get(node))), ...recovered.map(fromMessages)]
+  const ran = ({ call }: FoundToolCall): boolean => call.result !== null || spans.length === 0
+  const spanless = requests.filter((request) => !matched.has(request)).map(fromMessages)
+  return {
+    found: [...spans.map((node) => fromSpan(node, matches.get(node))), ...spanless.filter(ran)],
+    unrun: spanless.filter((request) => !ran(request)),
+  }
 }
 
 function fromSpan(node: SpanNode, request: ToolRequest | undefined): FoundToolCall {

@@ -1,12 +1,16 @@
+import { groupBy } from '../../store/group.ts'
 import { type Span, timingOf } from '../../store/span.ts'
 import type { ChangedTurn } from '../../store/telemetry.ts'
 import { type ModelCall, sumKnown, type Turn, totalCost, type Usage } from '../../store/turn.ts'
+import { dialectOf } from '../conventions/index.ts'
+import { readToolDefinitions } from '../conventions/tools.ts'
 import type { Pricer } from '../prices.ts'
 import { modelCallNodes, otherSpenders } from './calls.ts'
 import { assembleConversation, type ScopeOf } from './conversation.ts'
 import { summariseError } from './failure.ts'
+import { traitsOf } from './traits.ts'
 import { readTranscript } from './transcript.ts'
-import { buildTree, isRoot, type SpanNode } from './tree.ts'
+import { buildTree, isRoot, type SpanNode, type SpanTree } from './tree.ts'
 
 type Spending = Usage & { costUsd: number | null }
 
@@ -32,11 +36,15 @@ export function assembleTurn({ spans, quiet }: ChangedTurn, price: Pricer): Turn
   const firstFact = (name: 'sessionId' | 'userId'): string | undefined =>
     tree.downward.find((node) => node.facts[name])?.facts[name]
 
+  const conversation = assembleConversation(tree, chats, transcript, scopeOf)
+  const userId = firstFact('userId') ?? null
+  const firstCall = tree.nodes.find(({ kind }) => kind === 'model' || kind === 'tool') ?? top
+
   return {
     project: top.span.project,
     turnId: top.span.traceId,
     sessionId: firstFact('sessionId') ?? top.span.traceId,
-    userId: firstFact('userId') ?? null,
+    userId,
     name: top.span.name,
     agent: (tree.downward.find((node) => node.facts.agent) ?? tree.downward.find((node) => node.agent))?.agent ?? null,
     isAgent: tree.nodes.some(({ kind }) => kind === 'agent' || kind === 'model' || kind === 'tool'),
@@ -61,8 +69,18 @@ export function assembleTurn({ spans, quiet }: ChangedTurn, price: Pricer): Turn
       durationMs,
     })),
     modelCalls,
-    ...assembleConversation(tree, chats, transcript, scopeOf),
+    ...conversation,
+    ...traitsOf(tree, { ...conversation, modelCalls, userId }),
+    offeredTools: offeredTools(tree),
+    dialect: dialectOf(firstCall.span),
+    droppedAttributes: spans.some((span) => span.extras.droppedAttributes),
   }
+}
+
+function offeredTools({ nodes }: SpanTree): Turn['offeredTools'] {
+  const sent = new Set(nodes.flatMap((node) => node.facts.toolDefinitions ?? []))
+  const definitions = groupBy([...sent].flatMap(readToolDefinitions), (definition) => definition.name)
+  return new Map([...definitions].map(([name, same]) => [name, same.flatMap(({ schema }) => schema ?? [])]))
 }
 
 /** From the first start to the last end, since children can outlive their root. */

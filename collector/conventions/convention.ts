@@ -1,3 +1,5 @@
+import type { Gap } from '../../store/history.ts'
+import type { Json } from '../../store/json.ts'
 import type { Span, SpanKind } from '../../store/span.ts'
 import type { FinishReason, Role, Usage } from '../../store/turn.ts'
 
@@ -8,6 +10,10 @@ export interface Convention {
   kind(span: Span): SpanKind | undefined
   /** `kind` is what all the conventions together made of the span. */
   read(span: Span, kind: SpanKind): SpanFacts
+  /** The keys that hold content, ids or outcomes, as opposed to settings that turns can be compared by. */
+  notSettings: RegExp
+  /** What a sender of this dialect switches on to close a gap in its telemetry. */
+  remedies: Partial<Record<Gap, string>>
 }
 
 /** What a span tells, in no dialect. The first convention to supply a field wins. */
@@ -27,6 +33,8 @@ export interface SpanFacts {
   finishReason?: FinishReason
   input?: Part[]
   output?: Part[]
+  /** As sent, since every model call repeats them: `readToolDefinitions` reads each text once. */
+  toolDefinitions?: Json
   /** The input and output of an agent or step, where they are not a conversation. */
   rawInput?: string
   rawOutput?: string

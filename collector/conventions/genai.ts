@@ -43,9 +43,21 @@ const USAGE: UsageKeys = {
   ),
 }
 
+const CAPTURE_CONTENT = 'many instrumentations need OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT for that'
+
 /** OpenTelemetry's GenAI conventions, under their current and their older names. */
 export const genAi: Convention = {
   id: 'gen-ai',
+  notSettings: /^gen_ai\.(?!request\.(?!model)|agent\.version|prompt\.(name|version)|provider)/,
+  remedies: {
+    arguments: `set gen_ai.tool.call.arguments on tool spans; ${CAPTURE_CONTENT}`,
+    results: `set gen_ai.tool.call.result on tool spans; ${CAPTURE_CONTENT}`,
+    answers: `set gen_ai.output.messages on model spans; ${CAPTURE_CONTENT}`,
+    'tool-definitions': 'set gen_ai.tool.definitions on model spans',
+    'finish-reasons': 'set gen_ai.response.finish_reasons on model spans',
+    tokens: 'set gen_ai.usage.input_tokens and gen_ai.usage.output_tokens on model spans',
+    'cache-tokens': 'set gen_ai.usage.cache_read.input_tokens on model spans, also when it is 0',
+  },
 
   kind({ attributes }) {
     const operation = textAt(attributes, 'gen_ai.operation.name')
@@ -84,6 +96,7 @@ function readModel(attributes: Attributes): SpanFacts {
     requestModel: textAt(attributes, 'gen_ai.request.model'),
     provider: textAt(attributes, 'gen_ai.provider.name', 'gen_ai.system'),
     usage: usageAt(attributes, USAGE),
+    toolDefinitions: attributes['gen_ai.tool.definitions'],
     costUsd: numberAt(attributes, 'gen_ai.usage.cost'),
     finishReason: finishReasonOf(
       attributes['gen_ai.response.finish_reasons'] ??

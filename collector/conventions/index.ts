@@ -1,3 +1,4 @@
+import type { Gap } from '../../store/history.ts'
 import type { Span, SpanKind } from '../../store/span.ts'
 import { textAt } from './attributes.ts'
 import type { Convention, SpanFacts } from './convention.ts'
@@ -33,4 +34,18 @@ export function readFacts(span: Span, kind: SpanKind): SpanFacts {
     }
   }
   return facts
+}
+
+export function dialectOf(span: Span): string | null {
+  return CONVENTIONS.find((convention) => convention.kind(span))?.id ?? null
+}
+
+export function isSetting(key: string): boolean {
+  return !CONVENTIONS.some((convention) => convention.notSettings.test(key))
+}
+
+/** What to switch on, in the sender's own terms where it has some. */
+export function remedyFor(gap: Gap, dialect: string | null): string | undefined {
+  const own = CONVENTIONS.find((convention) => convention.id === dialect)
+  return own?.remedies[gap] ?? otel.remedies[gap] ?? genAi.remedies[gap]
 }

@@ -38,6 +38,16 @@ const USAGE: UsageKeys = {
 
 export const openInference: Convention = {
   id: 'openinference',
+  notSettings: /^(input\.|output\.|openinference\.|llm\.(?!provider|prompt_template\.version))/,
+  remedies: {
+    arguments: 'set input.value on tool spans, and unset OPENINFERENCE_HIDE_INPUTS',
+    results: 'set output.value on tool spans, and unset OPENINFERENCE_HIDE_OUTPUTS',
+    answers: 'unset OPENINFERENCE_HIDE_OUTPUTS and OPENINFERENCE_HIDE_OUTPUT_MESSAGES',
+    'tool-definitions': 'set llm.tools.N.tool.json_schema on model spans',
+    'finish-reasons': 'set llm.finish_reason on model spans, or upgrade the instrumentation',
+    tokens: 'set llm.token_count.prompt and .completion on model spans; a streamed call must ask for its usage',
+    'cache-tokens': 'set llm.token_count.prompt_details.cache_read on model spans, also when it is 0',
+  },
 
   kind({ attributes }) {
     const kind = textAt(attributes, KIND_KEY)
@@ -121,6 +131,7 @@ function readExchange({ attributes, extras }: Span): SpanFacts {
     input: side('llm.input_messages', 'input.value', 'user'),
     output: side('llm.output_messages', 'output.value', 'assistant'),
     finishReason: finishReasonOf(attributes['llm.finish_reason']),
+    toolDefinitions: listAt(attributes, 'llm.tools').map((entry) => entry['tool.json_schema'] ?? null),
   }
 }
 

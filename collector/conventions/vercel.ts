@@ -26,6 +26,16 @@ const METADATA_PREFIXES = ['ai.telemetry.metadata.', 'ai.settings.context.', 'ai
 /** The Vercel AI SDK's `ai.*`. Version 7 can write GenAI spans instead, and then only its metadata is read here. */
 export const vercel: Convention = {
   id: 'vercel-ai',
+  notSettings:
+    /^ai\.(?!(telemetry\.metadata|settings)\.(?!.*(session|user|conversation|thread|chat)))|^(operation|resource)\.name$/,
+  remedies: {
+    arguments: 'leave recordOutputs on in the telemetry settings of the call',
+    results: 'leave recordOutputs on in the telemetry settings of the call',
+    answers: 'leave recordOutputs on in the telemetry settings of the call',
+    'tool-definitions': 'leave recordInputs on in the telemetry settings of the call',
+    tokens: 'have the provider report usage; a streamed call may need includeUsage',
+    'cache-tokens': 'upgrade the AI SDK: version 5 reports them for streamed calls only',
+  },
 
   kind({ attributes }): SpanKind | undefined {
     const operation = textAt(attributes, 'ai.operationId')
@@ -68,6 +78,7 @@ function readModel(attributes: Attributes): SpanFacts {
     finishReason: finishReasonOf(attributes['ai.response.finishReason']),
     input: readConversation(structured(attributes['ai.prompt.messages']), 'user') ?? readPrompt(attributes),
     output: readResponse(attributes),
+    toolDefinitions: attributes['ai.prompt.tools'],
   }
 }
 

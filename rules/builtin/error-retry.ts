@@ -12,13 +12,15 @@ export const errorRetry: Rule<typeof ERROR_RETRY.options> = defineRule({
     'Retry passing faults inside the tool, with back-off. For the others, make the error say what to change, ' +
     'or that trying again is no use.',
   severity: 'medium',
+  needs: ['arguments'],
   judgesOpenTurns: true,
+  runaway: true,
 
   *check(turn, context) {
     for (const loop of repetitionIn(turn, context).loops) {
       if (!loop.retries) continue
       const [{ call }] = loop.retries
-      const shape = errorShape(call.error)
+      const shape = errorShape(call)
       const others = loop.members.length > 1 ? `, in a loop of ${loop.moves.length} calls` : ''
       yield {
         agent: call.agent,

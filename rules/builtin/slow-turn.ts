@@ -1,14 +1,22 @@
 import { z } from 'zod'
 import { excerpt, formatCount, formatDuration } from '../../store/format.ts'
 import { groupBy } from '../../store/group.ts'
+import { ofAgent } from '../answer.ts'
+import { baselineOptions, limitOf } from '../baseline.ts'
 import { criticalPath, type Stretch } from '../critical-path.ts'
 import { defineRule, type Rule } from '../rule.ts'
 
 const options = {
   limitSeconds: z.number().positive().default(60).describe('A turn that takes longer is slow'),
+  ...baselineOptions(3),
+  minExcessSeconds: z
+    .number()
+    .nonnegative()
+    .default(5)
+    .describe('A turn is not slow by its baseline until it is this much over the usual'),
 }
 
-/** A turn that takes this many times its limit is severe. */
+/** A turn that takes this many times its fixed limit is severe. */
 const SEVERE_FACTOR = 3
 const MAX_SPANS_SHOWN = 20
 
@@ -19,12 +27,21 @@ export const slowTurn: Rule<typeof options> = defineRule({
     'Start with what the finding names. For a tool, set a timeout. For the model, take fewer steps or make ' +
     'independent calls side by side. Idle time is work that has no span: add one.',
   severity: 'medium',
+  needs: ['history'],
   judgesOpenTurns: true,
   options,
 
-  *check(turn, context) {
-    const limitMs = context.options().limitSeconds * 1000
-    if ((turn.durationMs ?? 0) <= limitMs) return
+  async *check(turn, context) {
+    const { limitSeconds, minExcessSeconds, timesUsual } = context.options()
+    const limit = await limitOf(turn.durationMs ?? 0, {
+      fixed: limitSeconds * 1000,
+      minExcess: minExcessSeconds * 1000,
+      timesUsual,
+      samples: () => context.recent('turn-ms', turn.agent),
+      format: formatDuration,
+    })
+    if (!limit) return
+    const limitMs = limit.value
     const path = criticalPath(turn)
     const waitedMs = totalMs(path.filter((stretch) => stretch.cause === 'person'))
     const busyMs = (turn.durationMs ?? 0) - waitedMs
@@ -40,9 +57,9 @@ export const slowTurn: Rule<typeof options> = defineRule({
       tool: main.stretches[0].cause === 'tool' ? main.stretches[0].name : null,
       groupBy: [turn.agent ?? '', main.where],
       key: '',
-      title: `Turns${turn.agent ? ` of ${excerpt(turn.agent)}` : ''} are slow, with most of the time ${main.where}`,
-      message: `The turn ${turn.closed ? 'took' : 'has run for'} ${formatDuration(busyMs)} (limit ${formatDuration(limitMs)})${apart}: ${where}`,
-      severity: busyMs >= limitMs * SEVERE_FACTOR ? 'high' : 'medium',
+      title: `Turns${ofAgent(turn)} are slow, with most of the time ${main.where}`,
+      message: `The turn ${turn.closed ? 'took' : 'has run for'} ${formatDuration(busyMs)} (${limit.text})${apart}: ${where}`,
+      severity: busyMs >= limitSeconds * 1000 * SEVERE_FACTOR ? 'high' : 'medium',
       spanIds: [turn.topSpanId, ...longest.flatMap((stretch) => stretch.spanId ?? [])],
       waste: excessIn(
         shares.flatMap((share) => share.stretches),

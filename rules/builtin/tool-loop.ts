@@ -16,7 +16,9 @@ export const toolLoop: Rule<typeof TOOL_LOOP.options> = defineRule({
     'Make the result say what to do next: an empty list is easily taken for a failed attempt. Have the harness ' +
     'answer a repeated call with a warning, and cap the steps of a turn.',
   severity: 'medium',
+  needs: ['arguments', 'results'],
   judgesOpenTurns: true,
+  runaway: true,
 
   *check(turn, context) {
     for (const loop of repetitionIn(turn, context).loops) if (!loop.retries) yield describeLoop(turn, loop)
@@ -71,5 +73,5 @@ function describeCycle({ moves, members }: Loop, laps: number): string {
   }
   const steps = members.slice(0, 5).map(([move]) => describeCall(move.call))
   const cycle = `${steps.join(' → ')}${members.length > steps.length ? ' → …' : ''}`
-  return `A cycle of ${members.length} calls ran ${laps} times (${moves.length} calls) with the same results: ${cycle}`
+  return `${moves.length} calls went round a cycle of ${members.length}, up to ${laps} times, with the same results: ${cycle}`
 }

@@ -56,6 +56,9 @@ function leadingCalls(members: Moves[]): Moves[] {
   return [...groupBy(members, ([move]) => move.call.tool).values()].map(mostRepeated)
 }
 
+/** Long arguments keep both their ends, since calls of one tool tend to begin alike. */
 export function describeCall({ tool, arguments: text }: ToolCall): string {
-  return `${excerpt(tool)}(${excerpt(text === '{}' ? '' : (text ?? ''), 70)})`
+  const whole = text === '{}' ? '' : (text ?? '')
+  const shown = whole.length > 90 ? excerpt(whole, 40) + excerpt(whole.slice(-50)) : excerpt(whole, 90)
+  return `${excerpt(tool)}(${shown})`
 }

@@ -1,14 +1,15 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import type { ChangeFeed, Changes, Freshness } from '../telemetry.ts'
-import type { Connect } from './connections.ts'
+import type { Connect } from './database.ts'
 import { replaceFindings, replaceTurns } from './derived.ts'
-import { type Parameters, select, selectOne } from './rows.ts'
+import { execute, type Parameters, select, selectOne } from './rows.ts'
 import { loadTraces } from './traces.ts'
 
 /** A batch ends at whichever of these it reaches first. Its turns are then loaded whole. */
 const BATCH = { spans: 4096, characters: 16_000_000, turns: 128 }
 
-const IS_DUE = '(recipe <> $recipe OR (NOT closed AND received_at <= epoch_ms($quietBefore)))'
+const IS_CLOSING = '(NOT closed AND received_at <= epoch_ms($quietBefore))'
+const IS_DUE = `(recipe <> $recipe OR ${IS_CLOSING})`
 const IS_UNSCANNED = 'revision > (SELECT scanned_revision FROM internal.progress)'
 
 type Progress = { derivedThrough: number; revision: number; scannedRevision: number }
@@ -20,14 +21,20 @@ export function createChangeFeed(connect: Connect): ChangeFeed {
       const batch = await pickBatch(connection, progress, freshness)
       if (!batch) return null
       const traces = await loadTraces(connection, batch.traceIds, progress.derivedThrough)
-      const marks = { recipe: freshness.recipe, derivedThrough: batch.through }
+      const live = new Set(
+        traces.filter((trace) => !trace.imported && batch.live.has(trace.traceId)).map((trace) => trace.traceId),
+      )
+      const marks = { recipe: freshness.recipe, derivedThrough: batch.through, live }
       return {
-        turns: traces.map(({ spans, imported, receivedAt }) => ({
+        turns: traces.map(({ traceId, spans, imported, receivedAt }) => ({
           spans,
+          live: live.has(traceId),
           quiet: imported || receivedAt <= freshness.quietBefore,
         })),
         saveTurns: (turns) => connect((writer) => replaceTurns(writer, traces, turns, marks)),
         saveFindings: (findings) => connect((writer) => replaceFindings(writer, traces, findings)),
+        finish: () =>
+          connect((writer) => execute(writer, 'UPDATE internal.progress SET scanned_revision = revision', {})),
       }
     })
   }
@@ -45,10 +52,19 @@ export function createChangeFeed(connect: Connect): ChangeFeed {
     return turns
   }
 
-  return { next, pending }
+  const progress: ChangeFeed['progress'] = (recipe) =>
+    connect((connection) =>
+      selectOne(
+        connection,
+        'SELECT count(*) FILTER (recipe = $recipe) AS done, count(*) AS total FROM internal.turns',
+        { recipe },
+      ),
+    )
+
+  return { next, pending, progress }
 }
 
-type Batch = { traceIds: string[]; through: number }
+type Batch = { traceIds: string[]; live: Set<string>; through: number }
 
 /** An interrupted batch comes first. Then new spans, so that a rescan delays a live finding by one batch at most. */
 async function pickBatch(
@@ -56,15 +72,18 @@ async function pickBatch(
   progress: Progress,
   freshness: Freshness,
 ): Promise<Batch | null> {
-  const turnsWhere = async (condition: string, parameters?: Parameters): Promise<Batch> => {
-    const sql = `SELECT turn_id FROM internal.turns WHERE ${condition}`
-    const turns = await select<{ turnId: string }>(connection, sql, parameters)
-    return { traceIds: turns.map((turn) => turn.turnId), through: progress.derivedThrough }
+  const turnsWhere = async (condition: string, isLive: string, parameters?: Parameters): Promise<Batch> => {
+    const sql = `SELECT turn_id, ${isLive} AS live FROM internal.turns WHERE ${condition}`
+    const turns = await select<{ turnId: string; live: boolean }>(connection, sql, parameters)
+    const live = new Set(turns.flatMap((turn) => (turn.live ? turn.turnId : [])))
+    return { traceIds: turns.map((turn) => turn.turnId), live, through: progress.derivedThrough }
   }
-  if (progress.revision > progress.scannedRevision) return turnsWhere(IS_UNSCANNED)
+  if (progress.revision > progress.scannedRevision) return turnsWhere(IS_UNSCANNED, 'live')
   const arrivals = await readArrivals(connection, progress.derivedThrough)
   if (arrivals) return arrivals
-  const due = await turnsWhere(`${IS_DUE} ORDER BY closed, start_time LIMIT ${BATCH.turns}`, { ...freshness })
+  const due = await turnsWhere(`${IS_DUE} ORDER BY closed, start_time LIMIT ${BATCH.turns}`, IS_CLOSING, {
+    ...freshness,
+  })
   return due.traceIds.length > 0 ? due : null
 }
 
@@ -89,6 +108,7 @@ async function readArrivals(connection: DuckDBConnection, after: number): Promis
     traceIds: traces
       .filter((trace) => trace.lastSeq > (lastDerived.get(trace.traceId) ?? 0))
       .map((trace) => trace.traceId),
+    live: new Set(traces.map((trace) => trace.traceId)),
     through: Math.max(...traces.map((trace) => trace.lastSeq)),
   }
 }

@@ -7,15 +7,18 @@ import type { StoredTrace } from './traces.ts'
 interface Source {
   trace: StoredTrace
   recipe: string
+  live: boolean
 }
 
 /** The tables that are a function of the spans, each with the rows that one turn puts there. */
 const DERIVED: Record<string, (turn: Turn, source: Source) => object[]> = {
   traces: (_, { trace }) => [trace],
-  turns: (turn, { trace, recipe }) => [
+  turns: (turn, { trace, recipe, live }) => [
     {
       ...turn,
       recipe,
+      live,
+      offersTools: turn.offeredTools.size > 0,
       receivedAt: trace.receivedAt,
       modelCalls: turn.modelCalls.length,
       toolCalls: turn.toolCalls.length,
@@ -31,7 +34,7 @@ export async function replaceTurns(
   connection: DuckDBConnection,
   traces: StoredTrace[],
   turns: Turn[],
-  { recipe, derivedThrough }: { recipe: string; derivedThrough: number },
+  { recipe, derivedThrough, live }: { recipe: string; derivedThrough: number; live: Set<string> },
 ): Promise<void> {
   const byId = new Map(turns.map((turn) => [turn.turnId, turn]))
   const known = traces.filter((trace) => trace.revision !== null)
@@ -56,7 +59,12 @@ export async function replaceTurns(
         const turn = byId.get(trace.traceId)
         if (!turn) throw new Error(`No turn was derived from trace ${trace.traceId}`)
         const { project, turnId } = turn
-        return rowsOf(turn, { trace, recipe }).map((row) => ({ ...row, revision, project, turnId }))
+        return rowsOf(turn, { trace, recipe, live: live.has(turnId) }).map((row) => ({
+          ...row,
+          revision,
+          project,
+          turnId,
+        }))
       })
       await insert(connection, table, rows)
     }
@@ -69,12 +77,12 @@ export async function replaceFindings(
   findings: Finding[],
 ): Promise<void> {
   const turnIds = traces.filter((trace) => trace.revision !== null).map((trace) => trace.traceId)
+  if (turnIds.length === 0 && findings.length === 0) return
   await inTransaction(connection, async () => {
     if (turnIds.length > 0) {
       await execute(connection, 'DELETE FROM internal.findings WHERE turn_id IN (SELECT unnest($turnIds))', { turnIds })
     }
     await insert(connection, 'findings', findings)
-    await connection.run('UPDATE internal.progress SET scanned_revision = revision')
   })
 }
 

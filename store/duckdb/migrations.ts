@@ -1,15 +1,12 @@
-import type { DuckDBConnection } from '@duckdb/node-api'
-import { inTransaction, selectOne } from './rows.ts'
-
 const PAYLOAD = 'VARCHAR USING COMPRESSION zstd'
 
 /**
  * Migration N takes the schema from version N-1 to N. A released one is never edited.
  *
- * No table has an index: DuckDB keeps indexes in memory. Rows are found by `seq` and `revision` instead,
+ * No large table has an index: DuckDB keeps indexes in memory. Rows are found by `seq` and `revision` instead,
  * which only grow, so that a filter on them skips whole row groups.
  */
-const MIGRATIONS: string[] = [
+export const TELEMETRY_MIGRATIONS: string[] = [
   `
   CREATE TABLE internal.spans (
     seq BIGINT NOT NULL, received_at TIMESTAMP NOT NULL, imported BOOLEAN NOT NULL, size INTEGER NOT NULL,
@@ -31,12 +28,14 @@ const MIGRATIONS: string[] = [
   );
 
   CREATE TABLE internal.turns (
-    revision BIGINT NOT NULL, recipe VARCHAR NOT NULL, received_at TIMESTAMP NOT NULL,
+    revision BIGINT NOT NULL, recipe VARCHAR NOT NULL, received_at TIMESTAMP NOT NULL, live BOOLEAN NOT NULL,
     project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL, session_id VARCHAR NOT NULL, user_id VARCHAR,
     name VARCHAR NOT NULL, agent VARCHAR, is_agent BOOLEAN NOT NULL, closed BOOLEAN NOT NULL,
     start_time TIMESTAMP NOT NULL, duration_ms DOUBLE, span_count INTEGER NOT NULL,
     model_calls INTEGER NOT NULL, tool_calls INTEGER NOT NULL, failed_tool_calls INTEGER NOT NULL,
     input_tokens BIGINT, cached_input_tokens BIGINT, cache_write_tokens BIGINT, output_tokens BIGINT, cost_usd DOUBLE,
+    has_root BOOLEAN NOT NULL, offers_tools BOOLEAN NOT NULL, dropped_attributes BOOLEAN NOT NULL,
+    dialect VARCHAR, prompt_id VARCHAR, traits VARCHAR[] NOT NULL,
     input ${PAYLOAD}, output ${PAYLOAD}
   );
 
@@ -64,30 +63,20 @@ const MIGRATIONS: string[] = [
   CREATE TABLE internal.findings (
     project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL,
     finding_id VARCHAR NOT NULL, issue_id VARCHAR NOT NULL, rule VARCHAR NOT NULL, severity VARCHAR NOT NULL,
-    message VARCHAR NOT NULL, span_ids VARCHAR[] NOT NULL, call_ids VARCHAR[] NOT NULL,
-    wasted_ms DOUBLE, wasted_tokens BIGINT, wasted_usd DOUBLE
+    title VARCHAR NOT NULL, tool VARCHAR, message VARCHAR NOT NULL, span_ids VARCHAR[] NOT NULL, call_ids VARCHAR[] NOT NULL,
+    wasted_ms DOUBLE, wasted_tokens BIGINT, wasted_usd DOUBLE,
+    turn_wasted_ms DOUBLE, turn_wasted_tokens BIGINT, turn_wasted_usd DOUBLE
+  );
+
+  -- What people decided. Unlike all of the above, it cannot be derived again.
+  CREATE TABLE internal.issue_states (issue_id VARCHAR PRIMARY KEY, state VARCHAR NOT NULL, since TIMESTAMP NOT NULL);
+  CREATE TABLE internal.marks (
+    finding_id VARCHAR PRIMARY KEY, mark VARCHAR NOT NULL, marked_at TIMESTAMP NOT NULL,
+    project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL, rule VARCHAR NOT NULL, span_ids VARCHAR[] NOT NULL
   );
   `,
 ]
 
-export async function migrate(connection: DuckDBConnection): Promise<void> {
-  await connection.run(`
-    CREATE SCHEMA IF NOT EXISTS internal;
-    CREATE TABLE IF NOT EXISTS internal.migrations (version INTEGER NOT NULL)`)
-  const { version } = await selectOne<{ version: number }>(
-    connection,
-    'SELECT coalesce(max(version), 0) AS version FROM internal.migrations',
-  )
-  if (version > MIGRATIONS.length) {
-    throw new Error(
-      `This data folder has format ${version}, and this Tracehound reads up to ${MIGRATIONS.length}. Upgrade Tracehound.`,
-    )
-  }
-  for (const [index, statements] of MIGRATIONS.entries()) {
-    if (index < version) continue
-    await inTransaction(connection, async () => {
-      await connection.run(statements)
-      await connection.run('INSERT INTO internal.migrations VALUES ($version)', { version: index + 1 })
-    })
-  }
-}
+export const WORKSPACE_MIGRATIONS: string[] = [
+  'CREATE TABLE internal.documents (collection VARCHAR, key VARCHAR, value VARCHAR NOT NULL, PRIMARY KEY (collection, key))',
+]

@@ -1,61 +1,32 @@
-import { DuckDBInstance } from '@duckdb/node-api'
 import { SQL_LIMITS, type SqlLimits } from '../sql.ts'
 import type { ReceivedSpan, Telemetry } from '../telemetry.ts'
 import { createChangeFeed } from './changes.ts'
-import { type Connect, lendConnections } from './connections.ts'
+import { type Connect, openDatabase } from './database.ts'
 import { createSqlDoor } from './door/door.ts'
-import { migrate } from './migrations.ts'
+import { createHistory } from './history.ts'
+import { createIssues } from './issues.ts'
+import { TELEMETRY_MIGRATIONS } from './migrations.ts'
 import { createReads } from './reads.ts'
 import { insert, inTransaction, selectOne } from './rows.ts'
 import { toSpanRows } from './span-rows.ts'
-import { createViews } from './views.ts'
+import { CREATE_VIEWS } from './views.ts'
 
-export const IN_MEMORY = ':memory:'
-
-/** Another process has the database open. */
-export class StoreLockedError extends Error {}
+export { IN_MEMORY, StoreLockedError } from './database.ts'
 
 export async function openDuckDB(path: string, sqlLimits: SqlLimits = SQL_LIMITS): Promise<Telemetry> {
-  const instance = await createInstance(path)
-  const { connect, drained } = lendConnections(instance)
-  try {
-    await connect(async (connection) => {
-      await migrate(connection)
-      await createViews(connection)
-      await connection.run(`
-        SET GLOBAL TimeZone = 'UTC';
-        SET GLOBAL enable_external_access = false;
-        SET GLOBAL lock_configuration = true`)
-    })
-  } catch (error) {
-    instance.closeSync()
-    throw error
-  }
+  const { connect, close } = await openDatabase(path, TELEMETRY_MIGRATIONS, CREATE_VIEWS)
   const door = createSqlDoor(connect, sqlLimits)
   return {
     append: await createAppend(connect),
     changes: createChangeFeed(connect),
     reads: createReads(connect),
+    issues: createIssues(connect),
+    history: createHistory(connect),
     sql: door,
-    async close(): Promise<void> {
+    close(): Promise<void> {
       door.interruptAll()
-      await drained()
-      instance.closeSync()
+      return close()
     },
-  }
-}
-
-async function createInstance(path: string): Promise<DuckDBInstance> {
-  try {
-    return await DuckDBInstance.create(path, {
-      // Older file formats have no zstd columns.
-      storage_compatibility_version: 'v2.0.0',
-      autoinstall_known_extensions: 'false',
-      autoload_known_extensions: 'false',
-    })
-  } catch (error) {
-    const locked = error instanceof Error && /Could not set lock|used by another process/.test(error.message)
-    throw locked ? new StoreLockedError(error.message) : error
   }
 }
 

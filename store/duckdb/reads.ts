@@ -1,5 +1,4 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
-import { SEVERITIES } from '../finding.ts'
 import type { Span } from '../span.ts'
 import {
   PREVIEW_LENGTH,
@@ -11,10 +10,10 @@ import {
   type TurnDetail,
 } from '../telemetry.ts'
 import type { TurnSummary } from '../turn.ts'
-import type { Connect } from './connections.ts'
+import type { Connect } from './database.ts'
 import { inTransaction, type Parameters, select, selectOne } from './rows.ts'
 import { fromSpanRow, type SpanRow } from './span-rows.ts'
-import { SESSION_COST } from './views.ts'
+import { SESSION_COST, SEVERITY_LIST, SEVERITY_RANK } from './views.ts'
 
 export function createReads(connect: Connect): Reads {
   // A transaction gives all the statements of one read the same moment to look at.
@@ -36,22 +35,24 @@ export function createReads(connect: Connect): Reads {
       read((connection) =>
         select(
           connection,
-          `SELECT f.*, t.name, left(t.input, 300) AS input
-           FROM internal.findings f JOIN internal.turns t USING (turn_id) ORDER BY t.start_time, t.turn_id, f.rowid`,
+          `SELECT f.* FROM internal.findings f JOIN internal.turns t USING (turn_id) ORDER BY t.start_time, t.turn_id, f.rowid`,
         ),
       ),
   }
 }
 
-const SEVERITY_LIST = `[${SEVERITIES.map((severity) => `'${severity}'`).join(', ')}]`
+/** The findings that flag a session. */
+const FLAGS = `(
+  FROM internal.findings
+  WHERE issue_id NOT IN (SELECT issue_id FROM internal.issue_states WHERE state = 'muted')
+    AND finding_id NOT IN (SELECT finding_id FROM internal.marks WHERE mark = 'wrong'))`
 
 function preview(column: string): string {
   return `if(length(${column}) > ${PREVIEW_LENGTH}, left(${column}, ${PREVIEW_LENGTH}) || '…', ${column}) AS ${column}`
 }
 
 const TURN_SUMMARY = `project, turn_id, session_id, user_id, name, agent, is_agent, closed, start_time, duration_ms,
-  span_count, input_tokens, cached_input_tokens, cache_write_tokens, output_tokens, cost_usd,
-  ${preview('input')}, ${preview('output')}`
+  span_count, input_tokens, cached_input_tokens, cache_write_tokens, output_tokens, cost_usd`
 
 /** Sums up the sessions of the turns that meet a condition. Texts are fetched for one page of sessions only. */
 function selectSessions(
@@ -65,8 +66,8 @@ function selectSessions(
        SELECT project, session_id, max(rank) AS worst,
          list({rule: rule, severity: ${SEVERITY_LIST}[rank], findings: findings} ORDER BY rank DESC, rule) AS flags
        FROM (
-         SELECT project, session_id, rule, max(list_position(${SEVERITY_LIST}, severity)) AS rank, count(*) AS findings
-         FROM internal.turns JOIN internal.findings USING (project, turn_id) WHERE ${where} GROUP BY ALL)
+         SELECT project, session_id, rule, max(${SEVERITY_RANK}) AS rank, count(*) AS findings
+         FROM internal.turns JOIN ${FLAGS} USING (project, turn_id) WHERE ${where} GROUP BY ALL)
        GROUP BY ALL),
      totals AS (
        SELECT project, session_id, arg_min(user_id, (start_time, turn_id)) AS user_id,
@@ -93,7 +94,7 @@ async function readSessions(connection: DuckDBConnection, query: SessionQuery): 
   const counts = await selectOne<{ total: number; flagged: number }>(
     connection,
     `SELECT count(DISTINCT (project, session_id)) AS total,
-       count(DISTINCT (project, session_id)) FILTER (turn_id IN (SELECT turn_id FROM internal.findings)) AS flagged
+       count(DISTINCT (project, session_id)) FILTER (turn_id IN (SELECT turn_id FROM ${FLAGS})) AS flagged
      FROM internal.turns WHERE ${where}`,
     filter,
   )
@@ -114,8 +115,10 @@ async function readSession(
   if (!session) return null
   const turns = await select<SessionDetail['turns'][number]>(
     connection,
-    `SELECT ${TURN_SUMMARY}, (SELECT count(*) FROM internal.findings f WHERE f.turn_id = t.turn_id) AS findings
-     FROM internal.turns t WHERE ${where} ORDER BY start_time, turn_id`,
+    `SELECT ${TURN_SUMMARY}, coalesce(findings, 0) AS findings, ${SEVERITY_LIST}[rank] AS severity
+     FROM internal.turns
+     LEFT JOIN (SELECT turn_id, count(*) AS findings, max(${SEVERITY_RANK}) AS rank FROM ${FLAGS} GROUP BY turn_id) USING (turn_id)
+     WHERE ${where} ORDER BY start_time, turn_id`,
     { sessionId, project: session.project },
   )
   return { session, turns }
@@ -139,14 +142,18 @@ async function readTurn(connection: DuckDBConnection, traceId: string): Promise<
       { revision, turnId },
     )
   const own = '* EXCLUDE (revision, project, turn_id)'
-  const [turn] = await ofTurn<TurnSummary>(TURN_SUMMARY, 'turns')
+  const [turn] = await ofTurn<TurnSummary>(`${TURN_SUMMARY}, ${preview('input')}, ${preview('output')}`, 'turns')
   if (!turn) return null
   return {
     turn,
     messages: await ofTurn(`${own} REPLACE (${preview('text')})`, 'messages'),
     modelCalls: await ofTurn(own, 'model_calls'),
     toolCalls: await ofTurn(`${own} REPLACE (${preview('arguments')}, ${preview('result')})`, 'tool_calls'),
-    findings: await select(connection, 'FROM internal.findings WHERE turn_id = $turnId ORDER BY rowid', { turnId }),
+    findings: await select(
+      connection,
+      'SELECT f.*, mark FROM internal.findings f LEFT JOIN internal.marks USING (finding_id) WHERE f.turn_id = $turnId ORDER BY f.rowid',
+      { turnId },
+    ),
     spans: await select(
       connection,
       `SELECT trace_id, span_id, parent_span_id, name, kind, status, start_time, duration_ms FROM internal.spans

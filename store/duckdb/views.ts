@@ -1,9 +1,13 @@
-import type { DuckDBConnection } from '@duckdb/node-api'
+import { SEVERITIES } from '../finding.ts'
 
-/** A session's cost is unknown as soon as one of its turns spent tokens at an unknown price. */
-export const SESSION_COST = `
-  CASE WHEN NOT bool_or(cost_usd IS NULL AND coalesce(input_tokens, 0) + coalesce(output_tokens, 0) > 0)
-  THEN sum(cost_usd ORDER BY turn_id) END`
+/** A sum of dollars is unknown as soon as one of its parts has tokens at an unknown price. */
+export function totalUsd(usd: string, tokens: string): string {
+  return `CASE WHEN NOT bool_or(${usd} IS NULL AND coalesce(${tokens}, 0) > 0) THEN round(sum(${usd}), 12) END`
+}
+
+export const SESSION_COST: string = totalUsd('cost_usd', 'greatest(input_tokens, output_tokens)')
+export const SEVERITY_LIST: string = `[${SEVERITIES.map((severity) => `'${severity}'`).join(', ')}]`
+export const SEVERITY_RANK: string = `list_position(${SEVERITY_LIST}, severity)`
 
 /** The public face of the store, as docs/sql.md describes it. Columns may be added, never taken away. */
 export const VIEWS: Record<string, string> = {
@@ -38,13 +42,33 @@ export const VIEWS: Record<string, string> = {
     UNION ALL
     SELECT project, turn_id, span_id, position, 'tool', result FROM internal.tool_calls WHERE result IS NOT NULL`,
   findings: `
-    SELECT project, turn_id, finding_id, issue_id, rule, severity, message, span_ids,
-      wasted_ms, wasted_tokens, wasted_usd, call_ids
-    FROM internal.findings`,
+    SELECT f.project, f.turn_id, finding_id, issue_id, f.rule, severity, message, f.span_ids,
+      wasted_ms, wasted_tokens, wasted_usd, call_ids, tool, mark, turn_wasted_ms, turn_wasted_tokens, turn_wasted_usd
+    FROM internal.findings f LEFT JOIN internal.marks USING (finding_id)`,
+  // The state is derived too: only a person's "resolved" and "muted" are stored.
+  issues: `
+    WITH affected AS (
+      SELECT project, issue_id, rule, turn_id, session_id, user_id, start_time,
+        min(title) AS title, min(tool) AS tool, count(*) AS findings, max(${SEVERITY_RANK}) AS rank,
+        sum(wasted_ms) AS wasted_ms, sum(wasted_tokens) AS wasted_tokens, sum(wasted_usd) AS wasted_usd
+      FROM internal.findings JOIN internal.turns USING (project, turn_id) GROUP BY ALL),
+    aged AS (
+      SELECT *, greatest(0, epoch(least(max(start_time) OVER (), now()::TIMESTAMP)) - epoch(start_time)) / 604800 AS weeks
+      FROM affected)
+    SELECT project, issue_id, rule, arg_max(title, (start_time, turn_id)) AS title,
+      CASE WHEN s.state = 'resolved' AND max(start_time) > s.since THEN 'regressed' ELSE coalesce(s.state, 'open') END AS state,
+      min(start_time) AS first_seen, max(start_time) AS last_seen, count(*) AS turns,
+      ${totalUsd('wasted_usd', 'wasted_tokens')} AS wasted_usd,
+      round(sum(wasted_ms), 3) AS wasted_ms, sum(wasted_tokens) AS wasted_tokens,
+      count(DISTINCT session_id) AS sessions, nullif(count(DISTINCT user_id), 0) AS users, sum(findings) AS findings,
+      ${SEVERITY_LIST}[max(rank)] AS severity, arg_max(tool, (start_time, turn_id)) AS tool,
+      if(s.state = 'resolved', s.since, NULL) AS resolved_at,
+      sum(([1, 10, 50][rank] + coalesce(wasted_ms, 0) / 60000 + coalesce(wasted_usd, 0) * 10) * pow(0.5, weeks) ORDER BY turn_id) AS impact
+    FROM aged LEFT JOIN internal.issue_states s USING (issue_id)
+    GROUP BY project, issue_id, rule, s.state, s.since`,
 }
 
 /** Views hold no data, so they are made anew at each start and need no migrations. */
-export async function createViews(connection: DuckDBConnection): Promise<void> {
-  const statements = Object.entries(VIEWS).map(([name, query]) => `CREATE OR REPLACE VIEW main.${name} AS ${query};`)
-  await connection.run(`BEGIN; ${statements.join('\n')} COMMIT`)
-}
+export const CREATE_VIEWS: string = `BEGIN; ${Object.entries(VIEWS)
+  .map(([name, query]) => `CREATE OR REPLACE VIEW main.${name} AS ${query};`)
+  .join('\n')} COMMIT`

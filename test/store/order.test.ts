@@ -2,11 +2,11 @@ import fc from 'fast-check'
 import { pino } from 'pino'
 import { expect, test } from 'vitest'
 import { parseConfig } from '../../cli/config.ts'
+import { openInMemory } from '../../cli/data-folder.ts'
 import { wire } from '../../cli/wiring.ts'
-import { IN_MEMORY, openDuckDB } from '../../store/duckdb/open.ts'
 import { agentTurn, call, fail, request, say, spanIdOf, together } from '../support/traces.ts'
 
-const VIEWS = ['spans', 'turns', 'sessions', 'model_calls', 'tool_calls', 'messages', 'findings']
+const VIEWS = ['spans', 'turns', 'sessions', 'model_calls', 'tool_calls', 'messages', 'findings', 'issues']
 
 const step = fc.constantFrom(
   call('search', { q: 'a' }, '[]'),
@@ -58,8 +58,8 @@ const traffic = fc
 async function viewsAfter(spans, batchSize, scanEvery) {
   const errors = []
   const log = pino({}, { write: (line) => errors.push(line) })
-  const { intake, engine, telemetry, close } = wire({
-    telemetry: await openDuckDB(IN_MEMORY),
+  const { intake, engine, telemetry, close } = await wire({
+    stores: await openInMemory(),
     config: parseConfig({}),
     log,
   })

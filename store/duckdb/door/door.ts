@@ -1,24 +1,26 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
-import pLimit from 'p-limit'
+import pLimit, { type LimitFunction } from 'p-limit'
 import { type SqlDoor, SqlError, type SqlLimits, type SqlResult } from '../../sql.ts'
-import type { Connect } from '../connections.ts'
+import type { Connect } from '../database.ts'
 import { selectOne } from '../rows.ts'
 import { checkParseTree } from './check.ts'
 import { explain } from './hints.ts'
 import { columnNames, readCapped } from './results.ts'
+import { narrowViews } from './scope.ts'
 
 export function createSqlDoor(connect: Connect, limits: SqlLimits): SqlDoor & { interruptAll(): void } {
-  const slots = pLimit(limits.running)
+  // The engine has a slot of its own, so that people's queries never keep a rule waiting.
+  const callers = { user: pLimit(limits.running), engine: pLimit(1) }
   const closing = new AbortController()
   const busy = (): SqlError => new SqlError('too many queries are running', 'Try again in a few seconds.', 'busy')
-  const tooSlow = (): SqlError =>
+  const tooSlow = (timeMs: number): SqlError =>
     new SqlError(
-      `the query was stopped after ${limits.timeMs / 1000} s`,
+      `the query was stopped after ${timeMs / 1000} s`,
       'Narrow it by project and start_time, or aggregate before you join.',
       'timeout',
     )
 
-  async function run(sql: string): Promise<SqlResult> {
+  async function run(sql: string, slots: LimitFunction, turnIds?: string[]): Promise<SqlResult> {
     if (sql.length > limits.statementLength) {
       throw new SqlError(`the statement is over ${limits.statementLength} characters`, 'Send a shorter one.')
     }
@@ -26,26 +28,33 @@ export function createSqlDoor(connect: Connect, limits: SqlLimits): SqlDoor & { 
     if (sql.includes('\0')) throw new SqlError('the statement holds a NUL character', 'Write it as chr(0).')
     if (slots.pendingCount >= limits.waiting) throw busy()
 
+    const timeMs = turnIds ? limits.ruleTimeMs : limits.timeMs
     // The caller gets its answer at the deadline. The slot stays taken until DuckDB has really stopped.
     return new Promise((resolve, reject) => {
       const deadline = new AbortController()
       let started = false
       const timer = setTimeout(() => {
         deadline.abort()
-        reject(started ? tooSlow() : busy())
-      }, limits.timeMs)
+        reject(started ? tooSlow(timeMs) : busy())
+      }, timeMs)
       const stopped = (): boolean => deadline.signal.aborted || closing.signal.aborted
       slots(() => {
         if (stopped()) throw busy()
         started = true
-        return connect((connection) => interruptWhen(stopped, connection, checkAndRun(connection, sql, limits)))
+        return connect((connection) =>
+          interruptWhen(stopped, connection, checkAndRun(connection, sql, limits, turnIds)),
+        )
       })
         .then(resolve, reject)
         .finally(() => clearTimeout(timer))
     })
   }
 
-  return { run, interruptAll: () => closing.abort() }
+  return {
+    run: (sql) => run(sql, callers.user),
+    runOnTurns: (sql, turnIds, caller) => run(sql, callers[caller], turnIds),
+    interruptAll: () => closing.abort(),
+  }
 }
 
 /** Keeps interrupting, since an interrupt that falls between two statements is forgotten. */
@@ -58,13 +67,19 @@ function interruptWhen<Result>(
   return work.finally(() => clearInterval(watch))
 }
 
-async function checkAndRun(connection: DuckDBConnection, sql: string, limits: SqlLimits): Promise<SqlResult> {
+async function checkAndRun(
+  connection: DuckDBConnection,
+  sql: string,
+  limits: SqlLimits,
+  turnIds?: string[],
+): Promise<SqlResult> {
   const columns = new Map<string, string[]>()
   try {
     const { tree } = await selectOne<{ tree: string }>(connection, 'SELECT json_serialize_sql($sql::VARCHAR) AS tree', {
       sql,
     })
     const views = checkParseTree(JSON.parse(tree))
+    if (turnIds) await narrowViews(connection, views, turnIds)
     // A second guard, in case a write gets past the check. Closing the connection ends the transaction.
     await connection.run('BEGIN TRANSACTION READ ONLY')
     for (const view of views) columns.set(view, await columnNames(connection, `FROM ${view}`))

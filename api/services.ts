@@ -1,0 +1,16 @@
+import type { Intake } from '../collector/intake.ts'
+import type { Outbox } from '../rules/alerts/outbox.ts'
+import type { AlertTarget } from '../rules/alerts/targets.ts'
+import type { Engine } from '../rules/engine.ts'
+import type { Rulebook } from '../rules/rulebook.ts'
+import type { Telemetry } from '../store/telemetry.ts'
+
+/** What the routes are a thin layer over. */
+export interface Services {
+  telemetry: Telemetry
+  intake: Intake
+  engine: Engine
+  rulebook: Rulebook
+  outbox: Outbox
+  alertTargets(): AlertTarget[]
+}

@@ -1,0 +1,14 @@
+import { isObject, type Json } from '../../store/json.ts'
+import { structured, textAt } from './attributes.ts'
+
+/** Reads definitions of tools in the shape of any model API: one, or lists of them, or either as JSON text. */
+export function readToolDefinitions(sent: Json): { name: string; schema: Json | undefined }[] {
+  const value = structured(sent)
+  if (Array.isArray(value)) return value.flatMap(readToolDefinitions)
+  if (!isObject(value)) return []
+  const declared = value.function_declarations ?? value.functionDeclarations ?? value.function
+  if (declared) return readToolDefinitions(declared)
+  const name = textAt(value, 'name')
+  const schema = structured(value.parameters ?? value.inputSchema ?? value.input_schema)
+  return name ? [{ name, schema: isObject(schema) ? schema : undefined }] : []
+}

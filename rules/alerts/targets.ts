@@ -1,0 +1,47 @@
+import { z } from 'zod'
+import { SEVERITIES, type Severity } from '../../store/finding.ts'
+
+export const ALERT_EVENTS = ['new', 'regressed', 'spike', 'loop'] as const
+
+const common = {
+  /** Without one, a target goes by its type and its place in the list. */
+  name: z.string().min(1).optional(),
+  url: z.string().min(1),
+  project: z.string().min(1).optional(),
+  minSeverity: z.enum(SEVERITIES).default('medium'),
+  events: z.array(z.enum(ALERT_EVENTS)).default([...ALERT_EVENTS]),
+}
+
+export const targetsSchema = z
+  .array(
+    z.discriminatedUnion('type', [
+      z.strictObject({ type: z.literal('webhook'), secret: z.string().min(1), ...common }),
+      z.strictObject({ type: z.literal('slack'), ...common }),
+    ]),
+  )
+  .transform((targets) =>
+    targets.map((target, index) => ({ ...target, name: target.name ?? `${target.type}-${index + 1}` })),
+  )
+  .refine(
+    (targets) => new Set(targets.map(({ name }) => name)).size === targets.length,
+    'Two targets have the same name',
+  )
+
+export type AlertTarget = z.infer<typeof targetsSchema>[number]
+
+/** The body of a webhook. */
+export interface Alert {
+  id: string
+  /** `more` stands for the alerts that a flood holds back; `test` is sent on request. */
+  event: (typeof ALERT_EVENTS)[number] | 'more' | 'test'
+  time: string
+  project: string | null
+  severity: Severity
+  title: string
+  message: string
+  /** Where to look: the turn for a running loop, else the issue. */
+  url: string
+  issueId: string | null
+  rule: string | null
+  turnId: string | null
+}

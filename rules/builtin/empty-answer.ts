@@ -1,0 +1,29 @@
+import { endsByTool, ofAgent, ownModelCalls } from '../answer.ts'
+import { defineRule, type Rule } from '../rule.ts'
+
+export const emptyAnswer: Rule = defineRule({
+  id: 'empty-answer',
+  summary: 'The turn ends, and the user gets no answer.',
+  advice:
+    'Have the harness check for an empty reply and ask once more. If the turn ran into a step limit, make a last ' +
+    'call without tools, so that the model can say how far it got.',
+  severity: 'high',
+  needs: ['answers'],
+  options: {},
+
+  *check(turn) {
+    if (turn.output === null || turn.output.trim() !== '' || endsByTool(turn)) return
+    const last = ownModelCalls(turn).at(-1)
+    // These have rules of their own, which name the cause.
+    if (!last || last.failed || last.finishReason === 'length' || last.finishReason === 'filtered') return
+    const midway = last.finishReason === 'tools'
+    yield {
+      groupBy: [turn.agent ?? '', midway ? 'midway' : 'empty'],
+      title: `Turns${ofAgent(turn)} end ${midway ? 'after a tool call, with no answer' : 'with an empty answer'}`,
+      message: midway
+        ? 'The turn ended after a tool call, before the model had answered'
+        : "The model's last reply was empty",
+      calls: [last],
+    }
+  },
+})

@@ -1,0 +1,39 @@
+import { excerpt } from '../../store/format.ts'
+import { groupBy } from '../../store/group.ts'
+import { errorShape, isRateLimit } from '../error-shape.ts'
+import { defineRule, type Rule } from '../rule.ts'
+import { RATE_LIMIT_STORM } from './rate-limit-storm.ts'
+
+const CANCELLED = /\babort|\bcancel|GeneratorExit/i
+
+export const providerError: Rule = defineRule({
+  id: 'provider-error',
+  summary: 'A call to the model fails.',
+  advice:
+    'Retry passing errors with back-off, and have a second model to fall back on. An error in the request, such as a prompt that is too long, needs a fix in the harness.',
+  severity: 'medium',
+  options: {},
+
+  *check(turn, context) {
+    const failed = turn.modelCalls.filter((call) => call.failed && !CANCELLED.test(call.error ?? ''))
+    const limited = failed.filter((call) => isRateLimit(call.error))
+    const isStorm = limited.length >= context.optionsOf(RATE_LIMIT_STORM).minRefusals
+    const lastSuccess = turn.modelCalls.findLastIndex((call) => !call.failed)
+
+    const own = isStorm ? failed.filter((call) => !isRateLimit(call.error)) : failed
+    for (const calls of groupBy(own, (call) => `${call.model}\n${errorShape(call)}`).values()) {
+      const [call] = calls
+      const [model, shape] = [excerpt(call.model ?? 'the model'), errorShape(call)]
+      const recovered = turn.modelCalls.indexOf(calls.at(-1) ?? call) < lastSuccess
+      yield {
+        agent: call.agent,
+        groupBy: [call.model ?? '', shape],
+        title: `Calls to ${model} fail${shape && ` with "${shape}"`}`,
+        message: `${calls.length > 1 ? `${calls.length} calls` : 'A call'} to ${model} failed, and ${recovered ? 'a later one worked' : 'the turn ended there'}${call.error ? `: ${excerpt(call.error, 120)}` : ''}`,
+        severity: !recovered ? 'high' : calls.length > 1 ? 'medium' : 'low',
+        calls,
+        waste: calls.map((time) => ({ time })),
+      }
+    }
+  },
+})

@@ -1,0 +1,172 @@
+import type { Finding } from '../store/finding.ts'
+import { stableId } from '../store/ids.ts'
+import { SqlError } from '../store/sql.ts'
+import type { Telemetry } from '../store/telemetry.ts'
+import type { Turn } from '../store/turn.ts'
+import type { Workspace } from '../store/workspace.ts'
+import { BUILTIN_RULES } from './builtin/index.ts'
+import { checkTurns } from './check.ts'
+import type { CustomRule, RuleFile } from './custom/definition.ts'
+import { queryTurns } from './custom/query.ts'
+import { asRule } from './custom/rule.ts'
+import type { Rule } from './rule.ts'
+import { createResolver, type Override, type Resolve, type RuleSettings } from './settings.ts'
+
+/** What the config file and the rule files say. */
+export interface RuleConfig extends RuleSettings {
+  ruleFiles: RuleFile[]
+}
+
+/** Some of one rule's options, for everything or for one project, agent or tool. */
+export type RuleTuning = Omit<Override, 'rules'> & { options: Record<string, unknown> }
+
+export interface RuleFailure {
+  error: string
+  hint: string
+  at: number
+}
+
+export interface RuleEntry {
+  rule: Rule
+  source: 'builtin' | 'file' | 'saved'
+  custom: (CustomRule & Partial<RuleFile>) | undefined
+}
+
+/** The rules and their settings at one moment. */
+export interface Edition {
+  /** Changes whenever the same turn could get other findings. */
+  id: string
+  entries: RuleEntry[]
+  resolve: Resolve
+  config: RuleConfig
+  check(turns: Turn[]): Promise<Finding[]>
+}
+
+/** The built-in rules, the user's own, and their settings from the config file and from the web app. */
+export interface Rulebook {
+  current(): Edition
+  configure(config: RuleConfig): void
+  tuningsOf(id: string): RuleTuning[]
+  failureOf(id: string): RuleFailure | null
+  tune(id: string, tunings: RuleTuning[]): Promise<void>
+  save(rule: CustomRule): Promise<void>
+  remove(id: string): Promise<void>
+}
+
+export interface RulebookOptions {
+  telemetry: Pick<Telemetry, 'history' | 'sql'>
+  workspace: Workspace
+  config: RuleConfig
+  onChange(): void
+  /** A built-in rule threw, which is a bug of ours. */
+  onBug(error: unknown, about: { rule: string; turnId: string }): void
+}
+
+export async function openRulebook({
+  telemetry,
+  workspace,
+  config,
+  onChange,
+  onBug,
+}: RulebookOptions): Promise<Rulebook> {
+  const saved = await workspace.collection<CustomRule>('rules')
+  const tunings = await workspace.collection<RuleTuning[]>('rule-tunings')
+  // A failure stands until the rules change, since until then the turns that it struck stay unchecked.
+  const failures = await workspace.collection<RuleFailure & { edition: string }>('rule-failures')
+  let edition = publish(config)
+
+  function publish(given: RuleConfig): Edition {
+    const entries = listEntries(given.ruleFiles, [...saved.items.values()])
+    // Of two equally narrow settings the later wins, so the web app's win over the file's.
+    const tuned = [...tunings.items]
+      .sort()
+      .flatMap(([id, all]) => all.map(({ options, ...target }) => ({ ...target, rules: { [id]: options } })))
+    const settings = { rules: given.rules, overrides: [...given.overrides, ...tuned] }
+    const resolve = createResolver(settings)
+    const customs = entries.flatMap(({ custom }) =>
+      custom ? [[custom.id, custom.sql, custom.title, custom.severity, custom.enabled]] : [],
+    )
+    const id = stableId(JSON.stringify([BUILTIN_RULES.map((rule) => rule.id), settings, customs]))
+    const overrunning = new Set<string>()
+
+    async function check(turns: Turn[]): Promise<Finding[]> {
+      const failed = new Map<string, unknown>()
+      const rules: Rule[] = []
+      for (const { rule, custom } of entries) {
+        if (!custom) rules.push(rule)
+        if (!custom || overrunning.has(rule.id)) continue
+        const isWanted = (turn: Turn): boolean =>
+          [undefined, ...turn.toolCalls].some((call) => resolve(rule, { ...turn, ...call }).enabled)
+        const turnIds = turns.filter((turn) => turn.isAgent && turn.closed && isWanted(turn)).map((turn) => turn.turnId)
+        if (turnIds.length === 0) continue
+        const { matches, error } = await queryTurns(
+          (ids) => telemetry.sql.runOnTurns(custom.sql, ids, 'engine'),
+          turnIds,
+        )
+        // Every batch would wait for it, and so would every other rule's findings.
+        if (error?.reason === 'timeout') overrunning.add(rule.id)
+        if (error) failed.set(rule.id, error)
+        rules.push(asRule(custom, matches))
+      }
+      const onRuleError = (rule: Rule, error: unknown, { turnId }: Turn): void => {
+        failed.set(rule.id, error)
+        onBug(error, { rule: rule.id, turnId })
+      }
+      const findings = await checkTurns(turns, { rules, resolve, history: telemetry.history, onRuleError })
+      for (const [ruleId, error] of failed) await failures.put(ruleId, { ...describeFailure(error), edition: id })
+      return findings
+    }
+
+    return { id, entries, resolve, config: given, check }
+  }
+
+  function republish(given = edition.config): void {
+    edition = publish(given)
+    onChange()
+  }
+
+  return {
+    current: () => edition,
+    configure: republish,
+    tuningsOf: (id) => tunings.items.get(id) ?? [],
+    failureOf(id) {
+      const { custom } = edition.entries.find(({ rule }) => rule.id === id) ?? {}
+      if (custom?.problem) return { error: custom.problem, hint: `Mend ${custom.path}.`, at: Date.now() }
+      const { edition: during, ...failure } = failures.items.get(id) ?? { edition: null }
+      return during === edition.id ? (failure as RuleFailure) : null
+    },
+    async tune(id, all) {
+      await (all.length > 0 ? tunings.put(id, all) : tunings.remove(id))
+      republish()
+    },
+    async save(rule) {
+      await saved.put(rule.id, rule)
+      republish()
+    },
+    async remove(id) {
+      await saved.remove(id)
+      await tunings.remove(id)
+      republish()
+    },
+  }
+}
+
+/** An id names one rule: a built-in before a file's, and a file's before a saved one. */
+function listEntries(files: RuleFile[], saved: CustomRule[]): RuleEntry[] {
+  const entries: RuleEntry[] = [
+    ...BUILTIN_RULES.map((rule): RuleEntry => ({ rule, source: 'builtin', custom: undefined })),
+    ...files.map((custom): RuleEntry => ({ rule: asRule(custom), source: 'file', custom })),
+    ...saved
+      .toSorted((a, b) => a.id.localeCompare(b.id))
+      .map((custom): RuleEntry => ({ rule: asRule(custom), source: 'saved', custom })),
+  ]
+  return entries.filter((entry) => entries.find(({ rule }) => rule.id === entry.rule.id) === entry)
+}
+
+function describeFailure(error: unknown): RuleFailure {
+  const at = Date.now()
+  if (!(error instanceof SqlError))
+    return { error: String(error), hint: "This is a bug in Tracehound. The server's log has more.", at }
+  const paused = error.reason === 'timeout' ? 'The rule is paused until the rules change or the server restarts. ' : ''
+  return { error: error.message, hint: paused + error.hint, at }
+}

@@ -1,0 +1,95 @@
+import { type Gap, type History, type Measure, MIN_BASELINE_SAMPLES } from '../history.ts'
+import type { Connect } from './database.ts'
+import { select } from './rows.ts'
+
+const LOOKBACK_MS = 14 * 86_400_000
+const SAMPLES_BEFORE = 400
+const SAMPLES_WITHIN = 5000
+
+const ofTurns = (value: string, name: string): string => `
+  SELECT turn_id, start_time, ${value} AS value FROM internal.turns
+  WHERE project = $project AND ${name} IS NOT DISTINCT FROM $name AND is_agent AND closed AND failed_tool_calls = 0`
+
+const MEASURES: Record<Measure, string> = {
+  'turn-ms': ofTurns('duration_ms', 'agent'),
+  'turn-usd': ofTurns('cost_usd', 'agent'),
+  'cached-tokens': ofTurns('cached_input_tokens', 'prompt_id'),
+  'tool-ms': `
+    SELECT turn_id, start_time, duration_ms AS value FROM internal.tool_calls
+    WHERE project = $project AND tool = $name AND NOT failed`,
+}
+
+const AGENT_TURNS = 'recent WHERE is_agent AND closed'
+const TOOL_CALLS = 'internal.tool_calls c JOIN recent USING (project, turn_id)'
+const MODEL_CALLS = `
+  (SELECT project, dialect, c.* EXCLUDE (project) FROM internal.model_calls c JOIN recent USING (project, turn_id))
+  WHERE kind = 'model' AND NOT failed`
+
+/** For each gap: among which rows, and which of them have it. */
+const GAPS: Record<Gap, [rows: string, missing: string]> = {
+  dialect: ['recent WHERE closed', 'NOT is_agent'],
+  arguments: [TOOL_CALLS, 'arguments IS NULL'],
+  results: [`${TOOL_CALLS} WHERE failed IS NOT true`, 'result IS NULL'],
+  'tool-spans': [TOOL_CALLS, "source = 'messages'"],
+  'tool-definitions': [`${AGENT_TURNS} AND tool_calls > 0`, 'NOT offers_tools'],
+  answers: [AGENT_TURNS, 'output IS NULL'],
+  'finish-reasons': [MODEL_CALLS, 'finish_reason IS NULL'],
+  tokens: [MODEL_CALLS, 'input_tokens IS NULL'],
+  'cache-tokens': [`${MODEL_CALLS} AND input_tokens IS NOT NULL`, 'cached_input_tokens IS NULL'],
+  prices: [`${MODEL_CALLS} AND input_tokens IS NOT NULL`, 'cost_usd IS NULL'],
+  roots: [AGENT_TURNS, 'NOT has_root'],
+  attributes: [AGENT_TURNS, 'dropped_attributes'],
+  history: [
+    `(SELECT project, dialect, count(*) OVER (PARTITION BY project, agent) AS known FROM ${AGENT_TURNS})`,
+    `known < ${MIN_BASELINE_SAMPLES}`,
+  ],
+}
+
+export function createHistory(connect: Connect): History {
+  return {
+    samples: ({ measure, from, to, ...key }) =>
+      connect((connection) => {
+        const latest = (after: string, until: string, limit: number): string => `(
+          FROM (${MEASURES[measure]}) WHERE value IS NOT NULL AND start_time >= epoch_ms(${after}) AND start_time < epoch_ms(${until})
+          ORDER BY start_time DESC, turn_id LIMIT ${limit})`
+        return select(
+          connection,
+          `SELECT *, turn_id IN (SELECT turn_id FROM internal.findings WHERE severity <> 'low') AS flagged
+           FROM (${latest('$earliest', '$from', SAMPLES_BEFORE)} UNION ALL ${latest('$from', '$to', SAMPLES_WITHIN)})
+           ORDER BY start_time, turn_id`,
+          { ...key, earliest: Math.floor(from) - LOOKBACK_MS, from: Math.floor(from), to: Math.ceil(to) },
+        )
+      }),
+
+    async latestTurns(limit, project) {
+      const turns = await connect((connection) =>
+        select<{ turnId: string }>(
+          connection,
+          'SELECT turn_id FROM turns WHERE closed AND ($project IS NULL OR project = $project) ORDER BY start_time DESC LIMIT $limit',
+          { limit, project: project ?? null },
+        ),
+      )
+      return turns.map((turn) => turn.turnId)
+    },
+
+    gaps: ({ project = null, days = null }) =>
+      connect((connection) => {
+        const counts = Object.entries(GAPS).map(
+          ([gap, [rows, missing]], index) => `
+            SELECT ${index} AS place, project, '${gap}' AS gap, count(*) FILTER (${missing}) AS missing, count(*) AS total,
+              mode(dialect) FILTER (${missing}) AS dialect
+            FROM ${rows} GROUP BY project`,
+        )
+        return select(
+          connection,
+          `WITH recent AS (
+             SELECT project, turn_id, agent, is_agent, closed, dialect, has_root, offers_tools, dropped_attributes, tool_calls,
+               if(output IS NULL, NULL, true) AS output
+             FROM internal.turns WHERE $project IS NULL OR project = $project
+             QUALIFY $days::INTEGER IS NULL OR start_time >= max(start_time) OVER (PARTITION BY project) - to_days($days::INTEGER))
+           SELECT * EXCLUDE (place) FROM (${counts.join(' UNION ALL ')}) ORDER BY project, place`,
+          { project, days },
+        )
+      }),
+  }
+}

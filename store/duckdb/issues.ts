@@ -1,0 +1,144 @@
+import type { DuckDBConnection } from '@duckdb/node-api'
+import pLimit from 'p-limit'
+import { ISSUE_STATES, type Issues, type TraitCounts } from '../issues.ts'
+import type { Connect } from './database.ts'
+import { type Parameters, select, selectOne } from './rows.ts'
+import { SEVERITY_RANK, totalUsd } from './views.ts'
+
+const IN_PROJECT = '($project IS NULL OR project = $project)'
+
+/** The turns that could have had the issue `$issueId`, and whether they did. */
+const EXPOSED = `(
+  WITH hit AS (
+    SELECT DISTINCT turn_id, project, agent FROM internal.findings JOIN internal.turns USING (project, turn_id)
+    WHERE issue_id = $issueId)
+  SELECT turn_id, session_id, start_time, traits, turn_id IN (SELECT turn_id FROM hit) AS affected
+  FROM internal.turns t SEMI JOIN hit ON t.project = hit.project AND t.agent IS NOT DISTINCT FROM hit.agent
+  WHERE is_agent AND (closed OR affected))`
+
+export function createIssues(connect: Connect): Issues {
+  const rows = <Row>(sql: string, parameters: Parameters): Promise<Row[]> =>
+    connect((connection) => select<Row>(connection, sql, parameters))
+  // Two writes to one key at the same time would conflict.
+  const oneAtATime = pLimit(1)
+  const write = (sql: string, parameters: Parameters): Promise<unknown[]> => oneAtATime(() => rows(sql, parameters))
+
+  return {
+    list: ({ project = null, states = ISSUE_STATES, issueIds = null }) =>
+      rows(
+        `FROM issues WHERE ${IN_PROJECT} AND list_contains($states, state)
+           AND ($issueIds::VARCHAR[] IS NULL OR list_contains($issueIds::VARCHAR[], issue_id))
+         ORDER BY impact DESC, issue_id`,
+        { project, states: [...states], issueIds },
+      ),
+
+    totals: (project) =>
+      connect((connection) =>
+        selectOne(
+          connection,
+          `SELECT count(*) AS affected_turns, sum(turn_wasted_ms) AS wasted_ms, sum(turn_wasted_tokens) AS wasted_tokens,
+             ${totalUsd('turn_wasted_usd', 'turn_wasted_tokens')} AS wasted_usd,
+             (SELECT count(*) FROM turns WHERE ${IN_PROJECT}) AS all_turns
+           FROM (
+             -- No more than these issues' own findings claim, where a resolved or muted one shares the turn.
+             SELECT ${['ms', 'tokens', 'usd'].map((unit) => `if(sum(wasted_${unit}) IS NULL, NULL, least(sum(wasted_${unit}), min(turn_wasted_${unit}))) AS turn_wasted_${unit}`)}
+             FROM internal.findings
+             WHERE ${IN_PROJECT} AND issue_id IN (SELECT issue_id FROM issues WHERE state IN ('open', 'regressed'))
+             GROUP BY turn_id)`,
+          { project: project ?? null },
+        ),
+      ),
+
+    examples: (issueId, order, limit) =>
+      rows(
+        `SELECT f.*, mark, session_id, start_time, left(input, 300) AS input
+         FROM internal.findings f JOIN internal.turns USING (turn_id) LEFT JOIN internal.marks USING (finding_id)
+         WHERE issue_id = $issueId
+         ORDER BY ${order === 'worst' ? `${SEVERITY_RANK} DESC, wasted_usd DESC, wasted_ms DESC,` : ''} start_time DESC, finding_id
+         LIMIT $limit`,
+        { issueId, limit },
+      ),
+
+    exposure: (issueId, { from, to, bucketMs = to - from }) =>
+      rows(
+        `SELECT $from::DOUBLE + (ceil((ms - $from) / $bucketMs) - 1) * $bucketMs AS start_time,
+           count(*) AS turns, count(*) FILTER (affected) AS affected
+         FROM (SELECT epoch_us(start_time) / 1000 AS ms, affected FROM ${EXPOSED})
+         WHERE ms > $from AND ms <= $to GROUP BY 1 ORDER BY 1`,
+        { issueId, from, to, bucketMs },
+      ),
+
+    traits: (issueId) => connect((connection) => countTraits(connection, issueId)),
+
+    async seenBefore(issueIds, exceptTurnIds) {
+      const seen = await rows<{ issueId: string }>(
+        `SELECT DISTINCT issue_id FROM internal.findings JOIN internal.turns USING (turn_id)
+         WHERE closed AND issue_id IN (SELECT unnest($issueIds)) AND turn_id NOT IN (SELECT unnest($exceptTurnIds))`,
+        { issueIds, exceptTurnIds },
+      )
+      return new Set(seen.map((row) => row.issueId))
+    },
+
+    async setState(issueId, state, since) {
+      await (state === 'open'
+        ? write('DELETE FROM internal.issue_states WHERE issue_id = $issueId', { issueId })
+        : write('INSERT OR REPLACE INTO internal.issue_states VALUES ($issueId, $state, epoch_ms($since))', {
+            issueId,
+            state,
+            since,
+          }))
+    },
+
+    async mark(findingId, mark) {
+      const [finding] = await rows('SELECT 1 FROM internal.findings WHERE finding_id = $findingId', { findingId })
+      await (mark
+        ? write(
+            `INSERT OR REPLACE INTO internal.marks
+             SELECT finding_id, $mark, now(), project, turn_id, rule, span_ids FROM internal.findings WHERE finding_id = $findingId`,
+            { findingId, mark },
+          )
+        : write('DELETE FROM internal.marks WHERE finding_id = $findingId', { findingId }))
+      return finding !== undefined
+    },
+
+    tallies: (project) =>
+      rows(
+        `SELECT rule, count(*) AS findings, count(*) FILTER (mark = 'right') AS "right", count(*) FILTER (mark = 'wrong') AS wrong
+         FROM findings WHERE ${IN_PROJECT} GROUP BY rule`,
+        { project: project ?? null },
+      ),
+  }
+}
+
+const MAX_SESSIONS_COMPARED = 20_000
+const MIN_OTHERS_WITH_TOOL = 20
+
+async function countTraits(connection: DuckDBConnection, issueId: string): Promise<TraitCounts> {
+  // The turns of one session are alike, so each session speaks once on each side.
+  await select(
+    connection,
+    `CREATE TEMP TABLE compared AS
+     WITH marked AS (
+       SELECT *, list_contains(traits, (SELECT 'tool' || chr(9) || min(tool) FROM internal.findings WHERE issue_id = $issueId)) AS has_tool
+       FROM ${EXPOSED}),
+     choice AS (
+       SELECT count(DISTINCT session_id) FILTER (has_tool AND NOT affected) >= ${MIN_OTHERS_WITH_TOOL} AS same_tool FROM marked)
+     FROM (
+       SELECT affected, start_time, traits, same_tool FROM marked, choice WHERE affected OR has_tool OR NOT same_tool
+       QUALIFY row_number() OVER (PARTITION BY session_id, affected ORDER BY turn_id) = 1)
+     QUALIFY row_number() OVER (PARTITION BY affected ORDER BY start_time DESC) <= ${MAX_SESSIONS_COMPARED}`,
+    { issueId },
+  )
+  const counts = 'count(*) FILTER (compared.affected) AS affected, count(*) FILTER (NOT compared.affected) AS others'
+  const sides = await selectOne<Omit<TraitCounts, 'traits'>>(
+    connection,
+    `SELECT ${counts}, coalesce(bool_or(same_tool), false) AS same_tool FROM compared`,
+  )
+  const traits = await select<TraitCounts['traits'][number]>(
+    connection,
+    `SELECT split_part(trait, chr(9), 1) AS name, split_part(trait, chr(9), 2) AS value, ${counts}, min(start_time) AS first_seen
+     FROM (SELECT affected, start_time, unnest(traits) AS trait FROM compared) AS compared
+     GROUP BY trait HAVING count(*) > 1 ORDER BY first_seen, trait`,
+  )
+  return { ...sides, traits }
+}

@@ -1,0 +1,56 @@
+/** What earlier turns can tell: how long things usually take, and what the telemetry tends to lack. */
+export interface History {
+  /** Values of closed turns without failed calls, oldest first: the latest before `from`, and those up to `to`. */
+  samples(query: SampleQuery): Promise<Sample[]>
+  /** The ids of the latest closed turns, newest first. */
+  latestTurns(limit: number, project?: string): Promise<string[]>
+  /** Over each project's last `days` of traffic, or all of it. */
+  gaps(query: { project?: string | undefined; days?: number | undefined }): Promise<GapCount[]>
+}
+
+/** The name that goes with each: an agent's, an agent's, a tool's, a prompt's id. */
+export type Measure = 'turn-ms' | 'turn-usd' | 'tool-ms' | 'cached-tokens'
+
+export interface SampleQuery {
+  project: string
+  measure: Measure
+  name: string | null
+  from: number
+  to: number
+}
+
+export interface Sample {
+  turnId: string
+  startTime: number
+  value: number
+  /** Its turn has a finding of medium or high severity. */
+  flagged: boolean
+}
+
+/** Something that telemetry can lack, and that some rule needs. */
+export type Gap =
+  | 'dialect'
+  | 'arguments'
+  | 'results'
+  | 'tool-spans'
+  | 'tool-definitions'
+  | 'answers'
+  | 'finish-reasons'
+  | 'tokens'
+  | 'cache-tokens'
+  | 'prices'
+  | 'roots'
+  | 'attributes'
+  | 'history'
+
+export interface GapCount {
+  project: string
+  gap: Gap
+  missing: number
+  total: number
+  /** The convention that most of what is missing was written in. */
+  dialect: string | null
+}
+
+/** Fewer healthy turns than this make no baseline. */
+export const MIN_BASELINE_SAMPLES = 20

@@ -1,0 +1,84 @@
+import type { Mark, MarkedFinding, Severity, Wasted } from './finding.ts'
+
+export const ISSUE_STATES = ['open', 'regressed', 'resolved', 'muted'] as const
+export type IssueState = (typeof ISSUE_STATES)[number]
+
+/** A row of the `issues` view. */
+export interface Issue extends Wasted {
+  project: string
+  issueId: string
+  rule: string
+  title: string
+  tool: string | null
+  /** That of its worst finding. */
+  severity: Severity
+  state: IssueState
+  resolvedAt: number | null
+  /** When its first and last turn began. */
+  firstSeen: number
+  lastSeen: number
+  findings: number
+  turns: number
+  sessions: number
+  users: number | null
+  impact: number
+}
+
+export interface Issues {
+  /** By impact. */
+  list(query: IssueQuery): Promise<Issue[]>
+  totals(project?: string): Promise<IssueTotals>
+  /** Its findings, the most severe and wasteful first, or the newest first. */
+  examples(issueId: string, order: 'worst' | 'newest', limit: number): Promise<Example[]>
+  /**
+   * Counts the closed turns that could have had the issue, those of the same project and agents, in buckets of time.
+   * Only turns that began after `from` and up to `to` count. A bucket holds its end and not its start.
+   */
+  exposure(issueId: string, range: { from: number; to: number; bucketMs?: number }): Promise<Exposure[]>
+  /** How many sessions have each trait, among those with the issue and those that could have had it. */
+  traits(issueId: string): Promise<TraitCounts>
+  /** Which of these issues have a finding in a closed turn, other than the given ones. */
+  seenBefore(issueIds: string[], exceptTurnIds: string[]): Promise<Set<string>>
+
+  /** An issue regresses when a turn that began after `since` has it. */
+  setState(issueId: string, state: Exclude<IssueState, 'regressed'>, since: number): Promise<void>
+  /** False when there is no such finding. */
+  mark(findingId: string, mark: Mark | null): Promise<boolean>
+  /** Marks count for as long as their rule still makes the finding. */
+  tallies(project?: string): Promise<RuleTally[]>
+}
+
+export interface IssueQuery {
+  project?: string | undefined
+  states?: readonly IssueState[] | undefined
+  issueIds?: string[] | undefined
+}
+
+/** Over the open and regressed issues. Waste that two of them both saw counts once. */
+export interface IssueTotals extends Wasted {
+  affectedTurns: number
+  allTurns: number
+}
+
+export type Example = MarkedFinding & { sessionId: string; startTime: number; input: string | null }
+
+export interface Exposure {
+  startTime: number
+  turns: number
+  affected: number
+}
+
+export interface TraitCounts {
+  affected: number
+  others: number
+  /** The others are only those that call the issue's tool. */
+  sameTool: boolean
+  traits: { name: string; value: string; affected: number; others: number; firstSeen: number }[]
+}
+
+export interface RuleTally {
+  rule: string
+  findings: number
+  right: number
+  wrong: number
+}
