@@ -13,15 +13,10 @@ export const repeatedCall: Rule = defineRule({
   options: {},
 
   *check(turn, context) {
-    const succeeded = turn.toolCalls.filter((call) => call.failed === false)
     for (const moves of repetitionIn(turn, context).repeats) {
-      const [{ call, patient }] = moves
-      const paidOff = (): boolean =>
-        succeeded.some(
-          (later) => later.position > call.position && later.tool === call.tool && later.arguments === call.arguments,
-        )
-      // Waiting, and a second try at what might have worked, are not needless.
-      if (patient || (call.failed && (isTransient(call.error) || paidOff()))) continue
+      const [{ call }] = moves
+      // A second try at what might have worked is not needless.
+      if (call.failed && (isTransient(call.error) || moves.at(-1)?.paidOff)) continue
       yield {
         agent: call.agent,
         tool: call.tool,

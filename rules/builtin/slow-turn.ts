@@ -62,7 +62,7 @@ export const slowTurn: Rule<typeof options> = defineRule({
       severity: busyMs >= limitSeconds * 1000 * SEVERE_FACTOR ? 'high' : 'medium',
       spanIds: [turn.topSpanId, ...longest.flatMap((stretch) => stretch.spanId ?? [])],
       waste: excessIn(
-        shares.flatMap((share) => share.stretches),
+        shares.flatMap((share) => share.stretches.toReversed()),
         busyMs - limitMs,
       ).map((time) => ({ time })),
     }
@@ -96,7 +96,7 @@ function sharesOf(path: Stretch[]): Share[] {
     .sort((a, b) => b.ms - a.ms)
 }
 
-/** Places the time over the limit in what is most to blame, which is where other rules are likely to claim it too. */
+/** Places the time over the limit at the end of what is most to blame, where other rules are likely to claim it too. */
 function excessIn(stretches: Stretch[], excessMs: number): Stretch[] {
   let left = excessMs
   return stretches.flatMap((stretch) => {

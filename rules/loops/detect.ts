@@ -15,7 +15,7 @@ export interface Loop {
 
 export interface Repetition {
   loops: Loop[]
-  /** Calls repeated with nothing changed between them that are in no loop. */
+  /** Calls repeated with nothing changed and no waiting between them, and that are in no loop. */
   repeats: Moves[]
 }
 
@@ -35,10 +35,19 @@ export function findRepetition(turn: Turn, budgets: Budgets): Repetition {
     const chains = [...groupBy(moves, (move) => `${move.era} ${move.key}`).values()]
     const failing = chains.flatMap((chain) => retriesIn(chain, moves, budgets))
     const loops = joinLoops([...stalls(moves).filter((stall) => isLoop(stall, budgets)), ...failing], chains)
+      .flatMap((loop) => splitOffRuns(loop, budgets))
+      .map(toLoop)
+      .sort((a, b) => a.moves[0].call.position - b.moves[0].call.position)
+    // To wait and then look again is polling, whatever the result says.
+    const waiting = moves.filter((move) => move.patient)
+    const waitedWithin = (chain: Moves): boolean =>
+      waiting.some(({ step }) => step >= chain[0].step && step < (chain.at(-1)?.step ?? 0))
     const looping = new Set(loops.flatMap((loop) => loop.moves))
     return {
       loops,
-      repeats: chains.filter((chain) => stepCount(chain) > 1 && !chain.some((move) => looping.has(move))),
+      repeats: chains.filter(
+        (chain) => stepCount(chain) > 1 && !chain.some((move) => looping.has(move)) && !waitedWithin(chain),
+      ),
     }
   })
   return { loops: found.flatMap(({ loops }) => loops), repeats: found.flatMap(({ repeats }) => repeats) }
@@ -92,13 +101,7 @@ function lapBefore(steps: Move[][], start: number, keys: Set<string>): Move[] {
 function isLoop(stall: Move[], budgets: Budgets): boolean {
   const members = [...groupBy(stall, (move) => move.key).values()]
   const polling = stall.some((move) => move.patient)
-  // A streak of failures has its own count, which a success starts anew.
-  const budget = ({ call }: Move): number =>
-    polling
-      ? budgets.polls(call)
-      : call.failed
-        ? Math.max(budgets.failures(call), budgets.repeats(call))
-        : budgets.repeats(call)
+  const budget = (move: Move): number => budgetOf({ ...move, patient: polling }, budgets)
   if (members.some((member) => stepCount(member) >= budget(member[0]))) return true
   const wrapped = stepCount(stall) >= 2 * MIN_WRAPPED_PAGES && members.every((member) => stepCount(member) > 1)
   return wrapped && !polling && isPaging(stall) && stall.every(({ call }) => stepCount(stall) > budgets.repeats(call))
@@ -112,7 +115,7 @@ export function isPaging(moves: Move[]): boolean {
 }
 
 /** Stretches that share a call are one loop that was interrupted. It takes in the stray repeats of its calls too. */
-function joinLoops(stretches: Move[][], chains: Moves[]): Loop[] {
+function joinLoops(stretches: Move[][], chains: Moves[]): Moves[] {
   const chainOf = new Map(chains.flatMap((chain) => chain.map((move) => [move, chain] as const)))
   const loopOfKey = new Map<string, Set<Move>>()
   for (const stretch of stretches) {
@@ -127,9 +130,34 @@ function joinLoops(stretches: Move[][], chains: Moves[]): Loop[] {
       loopOfKey.set(move.key, loop)
     }
   }
-  return [...new Set(loopOfKey.values())]
-    .map((loop) => toLoop([...loop].sort((a, b) => a.call.position - b.call.position) as Moves))
-    .sort((a, b) => a.moves[0].call.position - b.moves[0].call.position)
+  return [...new Set(loopOfKey.values())].map(
+    (loop) => [...loop].sort((a, b) => a.call.position - b.call.position) as Moves,
+  )
+}
+
+/**
+ * A cycle is calls that take turns. An agent that hammers on one call and then on another of the same tool is stuck
+ * twice: the second is a loop of its own, or a lesser repeat.
+ */
+function splitOffRuns(loop: Moves, budgets: Budgets): Moves[] {
+  const members = [...groupBy(loop, (move) => move.key).values()]
+  const leading = new Set(leadingCalls(members))
+  const isRun = (member: Moves): boolean => member.some((move, index) => member[index + 1]?.step === move.step + 1)
+  const runs = members.filter((member) => !leading.has(member) && isRun(member))
+  const apart = new Set(runs.flat())
+  return [
+    loop.filter((move) => !apart.has(move)) as Moves,
+    ...runs.filter((run) => stepCount(run) >= budgetOf(run[0], budgets)),
+  ]
+}
+
+/** Of each tool, its most repeated call. */
+export function leadingCalls(members: Moves[]): Moves[] {
+  return [...groupBy(members, ([move]) => move.call.tool).values()].map(mostRepeated)
+}
+
+function budgetOf({ call, patient }: Move, budgets: Budgets): number {
+  return patient ? budgets.polls(call) : call.failed ? budgets.failures(call) : budgets.repeats(call)
 }
 
 function toLoop(moves: Moves): Loop {

@@ -19,6 +19,8 @@ export interface Move {
   patient: boolean
   /** Its arguments are not quite those of the first call with its key. */
   reworded: boolean
+  /** It failed, and the very next call was the same and worked. */
+  paidOff?: boolean
 }
 
 /** Clocks round start times to the millisecond, so calls that follow each other can seem to overlap by that much. */
@@ -26,8 +28,16 @@ const OVERLAP_MS = 2
 /** A changed word may matter, so it takes this many such calls in a row to say that it did not. */
 const MIN_REWORDINGS = 6
 
-const NOT_FINISHED =
-  /^\W*(?:\w+\W+){0,12}?(?:pending|running|in.?progress|queued|processing|waiting|building|starting|deploying|provisioning|not (?:yet )?(?:ready|done|finished|complete)|no new (?:output|messages?))\b|"(?:done|ready|finished|completed?)": ?false/i
+const UNDER_WAY = '(?:pending|running|in.?progress|queued|processing|waiting|building|starting|deploying|provisioning)'
+/** The word must be the status itself: "the result of running the tests" is not waiting for anything. */
+const NOT_FINISHED = new RegExp(
+  [
+    `(?:^\\W*(?:\\w+\\W+){0,2}|\\b(?:status|state|phase)\\W{1,4}|\\b(?:is|are|still|currently) )${UNDER_WAY}\\b`,
+    '\\bnot (?:yet )?(?:ready|done|finished|complete)|\\bno new (?:output|messages?)',
+    '"(?:done|ready|finished|completed?)": ?false',
+  ].join('|'),
+  'i',
+)
 const WAITING_COMMAND = /(?:^|[";&] ?)(?:sleep|wait) \d|"(?:command|cmd|input|chars|stdin)":""/
 
 /** The turn's tool calls, apart for each run of each agent and for each thing that the user said. */
@@ -71,6 +81,14 @@ function toMoves(calls: ToolCall[]): Move[] {
   })
   joinRewordings(moves, outcomes)
   markEras(moves)
+  for (const [index, move] of moves.entries()) {
+    const next = moves[index + 1]
+    move.paidOff =
+      move.call.failed === true &&
+      next?.call.failed === false &&
+      next.call.tool === move.call.tool &&
+      next.arguments === move.arguments
+  }
   return moves
 }
 

@@ -56,7 +56,8 @@ export function isNoteToSelf(text: string): boolean {
 }
 
 function plainWords(text: string): string {
-  if (text.length > 200 || text.includes('\n')) return text.trimEnd()
+  // Code and long texts are compared as they are: there, a space or a word can be the whole change.
+  if (text.length > 200 || /\n|^\s\s/.test(text)) return text.trimEnd()
   const plain = text.replace(COUNTER, '').replace(FILLER, '').replace(/\s+/g, ' ').trim()
   return /\p{L}/u.test(plain) ? plain : text.trim()
 }

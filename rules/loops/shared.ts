@@ -1,10 +1,9 @@
 import { z } from 'zod'
 import { excerpt } from '../../store/format.ts'
-import { groupBy } from '../../store/group.ts'
 import type { ToolCall, Turn } from '../../store/turn.ts'
 import type { Detection, RuleContext } from '../rule.ts'
 import { wasteOfToolCalls } from '../waste.ts'
-import { findRepetition, isPaging, type Loop, type Moves, mostRepeated, type Repetition } from './detect.ts'
+import { findRepetition, isPaging, type Loop, leadingCalls, type Repetition } from './detect.ts'
 
 // tool-loop, error-retry and repeated-call share one analysis, so that a loop gets exactly one of them.
 
@@ -39,6 +38,7 @@ export function repetitionIn(turn: Turn, { optionsOf }: Pick<RuleContext, 'optio
 
 /** The parts of a detection that all three rules fill in alike. The first time of each call is no waste. */
 export function evidenceOf(turn: Turn, { moves, members }: Pick<Loop, 'moves' | 'members'>): Partial<Detection> {
+  // `calls` has them all. The spans show one call of each tool, so that two spans of one tool are the same call repeated.
   const shown = new Set(isPaging(moves) ? moves : leadingCalls(members).flat())
   return {
     key: moves[0].key,
@@ -49,11 +49,6 @@ export function evidenceOf(turn: Turn, { moves, members }: Pick<Loop, 'moves' | 
       members.flatMap((member) => member.slice(1).map((move) => move.call)),
     ),
   }
-}
-
-/** Of each tool its most repeated call, so that spans of one tool in a finding are repeats of each other. */
-function leadingCalls(members: Moves[]): Moves[] {
-  return [...groupBy(members, ([move]) => move.call.tool).values()].map(mostRepeated)
 }
 
 /** Long arguments keep both their ends, since calls of one tool tend to begin alike. */

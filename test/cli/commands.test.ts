@@ -11,8 +11,8 @@ const write = (name, content) => writeFileSync(join(folder.path, name), content)
 beforeEach(() => {
   folder = scratchFolder()
   run = (args, options = {}) => tracehound(args, { cwd: folder.path, ...options })
-  const steps = [...times(4, () => call('search', { q: 'a' }, '[]')), say('Nothing.')]
-  write('loop.json', JSON.stringify(request(agentTurn(steps, { question: 'Find \u001b[2Jboots' }))))
+  const steps = [...times(4, () => call('search', { q: 'a' }, 'No \u001b[2Jboots')), say('Nothing.')]
+  write('loop.json', JSON.stringify(request(agentTurn(steps))))
 })
 afterEach(() => folder.remove())
 
@@ -36,8 +36,8 @@ describe('scan', () => {
     const { code, stdout, stderr } = await run(['scan', '.', pathOf('test/fixtures/captures/openinference-openai')])
     expect(code).toBe(0)
     expect(stdout).toContain('Scanned 4 turns (34 spans, 8 files)')
-    expect(stdout).toContain('Find \\u001b[2Jboots')
-    expect(stdout).toContain('tool-loop: search({"q":"a"}) was called 4 times')
+    expect(stdout).toContain('No \\u001b[2Jboots')
+    expect(stdout).toContain('search({"q":"a"}) was called 4 times')
     expect(stderr).toMatch(/Skipped deeper.notes\.txt: is neither/)
   })
 

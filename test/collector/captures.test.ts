@@ -36,7 +36,7 @@ describe.each(CAPTURES)('$name', ({ name, truth, requests }) => {
     })
   })
 
-  test('has one loop in the second turn, one failing retry in the third, and nothing in the first', async () => {
+  test('has one loop in the second turn, a failing retry and a false claim in the third, and nothing in the first', async () => {
     expect(
       await server.sql(`
         SELECT turn, rule, len(span_ids) AS spans, wasted_tokens FROM findings JOIN ${turnsInOrder} USING (turn_id)
@@ -44,6 +44,7 @@ describe.each(CAPTURES)('$name', ({ name, truth, requests }) => {
     ).toEqual([
       { turn: 2, rule: 'tool-loop', spans: 5, wasted_tokens: 480 },
       { turn: 3, rule: 'error-retry', spans: 3, wasted_tokens: 240 },
+      { turn: 3, rule: 'unreported-failure', spans: 4, wasted_tokens: null },
     ])
   })
 

@@ -31,6 +31,7 @@ export async function narrowViews(connection: DuckDBConnection, views: string[],
         view === 'sessions' ? ofSessions : name === 'spans' ? `seq >= ${seq}` : `revision >= ${revision} AND ${ofTurns}`
       return `(FROM ${table} WHERE ${condition})`
     })
-    await connection.run(`CREATE TEMP VIEW ${view} AS ${narrowed}`)
+    // The limit keeps the rule's own conditions from being tried on other turns' rows, where they could fail.
+    await connection.run(`CREATE TEMP VIEW ${view} AS FROM (${narrowed}) LIMIT ${Number.MAX_SAFE_INTEGER}`)
   }
 }

@@ -1,0 +1,25 @@
+import { ruleTable } from '../../support/rules.ts'
+import { fail, say, times } from '../../support/traces.ts'
+
+const refused = (modelError) => say('', { modelError })
+
+ruleTable('provider-error', {
+  fires: [
+    [
+      'an error that ends the turn',
+      [refused('400 prompt is too long: 210000 tokens')],
+      { expect: { severity: 'high', title: 'Calls to claude-haiku-4-5 fail with "400 prompt is too long: … tokens"' } },
+    ],
+    ['one that a retry got past', [refused('529 Overloaded'), say('Hello.')], { expect: { severity: 'low' } }],
+    [
+      'several',
+      [refused('529 Overloaded'), refused('529 Overloaded'), say('Hello.')],
+      { expect: { severity: 'medium', spans: 2 } },
+    ],
+  ],
+  quiet: [
+    ['a call that the user cancelled', [refused('This operation was aborted')]],
+    ['a storm, which has its own rule', times(3, () => refused('429 Too Many Requests'))],
+    ['a failed tool', [fail('get_order', {}, '500'), say('Sorry.')]],
+  ],
+})
