@@ -9,6 +9,7 @@ import { router } from './router.ts'
 
 const queryClient = new QueryClient({
   defaultOptions: {
+    mutations: { networkMode: 'always' },
     queries: {
       retry: (failures, error) => failures < 1 && isWorthRetrying(error),
       // The server is often on this machine, and then answers without a network.

@@ -1,4 +1,9 @@
 import { createRootRoute, createRoute, createRouter, redirect } from '@tanstack/react-router'
+import { IssueScreen } from './issue/IssueScreen.tsx'
+import { IssuesScreen } from './issues/IssuesScreen.tsx'
+import { NewRuleScreen } from './rule/NewRuleScreen.tsx'
+import { RuleScreen } from './rule/RuleScreen.tsx'
+import { RulesScreen } from './rules/RulesScreen.tsx'
 import { parseSearch, readSearch, stringifySearch } from './search.ts'
 import { SessionScreen } from './session/SessionScreen.tsx'
 import { SessionsScreen } from './sessions/SessionsScreen.tsx'
@@ -14,9 +19,15 @@ const routeTree = root.addChildren([
     getParentRoute,
     path: '/',
     beforeLoad: ({ search }) => {
-      throw redirect({ to: '/sessions', search, replace: true })
+      throw redirect({ to: '/issues', search, replace: true })
     },
   }),
+  createRoute({ getParentRoute, path: '/issues', component: IssuesScreen }),
+  createRoute({ getParentRoute, path: '/issues/$issueId', component: IssueScreen }),
+  createRoute({ getParentRoute, path: '/rules', component: RulesScreen }),
+  createRoute({ getParentRoute, path: '/rules/$ruleId', component: RuleScreen }),
+  // Not under /rules, where "new" could be a rule's id.
+  createRoute({ getParentRoute, path: '/new-rule', component: NewRuleScreen }),
   // The final slash makes it an index route, which the wildcard below does not outrank.
   createRoute({ getParentRoute, path: '/sessions/', component: SessionsScreen }),
   createRoute({ getParentRoute, path: '/sessions/$sessionId', component: SessionScreen }),

@@ -1,9 +1,13 @@
 import { useSearch } from '@tanstack/react-router'
 
+const STATES = ['regressed', 'resolved', 'muted'] as const
+
 /** What the query string can hold. */
 export interface Search {
   project?: string | undefined
   page?: number | undefined
+  /** The issues to list, if not all that are open or regressed. */
+  state?: (typeof STATES)[number] | undefined
   withOtherTraces?: boolean | undefined
   /** The turn of a session to scroll to. */
   turn?: string | undefined
@@ -29,6 +33,7 @@ export function readSearch(raw: Record<string, unknown>): Search {
   return {
     project: text('project'),
     page: Number.isInteger(page) && page > 1 && page < 1e9 ? page : undefined,
+    state: STATES.find((state) => state === raw.state),
     withOtherTraces: text('withOtherTraces') === 'true' || undefined,
     turn: text('turn')?.toLowerCase(),
     trace: text('trace')?.toLowerCase(),

@@ -33,7 +33,7 @@ export interface App {
 }
 
 /** Gives the tests of a file one server, with the built web app, and one browser. */
-export function setUpApp(): App {
+export function setUpApp(configure: () => object | Promise<object> = () => ({})): App {
   let browser: Browser
   const app: App = {
     server: undefined,
@@ -62,7 +62,7 @@ export function setUpApp(): App {
 
   beforeAll(async () => {
     browser = await launchChromium()
-    app.server = await startTestServer()
+    app.server = await startTestServer({ config: await configure() })
   })
   afterEach(async () => {
     await Promise.all(browser.contexts().map((context) => context.close()))

@@ -7,6 +7,7 @@ const app = setUpApp()
 const search = call('search_products', { query: 'boots' }, [])
 const MARKED = '[data-tool][data-tone]'
 const UNMARKED = '[data-tool]:not([data-tone])'
+let nextTrace = 20
 const toolsOf = (locator) => locator.evaluateAll((rows) => rows.map((row) => row.dataset.tool))
 
 beforeAll(async () => {
@@ -64,6 +65,24 @@ test('a finding leads to its calls, however far down they are', async () => {
   await page.getByRole('button', { name: 'Go to the calls' }).click()
   expect(await page.locator(':focus').innerText()).toMatch(/search_products\s+×5/)
   expect((await page.locator(':focus').boundingBox()).y).toBeLessThan(page.viewportSize().height)
+})
+
+test.each([
+  ['announced-step', [say('Let me check that for you.')], /Let me check/],
+  ['cut-off-answer', [say('The first reason is', { finish: 'length' })], /The first reason/],
+  ['empty-answer', [call('get_size', {}, 42), say('')], /claude-haiku/],
+  ['rate-limit-storm', [...times(3, () => say('', { modelError: '429 rate limit' })), say('Hello.')], /429/],
+])('the evidence of %s is marked in the transcript', async (rule, steps, evidence) => {
+  const trace = nextTrace++
+  await app.server.send(request(agentTurn(steps, { trace }), { 'service.name': rule }))
+  const page = await app.open(`/turns/${traceIdOf(trace)}`)
+  await page
+    .locator('.finding', { hasText: rule })
+    .getByRole('button', { name: /Go to the/ })
+    .click()
+  const row = await page.locator('.transcript > [data-tone]:focus-within').innerText()
+  expect(row).toMatch(evidence)
+  expect(row).toContain(rule)
 })
 
 test('a call opens its span, which the URL keeps', async () => {

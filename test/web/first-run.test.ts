@@ -7,7 +7,7 @@ const app = setUpApp()
 test('an empty server says how to send spans, and shows them as they come', async () => {
   const page = await app.open('/')
   await page.getByRole('heading', { name: 'Waiting for the first span' }).waitFor()
-  expect(new URL(page.url()).pathname).toBe('/sessions')
+  expect(new URL(page.url()).pathname).toBe('/issues')
   const text = await page.getByRole('main').innerText()
   expect(text).toContain(`OTEL_EXPORTER_OTLP_ENDPOINT=${app.server.url}\nOTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf`)
   expect(text).toContain('npm run demo')
@@ -16,6 +16,8 @@ test('an empty server says how to send spans, and shows them as they come', asyn
   await page.getByText('1 trace with no agent, model or tool span is hidden').waitFor()
 
   await app.server.send(request(agentTurn([say('Hello')], { trace: 2, question: 'Anyone there?' })))
+  await page.getByRole('heading', { name: /No open issues/ }).waitFor()
+  await page.getByRole('link', { name: 'Sessions' }).click()
   await page.getByRole('link', { name: 'Anyone there?' }).waitFor()
   expect(await page.getByRole('link', { name: 'GET /cart' }).count()).toBe(0)
 

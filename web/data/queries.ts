@@ -3,9 +3,9 @@ import type { ProjectSummary, SessionDetail, SessionPage, SpanDetail, TurnDetail
 import { getJson } from './request.ts'
 import type { SessionTurn } from './types.ts'
 
-const LIVE_MS = 3000
+export const LIVE_MS = 3000
 /** Late spans and changed rules can still alter a closed turn, but seldom do. */
-const SETTLED_MS = 20_000
+export const SETTLED_MS = 20_000
 
 export function useProjects(): UseQueryResult<ProjectSummary[]> {
   return useQuery({

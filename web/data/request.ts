@@ -13,9 +13,20 @@ export class RequestFailure extends Error {
   }
 }
 
-export async function getJson<Body>(path: string[], query: Record<string, unknown> = {}): Promise<Body> {
-  const url = `/api/${path.map(encodeURIComponent).join('/')}${stringifySearch(query)}`
-  const response = await fetch(url).catch(() => {
+export function getJson<Body>(path: string[], query: Record<string, unknown> = {}): Promise<Body> {
+  return request(urlOf(path) + stringifySearch(query))
+}
+
+export function sendJson<Body>(method: 'POST' | 'PUT' | 'DELETE', path: string[], body: object = {}): Promise<Body> {
+  return request(urlOf(path), { method, headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) })
+}
+
+function urlOf(path: string[]): string {
+  return `/api/${path.map(encodeURIComponent).join('/')}`
+}
+
+async function request<Body>(url: string, init?: RequestInit): Promise<Body> {
+  const response = await fetch(url, init).catch(() => {
     throw new RequestFailure(null, { error: 'cannot reach the server', hint: 'Check that Tracehound is running.' })
   })
   if (response.ok) return response.json()

@@ -1,4 +1,4 @@
-import type { SessionDetail, TurnDetail } from '../../api/types.ts'
+import type { Issue, IssueDetail, SessionDetail, TurnDetail } from '../../api/types.ts'
 
 export type Turn = TurnDetail['turn']
 export type SessionTurn = SessionDetail['turns'][number]
@@ -7,3 +7,5 @@ export type ModelCall = TurnDetail['modelCalls'][number]
 export type ToolCall = TurnDetail['toolCalls'][number]
 export type SpanOutline = TurnDetail['spans'][number]
 export type Timed = Pick<Turn, 'startTime' | 'durationMs'>
+export type Example = IssueDetail['examples'][number]
+export type Wasted = Pick<Issue, 'wastedMs' | 'wastedTokens' | 'wastedUsd'>

@@ -2,6 +2,7 @@ import { Link } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import type { SessionTurn } from '../data/types.ts'
 import { usePageSearch } from '../search.ts'
+import { SeverityIcon } from '../ui/Badge.tsx'
 import { scrollToTurn } from './TurnCard.tsx'
 
 export function FlaggedTurns({ turns }: { turns: SessionTurn[] }): ReactNode {
@@ -11,16 +12,18 @@ export function FlaggedTurns({ turns }: { turns: SessionTurn[] }): ReactNode {
   return (
     <nav className="flagged-turns" aria-label="Flagged turns">
       <span className="muted">Flagged</span>
-      {flagged.map(([index, { turnId }]) => (
+      {flagged.map(([index, { turnId, severity }]) => (
         <Link
           key={turnId}
           to="."
           search={{ project, turn: turnId }}
           resetScroll={false}
           className="button"
+          data-tone={severity}
           onClick={() => scrollToTurn(turnId)}
         >
           Turn {index + 1}
+          {severity && <SeverityIcon severity={severity} />}
         </Link>
       ))}
     </nav>

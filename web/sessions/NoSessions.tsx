@@ -1,3 +1,4 @@
+import './sessions.css'
 import { Link } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import { useProjects } from '../data/queries.ts'
@@ -10,7 +11,7 @@ interface NoSessionsProps {
   onShowOthers(): void
 }
 
-/** Says why the list is empty. */
+/** Says why there is no turn to show. */
 export function NoSessions({ project, onShowOthers }: NoSessionsProps): ReactNode {
   return (
     <Loaded query={useProjects()}>
@@ -31,7 +32,7 @@ export function NoSessions({ project, onShowOthers }: NoSessionsProps): ReactNod
         if (projects.length === 0 || chosen.length > 0) return <FirstSpan />
         return (
           <EmptyState title={`Nothing has come from the project “${project}”`}>
-            <Link to="/sessions" className="link">
+            <Link to="." className="link">
               Show all projects
             </Link>
           </EmptyState>

@@ -1,55 +1,64 @@
 import './findings.css'
+import { Link } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
-import type { Finding, TurnDetail } from '../../api/types.ts'
+import type { MarkedFinding, TurnDetail } from '../../api/types.ts'
+import { MarkButtons } from '../findings/MarkButtons.tsx'
+import { wasteFacts } from '../findings/waste.ts'
+import { usePageSearch } from '../search.ts'
 import { SpanLink } from '../spans/SpanLink.tsx'
 import { RuleBadge } from '../ui/Badge.tsx'
 import { CappedList } from '../ui/CappedList.tsx'
 import { Facts } from '../ui/Facts.tsx'
-import { formatCount, formatDuration, formatUsd } from '../ui/format.ts'
+import type { Entry } from './entries.ts'
 import { goToFirstMark } from './RuleBadges.tsx'
 import { TimeSpent } from './TimeSpent.tsx'
 
-export function Findings({ detail }: { detail: TurnDetail }): ReactNode {
+export function Findings({ detail, entries }: { detail: TurnDetail; entries: Entry[] }): ReactNode {
+  const shown = new Set(entries.flatMap((entry) => entry.findings))
   return (
     <CappedList label="Findings" className="findings" items={detail.findings} step={5}>
-      {(finding) => <FindingItem key={finding.findingId} finding={finding} detail={detail} />}
+      {(finding) => (
+        <FindingItem key={finding.findingId} finding={finding} detail={detail} inTranscript={shown.has(finding)} />
+      )}
     </CappedList>
   )
 }
 
-function FindingItem({ finding, detail }: { finding: Finding; detail: TurnDetail }): ReactNode {
-  const { rule, severity, message, spanIds, callIds, wastedMs, wastedTokens, wastedUsd } = finding
+interface FindingItemProps {
+  finding: MarkedFinding
+  detail: TurnDetail
+  inTranscript: boolean
+}
+
+function FindingItem({ finding, detail, inTranscript }: FindingItemProps): ReactNode {
+  const { rule, severity, message, spanIds, callIds, issueId, mark } = finding
+  const { project } = usePageSearch()
   const isSlow = rule === 'slow-turn'
   const first = detail.spans.find((span) => span.spanId === spanIds[0])
-  // A slow turn wastes time alone, which is not the same as an unknown sum of money.
-  const spent = !isSlow || wastedTokens !== null
   return (
-    <li className="finding" data-tone={severity}>
+    <li className="finding" data-tone={mark === 'wrong' ? 'neutral' : severity}>
       <div className="finding-head">
         <RuleBadge rule={rule} severity={severity} />
-        <Facts
-          facts={{
-            Severity: severity,
-            'Time wasted': formatDuration(wastedMs),
-            'Tokens wasted': spent ? formatCount(wastedTokens) : null,
-            'Money wasted': spent ? formatUsd(wastedUsd) : null,
-          }}
-        />
-        <div className="finding-links">
-          {callIds.length > 0 && (
-            <button type="button" className="link" onClick={() => goToFirstMark(finding)}>
-              Go to the calls
-            </button>
-          )}
-          {first && !isSlow && (
-            <SpanLink span={first} className="link">
-              First span
-            </SpanLink>
-          )}
-        </div>
+        <Facts facts={{ Severity: severity, ...wasteFacts(finding) }} />
+        <MarkButtons finding={finding} />
       </div>
       <p>{message}</p>
       {isSlow && <TimeSpent detail={detail} />}
+      <div className="finding-links">
+        {inTranscript && (
+          <button type="button" className="link" onClick={() => goToFirstMark(finding)}>
+            {callIds.length > 0 ? 'Go to the calls' : 'Go to the evidence'}
+          </button>
+        )}
+        {first && !isSlow && (
+          <SpanLink span={first} className="link">
+            First span
+          </SpanLink>
+        )}
+        <Link to="/issues/$issueId" params={{ issueId }} search={{ project }} className="link">
+          See the issue
+        </Link>
+      </div>
     </li>
   )
 }

@@ -5,7 +5,12 @@ import { Facts } from '../ui/Facts.tsx'
 import { formatDuration, formatTokens, formatUsd } from '../ui/format.ts'
 import { Time } from '../ui/Time.tsx'
 
-export function TurnFacts({ turn, leading }: { turn: Turn; leading?: Record<string, ReactNode> }): ReactNode {
+interface TurnFactsProps {
+  turn: Omit<Turn, 'input' | 'output'>
+  leading?: Record<string, ReactNode>
+}
+
+export function TurnFacts({ turn, leading }: TurnFactsProps): ReactNode {
   return (
     <Facts
       facts={{

@@ -14,7 +14,7 @@ export function TurnStory({ detail }: { detail: TurnDetail }): ReactNode {
   const entries = useMemo(() => entriesOf(detail), [detail])
   return (
     <div className="turn-story">
-      {detail.findings.length > 0 && <Findings detail={detail} />}
+      {detail.findings.length > 0 && <Findings detail={detail} entries={entries} />}
       {entries.length > 0 ? (
         <CappedList
           className="transcript"

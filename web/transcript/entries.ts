@@ -10,8 +10,9 @@ interface Marked {
 
 export type MessageEntry = Marked & { type: 'message'; span: SpanAddress; message: Message }
 export type ToolEntry = Marked & { type: 'tool'; span: SpanAddress; call: ToolCall }
-export type FailedModelEntry = Marked & { type: 'failed-model'; span: SpanAddress; call: ModelCall }
-export type Step = MessageEntry | ToolEntry | FailedModelEntry
+/** A model call that failed, or that a finding points at and no message stands for. */
+export type ModelEntry = Marked & { type: 'model'; span: SpanAddress; call: ModelCall }
+export type Step = MessageEntry | ToolEntry | ModelEntry
 /** Calls of one finding in a row. `steps` also has what was said between them. */
 export type LoopEntry = Marked & { type: 'loop'; calls: ToolCall[]; steps: Step[] }
 export type Entry = Step | LoopEntry
@@ -23,19 +24,21 @@ export function entriesOf(detail: TurnDetail): Entry[] {
   return foldLoops(stepsOf(detail))
 }
 
-function stepsOf({ turn, messages, toolCalls, modelCalls, spans, findings }: TurnDetail): Step[] {
-  const marks = marksOf(findings)
+function stepsOf(detail: TurnDetail): Step[] {
+  const { turn, messages, toolCalls, modelCalls, spans } = detail
+  const marks = marksOf(detail)
+  const spoke = new Set(messages.filter(({ role }) => role === 'assistant').map(({ spanId }) => spanId))
   const outlines = new Map(spans.map((span) => [span.spanId, span]))
   const addressOf = ({ spanId }: { spanId: string }): SpanAddress =>
     outlines.get(spanId) ?? { traceId: turn.turnId, spanId }
-  const failures = modelCalls
-    .filter((call) => call.failed)
+  const unsaid = modelCalls
+    .filter((call) => call.failed || (!spoke.has(call.spanId) && marks.ofModelCall(call).length > 0))
     .map(
-      (call): FailedModelEntry => ({
-        type: 'failed-model',
+      (call): ModelEntry => ({
+        type: 'model',
         key: call.callId,
         span: addressOf(call),
-        findings: marks.ofSpan(call.spanId),
+        findings: marks.ofModelCall(call),
         call,
       }),
     )
@@ -43,16 +46,18 @@ function stepsOf({ turn, messages, toolCalls, modelCalls, spans, findings }: Tur
   const steps: Step[] = []
   for (const item of [...messages, ...toolCalls].sort((a, b) => a.position - b.position)) {
     const span = addressOf(item)
-    // Model calls have no position, so a failed one goes before whatever began after it.
+    // Model calls have no position, so each goes before whatever began after it, or that it asked for.
     const began = outlines.get(item.spanId)?.startTime ?? 0
-    while (failures[0] && failures[0].call.startTime < began) steps.push(...failures.splice(0, 1))
+    const precedes = ({ call }: ModelEntry): boolean =>
+      call.startTime < began || ('tool' in item && call.spanId === item.spanId)
+    while (unsaid[0] && precedes(unsaid[0])) steps.push(...unsaid.splice(0, 1))
     steps.push(
       'tool' in item
         ? { type: 'tool', key: item.callId, span, findings: marks.ofToolCall(item), call: item }
         : { type: 'message', key: `message ${item.position}`, span, findings: marks.ofMessage(item), message: item },
     )
   }
-  return [...steps, ...failures]
+  return [...steps, ...unsaid]
 }
 
 function foldLoops(steps: Step[]): Entry[] {
@@ -64,7 +69,9 @@ function foldLoops(steps: Step[]): Entry[] {
     const run = finding ? runFrom(steps, index, finding) : []
     const calls = run.flatMap((member) => (member.type === 'tool' ? [member.call] : []))
     if (finding && calls.length >= FOLD_FROM) {
-      entries.push({ type: 'loop', key: `loop ${step.key}`, findings: [finding], calls, steps: run })
+      // The fold stands for all that it hides, so other findings can still be reached.
+      const findings = [...new Set([finding, ...run.flatMap((member) => member.findings)])]
+      entries.push({ type: 'loop', key: `loop ${step.key}`, findings, calls, steps: run })
       next = index + run.length
     } else entries.push(step)
   }

@@ -17,7 +17,7 @@ const MAX_INDENT = 12
 export function SpanList({ detail }: { detail: TurnDetail }): ReactNode {
   const selected = usePageSearch().span
   const rows = useMemo(() => flattenSpans(detail.spans), [detail.spans])
-  const marks = useMemo(() => marksOf(detail.findings), [detail.findings])
+  const marks = useMemo(() => marksOf(detail), [detail])
   return (
     <section id="spans" className="card spans">
       <h2>

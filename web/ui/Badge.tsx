@@ -2,11 +2,18 @@ import './badge.css'
 import type { ReactNode } from 'react'
 import type { Severity } from '../../api/types.ts'
 
-export type Tone = Severity | 'neutral' | 'accent'
+export type Tone = Severity | 'neutral' | 'accent' | 'good'
 
-export function Badge({ tone = 'neutral', children }: { tone?: Tone; children: ReactNode }): ReactNode {
+interface BadgeProps {
+  tone?: Tone
+  /** For the one thing that must stand out among other badges. */
+  solid?: boolean
+  children: ReactNode
+}
+
+export function Badge({ tone = 'neutral', solid = false, children }: BadgeProps): ReactNode {
   return (
-    <span className="badge" data-tone={tone}>
+    <span className={solid ? 'badge badge-solid' : 'badge'} data-tone={tone}>
       {children}
     </span>
   )
@@ -28,10 +35,21 @@ export function RuleBadge({ rule, severity, findings = 1 }: RuleBadgeProps): Rea
   )
 }
 
+export function SeverityBadge({ severity }: { severity: Severity }): ReactNode {
+  return (
+    <Badge tone={severity}>
+      <span className="badge-icon" aria-hidden="true">
+        <SeverityIcon severity={severity} />
+      </span>
+      {severity}
+    </Badge>
+  )
+}
+
 const BARS: Record<Severity, string> = { low: 'M2 10V7', medium: 'M2 10V7M6 10V4.5', high: 'M2 10V7M6 10V4.5M10 10V2' }
 
 /** Tells severities apart by shape as well as by colour. */
-function SeverityIcon({ severity }: { severity: Severity }): ReactNode {
+export function SeverityIcon({ severity }: { severity: Severity }): ReactNode {
   return (
     <svg
       width="10"

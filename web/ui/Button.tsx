@@ -1,6 +1,8 @@
 import './controls.css'
 import type { ComponentProps, ReactNode } from 'react'
 
-export function Button(props: Omit<ComponentProps<'button'>, 'className'>): ReactNode {
-  return <button type="button" className="button" {...props} />
+type ButtonProps = Omit<ComponentProps<'button'>, 'className'> & { variant?: 'primary' | 'danger' }
+
+export function Button({ variant, ...rest }: ButtonProps): ReactNode {
+  return <button type="button" className="button" data-variant={variant} {...rest} />
 }

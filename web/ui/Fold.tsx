@@ -4,12 +4,13 @@ import { Icon } from './Icon.tsx'
 
 interface FoldProps {
   summary: ReactNode
+  startOpen?: boolean
   children: ReactNode
 }
 
 /** A row that opens. What it holds is not rendered until then. */
-export function Fold({ summary, children }: FoldProps): ReactNode {
-  const [open, setOpen] = useState(false)
+export function Fold({ summary, startOpen = false, children }: FoldProps): ReactNode {
+  const [open, setOpen] = useState(startOpen)
   return (
     <>
       <button type="button" className="fold" aria-expanded={open} onClick={() => setOpen(!open)}>

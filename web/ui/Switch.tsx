@@ -5,10 +5,12 @@ interface SwitchProps {
   checked: boolean
   onChange(checked: boolean): void
   title?: string
+  /** For a switch whose text does not say what it switches. */
+  label?: string
   children: ReactNode
 }
 
-export function Switch({ checked, onChange, title, children }: SwitchProps): ReactNode {
+export function Switch({ checked, onChange, title, label, children }: SwitchProps): ReactNode {
   return (
     <button
       type="button"
@@ -16,6 +18,7 @@ export function Switch({ checked, onChange, title, children }: SwitchProps): Rea
       className="switch"
       aria-checked={checked}
       title={title}
+      aria-label={label}
       onClick={() => onChange(!checked)}
     >
       {children}

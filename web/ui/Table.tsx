@@ -1,6 +1,6 @@
 import './table.css'
 import type { ReactNode } from 'react'
-import { UNKNOWN } from './format.ts'
+import { NOTHING, UNKNOWN } from './format.ts'
 
 export interface Column<Row> {
   title: string
@@ -39,8 +39,9 @@ export function Table<Row>({ label, columns, rows, keyOf }: TableProps<Row>): Re
                 return (
                   <td
                     key={title}
-                    className={content === UNKNOWN ? 'muted' : undefined}
+                    className={content === UNKNOWN || content === NOTHING ? 'muted' : undefined}
                     data-title={title}
+                    data-nothing={content === NOTHING || undefined}
                     data-numeric={numeric}
                   >
                     {content}

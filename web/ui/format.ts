@@ -1,6 +1,8 @@
 // Rounds as the server does in findings, so that one quantity never reads two ways on a page.
 
 export const UNKNOWN = 'unknown'
+/** Where there is nothing to measure, as opposed to a measure that is missing. */
+export const NOTHING = '–'
 
 export function formatDuration(ms: number | null): string {
   if (ms === null) return UNKNOWN
@@ -28,6 +30,12 @@ export function formatCount(count: number | null, noun?: string): string {
 export function formatTokens(usage: { inputTokens: number | null; outputTokens: number | null }): string {
   const { inputTokens, outputTokens } = usage
   return formatCount(inputTokens === null && outputTokens === null ? null : (inputTokens ?? 0) + (outputTokens ?? 0))
+}
+
+/** Never rounds some to none, or most to all. */
+export function formatPercent(share: number): string {
+  if (share > 0 && share < 0.01) return '<1%'
+  return `${Math.min(share < 1 ? 99 : 100, Math.round(share * 100))}%`
 }
 
 /** A time of 0 is one that the sender left out. */

@@ -33,6 +33,20 @@ export function ErrorState({ error, onRetry }: { error: Error; onRetry(): void }
   )
 }
 
+/** Why something that a person asked for was not done. */
+export function Failure({ error }: { error: Error | null }): ReactNode {
+  return error && <Problem error={error.message} hint={error instanceof RequestFailure ? error.hint : ''} />
+}
+
+export function Problem({ error, hint }: { error: string; hint: string }): ReactNode {
+  return (
+    <div className="notice problem" data-tone="high" role="alert">
+      <strong>{error}</strong>
+      {hint && <p>{hint}</p>}
+    </div>
+  )
+}
+
 interface LoadedProps<Data> {
   query: UseQueryResult<Data>
   children(data: Data): ReactNode

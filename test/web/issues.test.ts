@@ -1,0 +1,127 @@
+import { expect, test } from 'vitest'
+import { agentTurn, call, request, say, T0, times, traceIdOf } from '../support/traces.ts'
+import { eventually, setUpApp } from './browser.ts'
+
+const app = setUpApp()
+
+const MINUTE = 60_000
+const loop = (tool = 'search') => [...times(5, () => call(tool, { query: 'boots' }, [])), say('None, sorry.')]
+let nextTrace = 1
+
+/** Resolving goes by the clock, so these turns do too. */
+async function send(project, steps, { afterMs = -60 * MINUTE, ...options } = {}) {
+  const trace = nextTrace++
+  const spans = agentTurn(steps, { trace, start: Date.now() - T0 + afterMs, ...options })
+  await app.server.send(request(spans, { 'service.name': project }))
+  return traceIdOf(trace)
+}
+
+async function openIssue(project, options = {}) {
+  const page = await app.open(`/issues?project=${encodeURIComponent(project)}`, options)
+  await page.locator('tbody tr a').first().click()
+  await page.getByRole('region', { name: 'Examples' }).waitFor()
+  return page
+}
+
+const press = (page, name) => page.getByRole('button', { name, exact: true }).click()
+const goTo = (page, name) => page.getByRole('navigation', { name: 'Main' }).getByRole('link', { name }).click()
+
+test('the list leads to an issue, its example to the proving span, and the finding back', async () => {
+  const turnId = await send('path', loop(), { question: 'Any boots?' })
+  await send('path', [say('Let me check that for you.')])
+  const page = await app.open('/?project=path')
+  const column = (title) => page.locator(`td[data-title="${title}"]`).allInnerTexts()
+  await eventually(() => column('Issue')).toEqual([
+    expect.stringMatching(/search.*open.*tool-loop/s),
+    expect.stringContaining('announced-step'),
+  ])
+  expect(await column('Tokens wasted')).toEqual(['480', '–'])
+  expect(await column('Users')).toEqual(['unknown', 'unknown'])
+
+  await page.getByRole('link', { name: /^search/ }).click()
+  await page.getByText('by more than chance').waitFor()
+  expect(await page.getByRole('region', { name: 'Rate over time' }).textContent()).toMatch(/1 of [12] turn/)
+  const issueUrl = page.url()
+  await page.getByRole('link', { name: 'Any boots?' }).click()
+  await page.getByRole('complementary').getByRole('heading', { name: 'execute_tool search' }).waitFor()
+  expect(new URL(page.url()).pathname).toBe(`/turns/${turnId}`)
+  await page.getByRole('link', { name: 'See the issue' }).click()
+  await page.waitForURL(issueUrl)
+})
+
+test('a resolved issue regresses with a later turn', async () => {
+  await send('fixed', loop())
+  const page = await openIssue('fixed')
+  await press(page, 'Resolve')
+  await page.getByText('0 clean turns since the fix').waitFor()
+  await page.getByRole('region', { name: 'Rate over time' }).getByText('Resolved').waitFor()
+  await goTo(page, 'Issues')
+  await page.getByRole('link', { name: 'Resolved 1' }).waitFor()
+
+  await send('fixed', loop(), { afterMs: MINUTE })
+  await page.getByRole('link', { name: 'Regressed 1' }).click()
+  await page.getByRole('row', { name: /regressed/ }).click()
+  await page.getByText('it came back').waitFor()
+})
+
+test('a muted issue leaves the list until it is reopened', async () => {
+  await send('noisy', loop())
+  const page = await openIssue('noisy')
+  await press(page, 'Mute')
+  await page.getByText('Muted.').waitFor()
+  await goTo(page, 'Issues')
+  await page.getByRole('heading', { name: /No open issues/ }).waitFor()
+  await page.getByRole('link', { name: 'Muted 1' }).click()
+  expect(await page.getByRole('navigation', { name: 'State' }).locator('[aria-current]').allInnerTexts()).toEqual([
+    'Muted 1',
+  ])
+  await page.getByRole('row', { name: /muted/ }).click()
+  await press(page, 'Reopen')
+  await page.getByRole('button', { name: 'Resolve' }).waitFor()
+})
+
+test('marks make the precision of a rule', async () => {
+  const turnId = await send('marked', loop())
+  await send('marked', loop())
+  const rules = await app.open('/rules?project=marked')
+  const precision = async () => {
+    await rules.reload()
+    return rules
+      .getByRole('row', { name: /^tool-loop/ })
+      .locator('[data-title="Precision"]')
+      .innerText()
+  }
+  expect(await precision()).toBe('no marks yet')
+
+  const page = await openIssue('marked')
+  for (const button of await page.getByRole('button', { name: 'Right' }).all()) await button.click()
+  await eventually(precision).toBe('100% of 2 marks')
+  await page.goto(`/turns/${turnId}`)
+  await press(page, 'Wrong')
+  await eventually(precision).toBe('50% of 2 marks')
+  await page.getByRole('button', { name: 'Wrong', pressed: true }).click()
+  await eventually(precision).toBe('100% of 1 mark')
+})
+
+test('no findings do not pass for health when data was missing', async () => {
+  await send('blind', [call('search', {}, []), say('None.')], { content: false })
+  const page = await app.open('/issues?project=blind')
+  await page.getByRole('heading', { name: 'No open issues in what could be checked' }).waitFor()
+  const gaps = page.getByRole('region', { name: 'Coverage gaps' }).getByRole('listitem')
+  expect(await gaps.filter({ hasText: '100% of tool calls carry no arguments' }).innerText()).toContain('tool-loop')
+})
+
+test('markup in a title stays text, and fits a phone', async () => {
+  const markup = `<img src=x onerror=alert(1)>${'w'.repeat(45)}`
+  await send(markup, loop(markup), { question: '<script>alert(2)</script>' })
+  const page = await openIssue(markup, { viewport: { width: 360, height: 740 } })
+  const check = async () => {
+    expect(await page.locator('main :is(img, script)').count()).toBe(0)
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360)
+  }
+  expect(await page.getByRole('heading', { level: 1 }).innerText()).toContain('<img src=x onerror=alert(1)>')
+  await check()
+  await page.goBack()
+  await page.getByRole('row', { name: '<img src=x' }).waitFor()
+  await check()
+})

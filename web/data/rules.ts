@@ -1,0 +1,73 @@
+import { type UseQueryResult, useMutation, useQuery, useQueryClient } from '@tanstack/react-query'
+import type { AlertStatus, AlertTest, Backtest, RuleInfo, RuleList, RuleTuning } from '../../api/types.ts'
+import { type Action, useChange } from './change.ts'
+import { LIVE_MS } from './queries.ts'
+import { getJson, sendJson } from './request.ts'
+
+export type CustomRule = Omit<NonNullable<RuleInfo['custom']>, 'path'>
+
+const RESCAN_MS = 1000
+
+export function useRules(project: string | undefined): UseQueryResult<RuleList> {
+  return useQuery({
+    queryKey: ['rules', project],
+    queryFn: () => getRules(project),
+    refetchInterval: ({ state }) => (state.data?.rescan ? RESCAN_MS : 2 * LIVE_MS),
+  })
+}
+
+function getRules(project: string | undefined): Promise<RuleList> {
+  return getJson(['rules'], { project })
+}
+
+function putTunings(ruleId: string, tunings: RuleTuning[]): Promise<unknown> {
+  return sendJson('PUT', ['rules', ruleId, 'tunings'], { tunings })
+}
+
+export function useSaveTunings(ruleId: string): Action<RuleTuning[]> {
+  return useChange((tunings) => putTunings(ruleId, tunings))
+}
+
+/** For one project, or for all. Switching back takes the tuning away, rather than leaving one that says nothing. */
+export function useSwitchRule({ id, tunings }: RuleInfo, project: string | undefined): Action<boolean> {
+  const isSwitch = (tuning: RuleTuning): boolean =>
+    tuning.project === project && !tuning.agent && !tuning.tool && 'enabled' in tuning.options
+  return useChange(async (enabled) => {
+    const rest = tunings.flatMap((tuning) => {
+      if (!isSwitch(tuning)) return tuning
+      const { enabled: _, ...options } = tuning.options
+      return Object.keys(options).length > 0 ? { ...tuning, options } : []
+    })
+    if (tunings.some(isSwitch)) {
+      await putTunings(id, rest)
+      // Only the server knows what the wider settings come to.
+      if ((await getRules(project)).rules.find((rule) => rule.id === id)?.enabled === enabled) return
+    }
+    await putTunings(id, [...rest, { project, options: { enabled } }])
+  })
+}
+
+export function useSaveRule(): Action<CustomRule> {
+  return useChange(({ id, ...rule }) => sendJson('PUT', ['rules', id], rule))
+}
+
+/** The rule's page is left first, or it would say for a moment that there is no such rule. */
+export function useDeleteRule(ruleId: string, leave: () => Promise<void>): Action<void> {
+  const client = useQueryClient()
+  return useMutation({
+    mutationFn: () => sendJson('DELETE', ['rules', ruleId]),
+    onSuccess: () => leave().then(() => client.invalidateQueries()),
+  })
+}
+
+export function useBacktest(project: string | undefined): Action<string, Backtest> {
+  return useMutation({ mutationFn: (sql) => sendJson<Backtest>('POST', ['rules', 'test'], { sql, project }) })
+}
+
+export function useAlerts(): UseQueryResult<AlertStatus> {
+  return useQuery({ queryKey: ['alerts'], queryFn: () => getJson<AlertStatus>(['alerts']), refetchInterval: LIVE_MS })
+}
+
+export function useTestAlert(): Action<void, AlertTest[]> {
+  return useMutation({ mutationFn: () => sendJson<AlertTest[]>('POST', ['alerts', 'test']) })
+}

@@ -1,0 +1,67 @@
+import type { ReactNode } from 'react'
+import type { IssueDetail } from '../../api/types.ts'
+import { useSetIssueState } from '../data/issues.ts'
+import { StateBadge } from '../issues/StateBadge.tsx'
+import { RuleLink } from '../rules/RuleLink.tsx'
+import { SeverityBadge } from '../ui/Badge.tsx'
+import { Button } from '../ui/Button.tsx'
+import { Facts } from '../ui/Facts.tsx'
+import { formatTime } from '../ui/format.ts'
+import { PageHeader } from '../ui/Page.tsx'
+import { Failure } from '../ui/states.tsx'
+import { Time } from '../ui/Time.tsx'
+import { Trail } from '../ui/Trail.tsx'
+
+type IssueHeaderProps = Pick<IssueDetail, 'issue' | 'recovery'>
+
+export function IssueHeader({ issue, recovery }: IssueHeaderProps): ReactNode {
+  const change = useSetIssueState(issue.issueId)
+  const isOpen = issue.state === 'open' || issue.state === 'regressed'
+  // The first button stays the same element, so that the keyboard's focus survives the change.
+  const actions = (
+    <div className="actions" aria-busy={change.isPending}>
+      <Button variant={isOpen ? 'primary' : undefined} onClick={() => change.mutate(isOpen ? 'resolved' : 'open')}>
+        {isOpen ? 'Resolve' : 'Reopen'}
+      </Button>
+      {issue.state !== 'muted' && <Button onClick={() => change.mutate('muted')}>Mute</Button>}
+    </div>
+  )
+  return (
+    <>
+      <PageHeader
+        title={issue.title}
+        trail={<Trail to="/issues" list="Issues" item={issue.project} />}
+        actions={actions}
+      >
+        <div className="issue-facts">
+          <SeverityBadge severity={issue.severity} />
+          <StateBadge state={issue.state} />
+          <Facts
+            facts={{
+              Rule: <RuleLink ruleId={issue.rule} />,
+              'First seen': <Time ms={issue.firstSeen} />,
+              'Last seen': <Time ms={issue.lastSeen} />,
+            }}
+          />
+        </div>
+      </PageHeader>
+      <Failure error={change.error} />
+      <StateNote issue={issue} recovery={recovery} />
+    </>
+  )
+}
+
+function StateNote({ issue: { state, resolvedAt }, recovery }: IssueHeaderProps): ReactNode {
+  if (state === 'open') return null
+  const resolved = `Resolved ${formatTime(resolvedAt ?? 0)}`
+  const { tone, text } = {
+    regressed: { tone: 'high', text: `${resolved}, but it came back in a turn that began after that.` },
+    resolved: { tone: recovery?.convincing ? 'good' : 'accent', text: `${resolved}. ${recovery?.text ?? ''}` },
+    muted: { tone: 'accent', text: 'Muted. It is still counted here, but flags no session and sends no alert.' },
+  }[state]
+  return (
+    <p className="notice" data-tone={tone} role="status">
+      {text}
+    </p>
+  )
+}

@@ -1,0 +1,43 @@
+import { useNavigate } from '@tanstack/react-router'
+import { type ReactNode, useState } from 'react'
+import type { RuleInfo } from '../../api/types.ts'
+import { useDeleteRule } from '../data/rules.ts'
+import { usePageSearch } from '../search.ts'
+import { Button } from '../ui/Button.tsx'
+import { Section } from '../ui/Section.tsx'
+import { Failure } from '../ui/states.tsx'
+import { RuleEditor } from './RuleEditor.tsx'
+
+/** The SQL of a user's own rule. One from a file can only be changed there. */
+export function Definition({ custom: { path, ...rule } }: { custom: NonNullable<RuleInfo['custom']> }): ReactNode {
+  const { project } = usePageSearch()
+  const navigate = useNavigate()
+  const [mode, setMode] = useState<'reading' | 'editing' | 'deleting'>('reading')
+  const remove = useDeleteRule(rule.id, () => navigate({ to: '/rules', search: { project } }))
+  const read = (): void => setMode('reading')
+  if (mode === 'editing') return <RuleEditor rule={rule} onSaved={read} onCancel={read} />
+
+  const actions = (
+    <div className="actions">
+      {mode === 'deleting' ? (
+        <>
+          <span role="alert">Its issues and tunings go with it.</span>
+          <Button variant="danger" disabled={remove.isPending} onClick={() => remove.mutate()}>
+            Delete for good
+          </Button>
+        </>
+      ) : (
+        <Button onClick={() => setMode('editing')}>Edit the rule</Button>
+      )}
+      <Button onClick={() => setMode(mode === 'deleting' ? 'reading' : 'deleting')}>
+        {mode === 'deleting' ? 'Keep it' : 'Delete'}
+      </Button>
+    </div>
+  )
+  return (
+    <Section title="Definition" note={path && `Read-only here: it is kept in ${path}`} actions={!path && actions}>
+      <Failure error={remove.error} />
+      <pre className="code-block">{rule.sql}</pre>
+    </Section>
+  )
+}

@@ -1,0 +1,38 @@
+import { useNavigate } from '@tanstack/react-router'
+import type { ReactNode } from 'react'
+import type { CustomRule } from '../data/rules.ts'
+import { usePageSearch } from '../search.ts'
+import { Page, PageHeader } from '../ui/Page.tsx'
+import { Trail } from '../ui/Trail.tsx'
+import { RuleEditor } from './RuleEditor.tsx'
+
+const EXAMPLE: CustomRule = {
+  id: '',
+  severity: 'medium',
+  enabled: true,
+  sql: `-- Tool calls that failed, as one issue for each tool
+SELECT turn_id,
+       list(span_id) AS span_ids,
+       tool || ' failed in ' || count(*) || ' call(s)' AS message,
+       tool AS group_by
+FROM tool_calls
+WHERE failed
+GROUP BY turn_id, tool`,
+}
+
+export function NewRuleScreen(): ReactNode {
+  const { project } = usePageSearch()
+  const navigate = useNavigate()
+  return (
+    <Page narrow title="Write a rule">
+      <PageHeader title="Write a rule" trail={<Trail to="/rules" list="Rules" item="New" />}>
+        <p className="muted">Each row of its SQL is a finding. Test it on stored turns before you save it.</p>
+      </PageHeader>
+      <RuleEditor
+        rule={EXAMPLE}
+        onSaved={(ruleId) => navigate({ to: '/rules/$ruleId', params: { ruleId }, search: { project } })}
+        onCancel={() => navigate({ to: '/rules', search: { project } })}
+      />
+    </Page>
+  )
+}

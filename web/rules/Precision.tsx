@@ -1,0 +1,12 @@
+import type { ReactNode } from 'react'
+import type { RuleInfo } from '../../api/types.ts'
+import { formatCount, formatPercent } from '../ui/format.ts'
+
+export function Precision({ rule: { precision, marks } }: { rule: RuleInfo }): ReactNode {
+  if (precision === null) return <span className="muted">no marks yet</span>
+  return (
+    <span title={`${formatCount(marks.right)} marked right, ${formatCount(marks.wrong)} marked wrong`}>
+      {formatPercent(precision)} <span className="muted">of {formatCount(marks.right + marks.wrong, 'mark')}</span>
+    </span>
+  )
+}

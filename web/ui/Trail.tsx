@@ -1,0 +1,18 @@
+import { Link } from '@tanstack/react-router'
+import type { ReactNode } from 'react'
+import { usePageSearch } from '../search.ts'
+import { Icon } from './Icon.tsx'
+
+/** From a list to one of its items. */
+export function Trail({ to, list, item }: { to: '/issues' | '/rules'; list: string; item: string }): ReactNode {
+  const { project } = usePageSearch()
+  return (
+    <>
+      <Link to={to} search={{ project }} activeOptions={{ exact: true }}>
+        {list}
+      </Link>
+      <Icon name="chevron" />
+      <span className="truncate">{item}</span>
+    </>
+  )
+}
