@@ -1,5 +1,6 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import type { Finding } from '../finding.ts'
+import { groupBy } from '../group.ts'
 import type { Turn } from '../turn.ts'
 import { execute, insert, inTransaction, selectOne } from './rows.ts'
 import type { StoredTrace } from './traces.ts'
@@ -50,6 +51,7 @@ export async function replaceTurns(
       { derivedThrough },
     )
     await deleteSuperseded(connection, traces)
+    await correctKinds(connection, traces, byId)
     for (const [table, rowsOf] of Object.entries(DERIVED)) {
       if (known.length > 0) {
         const sql = `DELETE FROM internal.${table} WHERE revision >= $since AND turn_id IN (SELECT unnest($turnIds))`
@@ -90,4 +92,23 @@ async function deleteSuperseded(connection: DuckDBConnection, traces: StoredTrac
   const seqs = traces.flatMap((trace) => trace.supersededSeqs).map(String)
   if (seqs.length === 0) return
   await execute(connection, 'DELETE FROM internal.spans WHERE seq IN (SELECT unnest($seqs)::BIGINT)', { seqs })
+}
+
+/** A span's kind is read as it arrives. A later version's conventions may know better. */
+async function correctKinds(
+  connection: DuckDBConnection,
+  traces: StoredTrace[],
+  turns: Map<string, Turn>,
+): Promise<void> {
+  for (const { traceId, spans, firstSeq } of traces) {
+    const stored = new Map(spans.map((span) => [span.spanId, span.kind]))
+    const changed = turns.get(traceId)?.spans.filter((span) => span.kind !== stored.get(span.spanId)) ?? []
+    for (const [kind, same] of groupBy(changed, (span) => span.kind)) {
+      await execute(
+        connection,
+        'UPDATE internal.spans SET kind = $kind WHERE seq >= $firstSeq AND trace_id = $traceId AND span_id IN (SELECT unnest($spanIds))',
+        { kind, firstSeq, traceId, spanIds: same.map((span) => span.spanId) },
+      )
+    }
+  }
 }

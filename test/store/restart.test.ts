@@ -70,6 +70,17 @@ test('new prices and thresholds apply to what is stored', async () => {
   ).toEqual([{ cost_usd: 0 }])
 })
 
+test('spans that an earlier version did not understand get their kind', async () => {
+  const telemetry = await openDuckDB(join(folder.path, 'telemetry.duckdb'))
+  await telemetry.append(
+    readRequest(looping(1)).spans.map((span) => ({ span: { ...span, kind: 'other' }, imported: false })),
+  )
+  await telemetry.close()
+  expect(await afterRestart('SELECT list(DISTINCT kind ORDER BY kind) AS kinds FROM spans')).toEqual([
+    { kinds: ['agent', 'model', 'tool'] },
+  ])
+})
+
 test('a turn with no root is not pending while it waits, and closes once it has been quiet', async () => {
   const waiting = await startTestServer({ data: folder.path })
   await waiting.send(looping(1, { root: false }))
