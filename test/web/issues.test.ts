@@ -49,6 +49,14 @@ test('the list leads to an issue, its example to the proving span, and the findi
   await page.waitForURL(issueUrl)
 })
 
+test('waste that could not be measured is unknown, not nothing', async () => {
+  const modelAttributes = { 'gen_ai.usage.input_tokens': undefined, 'gen_ai.usage.output_tokens': undefined }
+  await send('uncounted', [call('read', {}, 'word '.repeat(20_000)), say('It is long.')], { modelAttributes })
+  const page = await app.open('/issues?project=uncounted')
+  const waste = page.getByRole('row', { name: 'oversized-result' }).locator('[data-title$="wasted"]')
+  await eventually(() => waste.allInnerTexts()).toEqual(['–', 'unknown', 'unknown'])
+})
+
 test('a resolved issue regresses with a later turn', async () => {
   await send('fixed', loop())
   const page = await openIssue('fixed')

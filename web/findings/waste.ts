@@ -2,16 +2,16 @@ import type { Wasted } from '../data/types.ts'
 import { formatCount, formatDuration, formatUsd, NOTHING } from '../ui/format.ts'
 
 // The API says null both for waste that is unknown and for a kind of waste that a rule does not have.
-const TIME_ONLY = new Set(['slow-turn', 'slow-step', 'provider-error', 'rate-limit-storm'])
-const SPEND_ONLY = new Set(['cost-outlier', 'oversized-result'])
+const NEEDLESS_CALLS = ['tool-loop', 'error-retry', 'repeated-call', 'unknown-tool', 'invalid-arguments', 'bookkeeping']
+const WASTE_TIME = new Set([...NEEDLESS_CALLS, 'slow-turn', 'slow-step', 'provider-error', 'rate-limit-storm'])
+const WASTE_TOKENS = new Set([...NEEDLESS_CALLS, 'cost-outlier', 'oversized-result'])
 
 export type WasteLabel = 'Time wasted' | 'Tokens wasted' | 'Money wasted'
 
-export function describeWaste(waste: Wasted & { rule?: string }): Record<WasteLabel, string> {
-  const { rule = '', wastedMs, wastedTokens, wastedUsd } = waste
-  const spendless = wastedTokens === null && wastedUsd === null
-  const noTime = wastedMs === null && (spendless || SPEND_ONLY.has(rule))
-  const noSpend = spendless && (wastedMs === null || TIME_ONLY.has(rule))
+export function describeWaste(waste: Wasted & { rule: string }): Record<WasteLabel, string> {
+  const { rule, wastedMs, wastedTokens, wastedUsd } = waste
+  const noTime = wastedMs === null && !WASTE_TIME.has(rule)
+  const noSpend = wastedTokens === null && wastedUsd === null && !WASTE_TOKENS.has(rule)
   return {
     'Time wasted': noTime ? NOTHING : formatDuration(wastedMs),
     'Tokens wasted': noSpend ? NOTHING : formatCount(wastedTokens),

@@ -45,12 +45,11 @@ export function BlindSpots({ startOpen }: { startOpen: boolean }): ReactNode {
 
 function Gaps({ gaps, startOpen }: { gaps: CoverageGap[]; startOpen: boolean }): ReactNode {
   const chosen = usePageSearch().project
+  const where = [...new Set(gaps.map((gap) => gap.project))].join(', ')
   const summary = (
     <>
       <strong>{formatCount(gaps.length, 'coverage gap')}</strong>
-      <span className="truncate">
-        Some rules could not check everything: {gaps.map((gap) => gap.problem).join('; ')}
-      </span>
+      <span className="truncate">Some rules could not check everything in {where}, so issues may be missing.</span>
     </>
   )
   return (

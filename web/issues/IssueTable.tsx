@@ -17,7 +17,7 @@ const COLUMNS: Column<Issue>[] = [
   { title: 'Issue', cell: (issue) => <IssueCell issue={issue} /> },
   { title: 'Turns', width: 64, numeric: true, cell: ({ turns }) => formatCount(turns) },
   { title: 'Sessions', width: 72, numeric: true, cell: ({ sessions }) => formatCount(sessions) },
-  { title: 'Users', width: 72, numeric: true, cell: ({ users }) => formatCount(users) },
+  { title: 'Users', width: 76, numeric: true, cell: ({ users }) => formatCount(users) },
   wasteColumn('Time wasted', 96),
   wasteColumn('Tokens wasted', 108),
   wasteColumn('Money wasted', 104),

@@ -8,7 +8,7 @@ import { NoSessions } from '../sessions/NoSessions.tsx'
 import { formatCount, formatDuration, formatPercent, formatUsd } from '../ui/format.ts'
 import { Page, PageHeader } from '../ui/Page.tsx'
 import { Pager } from '../ui/Pager.tsx'
-import { Loaded } from '../ui/states.tsx'
+import { Loaded, LoadingState } from '../ui/states.tsx'
 import { BlindSpots } from './BlindSpots.tsx'
 import { IssueTable } from './IssueTable.tsx'
 import { NoIssues } from './NoIssues.tsx'
@@ -28,7 +28,11 @@ export function IssuesScreen(): ReactNode {
         {list && <p className="muted">{describeTotals(list.totals)}</p>}
       </PageHeader>
       <Loaded query={query}>
-        {() => (list ? <Issues list={list} /> : <NoSessions project={project} onShowOthers={showOthers} />)}
+        {({ issues }) => {
+          // That the last filter's list was empty says nothing of this one's.
+          if (query.isPlaceholderData && issues.length === 0) return <LoadingState />
+          return list ? <Issues list={list} /> : <NoSessions project={project} onShowOthers={showOthers} />
+        }}
       </Loaded>
     </Page>
   )
