@@ -26,7 +26,12 @@ const coverageQuery = z.object({
 const stateChange = z.strictObject({
   state: z.enum(['open', 'resolved', 'muted']),
   /** When the fix went live, if not just now. */
-  since: z.iso.datetime({ offset: true }).or(z.iso.date()).transform(Date.parse).optional(),
+  since: z.iso
+    .datetime({ offset: true })
+    .or(z.iso.date())
+    .transform(Date.parse)
+    .refine((time) => time <= Date.now() + 60_000, 'it is in the future')
+    .optional(),
 })
 
 export function issueRoutes({ telemetry: { issues, history }, rulebook }: Services): Hono {
@@ -37,7 +42,7 @@ export function issueRoutes({ telemetry: { issues, history }, rulebook }: Servic
       const { project, state } = parse(
         listQuery,
         c.req.query(),
-        'Try /api/issues?project=NAME&state=open,regressed, or state=all',
+        'Give states as a list, such as open,regressed, or give all.',
       )
       const all = await issues.list({ project })
       const counts = Object.fromEntries(

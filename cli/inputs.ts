@@ -26,6 +26,10 @@ export async function readInputs(
       warn(`Skipped ${path}: ${error.message}`)
     })
     if (!file) continue
+    if (file.damage.length > 0) {
+      if (named) throw new UsageError(`${path}: ${describeRejections(file.damage)}\nMend or remove what is damaged.`)
+      warn(`Left out ${formatCount(file.damage.length, 'line')} of ${path}: ${describeRejections(file.damage)}`)
+    }
     if (file.rejections.length > 0) {
       warn(`Left out ${formatCount(file.rejections.length, 'span')} of ${path}: ${describeRejections(file.rejections)}`)
     }

@@ -22,7 +22,7 @@ export function printReport(report: ScanReport): void {
   const { files, turns, spans, findings, issues } = report
   const verdict =
     findings.length > 0
-      ? `${formatCount(findings.length, 'finding')}, which make ${formatCount(issues.length, 'issue')}`
+      ? `${formatCount(findings.length, 'finding')} in ${formatCount(issues.length, 'issue')}`
       : 'no findings'
   print(
     paint(
@@ -61,7 +61,7 @@ export function describeReach(issue: Issue): string {
 export function printTotals(totals: IssueList['totals']): void {
   const waste = describeWaste(totals)
   print(
-    `\n${formatCount(totals.affectedTurns)} of ${formatCount(totals.allTurns, 'turn')} had an open issue${waste && `, and wasted ${waste} in all`}.`,
+    `\n${formatCount(totals.affectedTurns)} of ${formatCount(totals.allTurns, 'turn')} had an open issue${waste && `, and wasted ${totals.atLeast ? 'at least ' : ''}${waste} in all`}.`,
   )
 }
 
@@ -75,6 +75,8 @@ export function printBlindSpots(coverage: CoverageGap[], rules: ScanReport['fail
   }
   for (const { id, failure } of rules) {
     if (failure)
-      print(`\n${paint('red', printable(`The rule ${id} failed: ${failure.error}`))}\n  ${printable(failure.hint)}`)
+      print(
+        `\n${paint('red', printable(`The rule ${id} failed${failure.turns ? ` on ${formatCount(failure.turns, 'turn')}` : ''}: ${failure.error}`))}\n  ${printable(failure.hint)}`,
+      )
   }
 }

@@ -50,6 +50,7 @@ export async function wire({ stores: { telemetry, workspace }, config, log, webR
     workspace,
     targets: alertTargets,
     baseUrl: () => settings.publicUrl ?? ownUrl,
+    issueExists: async (issueId) => (await telemetry.issues.examples(issueId, 'newest', 1)).length > 0,
     onError: logError('Alerting failed'),
   })
 

@@ -24,23 +24,25 @@ export interface TraceFile {
   requests: FileRequest[]
   spans: Span[]
   rejections: string[]
+  /** Why each line of a JSON Lines file that was left out could not be read. */
+  damage: string[]
 }
 
 /**
  * Splits a file into its export requests: OTLP/JSON (one, an array, or one a line) or protobuf, gzipped or not.
- * Goes by content, not by name. Throws a `MalformedError` unless all of it can be read and it holds a span.
+ * Goes by content, not by name. Throws a `MalformedError` unless it holds a usable span.
  */
 export function readTraceFile(stored: Buffer): TraceFile {
   const bytes = stored[0] === 0x1f && stored[1] === 0x8b ? decompress(stored) : stored
-  const file: TraceFile = { requests: [], spans: [], rejections: [] }
-  for (const { parsed, place, ...request } of splitRequests(bytes)) {
+  const file: TraceFile = { requests: [], spans: [], rejections: [], damage: [] }
+  for (const { parsed, place, ...request } of splitRequests(bytes, file.damage)) {
     const { spans, rejections } = at(place, () => readRequest(parsed))
     if (spans.length > 0) file.requests.push(request)
     for (const span of spans) file.spans.push(span)
     for (const rejection of rejections) file.rejections.push(`${place}${rejection}`)
   }
   if (file.spans.length > 0) return file
-  if (file.rejections.length === 0) throw new MalformedError('holds no spans')
+  if (file.rejections.length === 0) throw new MalformedError(file.damage[0] ?? 'holds no spans')
   throw new MalformedError(`holds no usable span (${describeRejections(file.rejections.slice(0, 1))})`)
 }
 
@@ -56,13 +58,13 @@ function decompress(bytes: Buffer): Buffer {
 
 type Piece = FileRequest & { parsed: unknown; place: string }
 
-function* splitRequests(bytes: Buffer): Generator<Piece> {
+function* splitRequests(bytes: Buffer, damage: string[]): Generator<Piece> {
   const start = new TextDecoder().decode(bytes.subarray(0, 4096)).trimStart()
   // A protobuf request starts with the byte of a line feed, and its length may be the byte of a bracket.
   if (bytes[0] === 0x0a && !/^(\{\s*["}]|\[\s*[{\]])/.test(start) && start !== '') {
     yield { body: bytes, encoding: 'protobuf', parsed: parseProtobufRequest(bytes), place: '' }
   } else if (/^[[{]/.test(start)) {
-    for (const document of jsonDocuments(bytes)) yield* jsonRequests(document)
+    for (const document of jsonDocuments(bytes, damage)) yield* jsonRequests(document)
   } else {
     throw new MalformedError(start === '' ? 'is empty' : 'is neither OTLP/JSON in UTF-8 nor OTLP protobuf')
   }
@@ -71,14 +73,18 @@ function* splitRequests(bytes: Buffer): Generator<Piece> {
 type Document = { body: Uint8Array; parsed: Json; place: string }
 
 /** It is JSON Lines when its first line is a whole document, and one document otherwise. */
-function* jsonDocuments(bytes: Buffer): Generator<Document> {
+function* jsonDocuments(bytes: Buffer, damage: string[]): Generator<Document> {
   let isFirst = true
   for (const { body, place } of filledLines(bytes)) {
     let parsed: Json
     try {
       parsed = at(place, () => parseJsonRequest(body))
     } catch (error) {
-      if (!isFirst || looksLikeLines(bytes)) throw error
+      if (!isFirst || looksLikeLines(bytes)) {
+        damage.push((error as Error).message)
+        isFirst = false
+        continue
+      }
       yield { body: bytes, parsed: parseJsonRequest(bytes), place: '' }
       return
     }
@@ -107,8 +113,8 @@ function* jsonRequests({ body, parsed, place }: Document): Generator<Piece> {
   for (const request of Array.isArray(parsed) ? parsed : [parsed]) {
     const has = (name: string): boolean => isObject(request) && field(request, name) !== undefined
     // The Collector's file exporter can write all three signals to one file.
-    if (has('resourceLogs') || has('resourceMetrics') || JSON.stringify(has('resourceSpans') || request) === '{}')
-      continue
+    const isEmpty = isObject(request) && Object.keys(request).length === 0
+    if (has('resourceLogs') || has('resourceMetrics') || isEmpty) continue
     if (!has('resourceSpans')) throw new MalformedError(`${place}JSON with no "resourceSpans", so not OTLP traces`)
     yield {
       body: request === parsed ? body : Buffer.from(JSON.stringify(request)),

@@ -20,6 +20,7 @@ export async function receiveOverHttp(
     if (!encoding) {
       throw new Refusal(415, `Content-Type is "${mediaType}". Send ${Object.values(MEDIA_TYPES).join(' or ')}.`)
     }
+    intake.admit()
     const body = await readBody(request)
     const project = overrides.project ?? request.headers.get(PROJECT_HEADER) ?? undefined
     const rejections = await intake.submit({ ...overrides, body, encoding, project })

@@ -16,6 +16,8 @@ export interface Submission {
 
 /** Where every transport hands in its requests. */
 export interface Intake {
+  /** Throws a `Refusal` while the queue is full, so that a body need not be read only to be turned away. */
+  admit(): void
   /** Resolves once the request's usable spans are committed, with the reasons for the others. Rejects with a `Refusal`. */
   submit(submission: Submission): Promise<string[]>
 }
@@ -48,8 +50,12 @@ export function createIntake({ append, onCommitted, onError, queueBytes = MAX_RE
     return gathering.committed
   }
 
-  async function submit(submission: Submission): Promise<string[]> {
+  function admit(): void {
     if (queuedBytes >= queueBytes) throw new Refusal(503, 'The ingest queue is full. Send the request again shortly.')
+  }
+
+  async function submit(submission: Submission): Promise<string[]> {
+    admit()
     const { spans, rejections } = decode(submission)
     if (spans.length === 0) return rejections
     queuedBytes += submission.body.length
@@ -63,7 +69,7 @@ export function createIntake({ append, onCommitted, onError, queueBytes = MAX_RE
     }
   }
 
-  return { submit }
+  return { admit, submit }
 }
 
 function decode({ body, encoding, project }: Submission): Decoded {

@@ -37,7 +37,7 @@ async function printSummary(client: Client): Promise<void> {
   const counts = ['session', 'turn', 'span'].map((noun, index) => formatCount(Number(totals[index]), noun))
   print(`\n${SERVICE_NAME}: ${counts.join(', ')}\n`)
   printTable([['Rule', 'Turns flagged'], ...byRule.map((row) => row.map(String))], [false, true])
-  print(`\nOpen ${paint('bold', `${client.name}/sessions?project=${SERVICE_NAME}`)}`)
+  print(`\nOpen ${paint('bold', `${client.name}/issues?project=${SERVICE_NAME}`)}`)
 }
 
 async function query(client: Client, sql: string): Promise<unknown[][]> {

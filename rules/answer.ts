@@ -1,5 +1,6 @@
 import { excerpt } from '../store/format.ts'
 import { groupBy } from '../store/group.ts'
+import { decodeJson, isObject } from '../store/json.ts'
 import type { ModelCall, Turn } from '../store/turn.ts'
 import { wordsOf } from './tool-names.ts'
 
@@ -27,15 +28,14 @@ export function endsByTool(turn: Turn): boolean {
   )
 }
 
-/** Rules read answers by English wording, and must not take another language for silence. */
-export function isEnglish(text: string): boolean {
-  const words = text.toLowerCase().match(/\p{L}+/gu) ?? []
-  const common = words.filter((word) =>
-    /^(the|is|are|your|you|it|has|have|been|and|of|to|for|with|that|this|here|all|done|ok|okay|sure|success\w*|\w{2,}ed)$/.test(
-      word,
-    ),
-  )
-  return common.length > 0 && common.length >= words.length / 8
+/** The turn's answer, also where it was given as the arguments of a tool. */
+export function answerOf(turn: Turn): string {
+  if (turn.output || !endsByTool(turn)) return turn.output ?? ''
+  const given = decodeJson((turn.unrunCalls.at(-1) ?? turn.toolCalls.at(-1))?.arguments ?? '')
+  const texts = isObject(given)
+    ? Object.entries(given).filter(([key]) => /answer|message|text|result|response|content/i.test(key))
+    : []
+  return texts.flatMap(([, text]) => (typeof text === 'string' ? text.toWellFormed() : [])).join('\n')
 }
 
 /** " of shop", or nothing for an agent with no name. */

@@ -61,8 +61,9 @@ export function createEngine({ changes, plan, onLive, onError }: EngineOptions):
     await batch.saveTurns(turns)
     const findings = await current.check(turns)
     await batch.saveFindings(findings)
+    const live = new Set(batch.turns.flatMap(({ live, spans }) => (live ? spans[0].traceId : [])))
     await onLive(
-      turns.filter((_, index) => batch.turns[index]?.live),
+      turns.filter((turn) => live.has(turn.turnId)),
       findings,
     )
     await batch.finish()

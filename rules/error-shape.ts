@@ -9,6 +9,7 @@ export function errorShape({ error, arguments: args }: { error: string | null; a
     .replace(/^(?:\w+ )?error:? *(?=\S)/i, '')
     .replace(/\bhttps?:\/\/\S+|\S+@\S+\.\w+|(?<![\w])[~.]?(?:[\w.-]*[/\\][\w.-]+)+\/?/g, '…')
     .replace(/(?<!\w)(["'`]).*?\1(?!\w)/g, '…')
+    .replace(/(?<=\b(?:for|user|customer) )\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)*\b/gu, '…')
     // HTTP statuses are the one kind of number that tells causes apart.
     .replace(
       /(?<=^|\b(?:http|status|code|error|answered|returned|responded with)\W{0,3})([45]\d\d)\b|[\w#$-]*\d(?:[\w-]|[.,:]\d)*/gi,
@@ -39,4 +40,9 @@ export function isTransient(error: string | null): boolean {
 
 export function isRateLimit(error: string | null): boolean {
   return /\b429\b|rate.?limit|too many requests|resource.?exhausted|throttl/i.test(error ?? '')
+}
+
+/** Somebody stopped it on purpose. A timeout and a lost connection are "aborted" too, and are not that. */
+export function isCancellation(error: string | null): boolean {
+  return /\babort|\bcancel|GeneratorExit|Interrupt/i.test(error ?? '') && !isTransient(error)
 }

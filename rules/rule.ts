@@ -37,7 +37,10 @@ export interface RuleContext<Shape extends z.ZodRawShape = z.ZodRawShape> {
   /** From the latest healthy turns of the project that began before this one, oldest first. */
   recent(measure: Measure, name: string | null): Promise<Sample[]>
   /** For rules that share out one analysis between them. */
-  optionsOf<Other extends z.ZodRawShape>(rule: Pick<Rule<Other>, 'id' | 'options'>, target?: Target): OptionsOf<Other>
+  optionsOf<Other extends z.ZodRawShape>(
+    rule: Pick<Rule<Other>, 'id' | 'options'>,
+    target?: Target,
+  ): OptionsOf<Other> & { enabled: boolean }
 }
 
 export interface Detection extends Target {

@@ -24,7 +24,11 @@ export interface RuleFailure {
   error: string
   hint: string
   at: number
+  /** How many turns it has left unchecked. */
+  turns: number
 }
+
+type StoredFailure = RuleFailure & { edition: string; paused: boolean }
 
 export interface RuleEntry {
   rule: Rule
@@ -72,7 +76,14 @@ export async function openRulebook({
   const saved = await workspace.collection<CustomRule>('rules')
   const tunings = await workspace.collection<RuleTuning[]>('rule-tunings')
   // A failure stands until the rules change, since until then the turns that it struck stay unchecked.
-  const failures = await workspace.collection<RuleFailure & { edition: string }>('rule-failures')
+  const failures = await workspace.collection<StoredFailure>('rule-failures')
+  // A restart gives a paused rule another go, on the turns that it missed too.
+  const resumptions = await workspace.collection<number>('rule-resumptions')
+  for (const [id, { paused }] of failures.items) {
+    if (!paused) continue
+    await resumptions.put(id, Date.now())
+    await failures.remove(id)
+  }
   let edition = publish(config)
 
   function publish(given: RuleConfig): Edition {
@@ -86,34 +97,43 @@ export async function openRulebook({
     const customs = entries.flatMap(({ custom }) =>
       custom ? [[custom.id, custom.sql, custom.title, custom.severity, custom.enabled]] : [],
     )
-    const id = stableId(JSON.stringify([BUILTIN_RULES.map((rule) => rule.id), settings, customs]))
-    const overrunning = new Set<string>()
+    const id = stableId(
+      JSON.stringify([BUILTIN_RULES.map((rule) => rule.id), settings, customs, [...resumptions.items].sort()]),
+    )
+    const failureOf = (ruleId: string): StoredFailure | undefined =>
+      failures.items.get(ruleId)?.edition === id ? failures.items.get(ruleId) : undefined
 
     async function check(turns: Turn[]): Promise<Finding[]> {
-      const failed = new Map<string, unknown>()
+      const failed = new Map<string, { error: unknown; turns: number }>()
       const rules: Rule[] = []
       for (const { rule, custom } of entries) {
         if (!custom) rules.push(rule)
-        if (!custom || overrunning.has(rule.id)) continue
+        if (!custom || failureOf(rule.id)?.paused) continue
         const isWanted = (turn: Turn): boolean =>
           [undefined, ...turn.toolCalls].some((call) => resolve(rule, { ...turn, ...call }).enabled)
         const turnIds = turns.filter((turn) => turn.isAgent && turn.closed && isWanted(turn)).map((turn) => turn.turnId)
         if (turnIds.length === 0) continue
-        const { matches, error } = await queryTurns(
-          (ids) => telemetry.sql.runOnTurns(custom.sql, ids, 'engine'),
-          turnIds,
-        )
-        // Every batch would wait for it, and so would every other rule's findings.
-        if (error?.reason === 'timeout') overrunning.add(rule.id)
-        if (error) failed.set(rule.id, error)
+        const {
+          matches,
+          error,
+          failed: missed,
+        } = await queryTurns((ids) => telemetry.sql.runOnTurns(custom.sql, ids, 'engine'), turnIds)
+        if (error) failed.set(rule.id, { error, turns: missed })
         rules.push(asRule(custom, matches))
       }
       const onRuleError = (rule: Rule, error: unknown, { turnId }: Turn): void => {
-        failed.set(rule.id, error)
+        failed.set(rule.id, { error, turns: (failed.get(rule.id)?.turns ?? 0) + 1 })
         onBug(error, { rule: rule.id, turnId })
       }
       const findings = await checkTurns(turns, { rules, resolve, history: telemetry.history, onRuleError })
-      for (const [ruleId, error] of failed) await failures.put(ruleId, { ...describeFailure(error), edition: id })
+      for (const [ruleId, { error, turns: missed }] of failed) {
+        await failures.put(ruleId, {
+          ...describeFailure(error),
+          at: Date.now(),
+          turns: missed + (failureOf(ruleId)?.turns ?? 0),
+          edition: id,
+        })
+      }
       return findings
     }
 
@@ -131,9 +151,9 @@ export async function openRulebook({
     tuningsOf: (id) => tunings.items.get(id) ?? [],
     failureOf(id) {
       const { custom } = edition.entries.find(({ rule }) => rule.id === id) ?? {}
-      if (custom?.problem) return { error: custom.problem, hint: `Mend ${custom.path}.`, at: Date.now() }
-      const { edition: during, ...failure } = failures.items.get(id) ?? { edition: null }
-      return during === edition.id ? (failure as RuleFailure) : null
+      if (custom?.problem) return { error: custom.problem, hint: `Mend ${custom.path}.`, at: Date.now(), turns: 0 }
+      const failure = failures.items.get(id)
+      return failure?.edition === edition.id ? failure : null
     },
     async tune(id, all) {
       await (all.length > 0 ? tunings.put(id, all) : tunings.remove(id))
@@ -163,10 +183,12 @@ function listEntries(files: RuleFile[], saved: CustomRule[]): RuleEntry[] {
   return entries.filter((entry) => entries.find(({ rule }) => rule.id === entry.rule.id) === entry)
 }
 
-function describeFailure(error: unknown): RuleFailure {
-  const at = Date.now()
-  if (!(error instanceof SqlError))
-    return { error: String(error), hint: "This is a bug in Tracehound. The server's log has more.", at }
-  const paused = error.reason === 'timeout' ? 'The rule is paused until the rules change or the server restarts. ' : ''
-  return { error: error.message, hint: paused + error.hint, at }
+function describeFailure(error: unknown): Pick<StoredFailure, 'error' | 'hint' | 'paused'> {
+  if (!(error instanceof SqlError)) {
+    return { error: String(error), hint: "This is a bug in Tracehound. The server's log has more.", paused: false }
+  }
+  // Every batch would wait for it, and so would every other rule's findings.
+  const paused = error.reason === 'timeout'
+  const pause = paused ? 'The rule is paused until the rules change or the server restarts. ' : ''
+  return { error: error.message, hint: pause + error.hint, paused }
 }

@@ -69,10 +69,17 @@ export function createResolver({ rules, overrides }: RuleSettings): Resolve {
     }
     general.set(rule.id, base)
     const applying = ordered.filter((override) =>
-      (['project', 'agent', 'tool'] as const).every(
-        (key) => override[key] === undefined || override[key] === target[key],
-      ),
+      (['project', 'agent', 'tool'] as const).every((key) => matches(override[key], target[key])),
     )
     return Object.assign({}, base, ...applying.map((override) => override.rules[rule.id]))
   }
+}
+
+/** A name may end in `*`. */
+function matches(pattern: string | undefined, name: string | null | undefined): boolean {
+  return (
+    pattern === undefined ||
+    pattern === name ||
+    (pattern.endsWith('*') && Boolean(name?.startsWith(pattern.slice(0, -1))))
+  )
 }

@@ -24,11 +24,24 @@ export function onlyReads(tool: string): boolean {
 }
 
 export function waits(tool: string): boolean {
-  return wordsOf(tool).some((word) => WAITING.has(word))
+  const name = wordsOf(tool)
+  return name.some((word) => WAITING.has(word)) && !READING.has(name[0] ?? '')
+}
+
+const KEEPS_A_LIST =
+  /\b(todos?|to dos?|todo(write|read|list)|checklist|scratchpad|task list|(update|write|set|edit) plan|plan (update|write)|task (update|create)|(update|complete|mark) task)\b/
+
+export function keepsList(tool: string): boolean {
+  return KEEPS_A_LIST.test(wordsOf(tool).join(' '))
+}
+
+/** It records how the work is going, and does none of it. */
+export function onlyTakesNotes(tool: string): boolean {
+  return keepsList(tool) || /^(log|(log|report|update) (progress|message|step))$/.test(wordsOf(tool).join(' '))
 }
 
 const ASKS_A_PERSON =
-  /\b(human|hitl|elicit\w*|approval|ask (the |for )?(user|customer|person|follow ?up|clarif\w+|question|permission|confirm\w*)|(user|customer) (input|confirm\w*|reply|response|prompt)|(wait\w*|await|blocked) (for |on )?(user|customer|person|confirm\w*|permission)|(request|prompt) (user|confirm\w*|permission))\b/
+  /\b(human|hitl|elicit\w*|approval|ask (the |for )?(user|customer|person|follow ?up|clarif\w+|question|permission|confirm\w*)|(user|customer) (input|confirm\w*|reply|response|prompt)|(wait\w*|await|blocked) (for |on )?(user|customer|person|confirm\w*|permission)|(confirm|check|clarify) with (the )?(user|customer)|(request|prompt) (user|confirm\w*|permission))\b/
 
 /** Takes the name of a tool or of any span. */
 export function waitsForPerson(name: string): boolean {

@@ -6,8 +6,8 @@ import { type ModelCall, sumKnown, type ToolCall, type Turn, tokensOf } from '..
 /** Something that a turn spent for nothing. It says which time and whose tokens, so that nothing counts twice. */
 export interface Waste {
   time?: Timed
-  /** The model call, and how many of its tokens and dollars. Null dollars are tokens at an unknown price. */
-  spend?: { callId: string; tokens: number; usd: number | null }
+  /** The model call, and how many of its tokens and dollars. Null is unknown. */
+  spend?: { callId: string; tokens: number | null; usd: number | null }
 }
 
 export function wasteOfModelCall(call: ModelCall, share = 1): Waste {
@@ -15,7 +15,7 @@ export function wasteOfModelCall(call: ModelCall, share = 1): Waste {
   const usd = call.costUsd === null ? null : call.costUsd * share
   return {
     time: share === 1 ? call : undefined,
-    spend: tokens === null ? undefined : { callId: call.callId, tokens: tokens * share, usd },
+    spend: { callId: call.callId, tokens: tokens === null ? null : tokens * share, usd },
   }
 }
 
@@ -29,46 +29,59 @@ export function wasteOfTokens(call: ModelCall, tokens: number): Waste {
 
 /** The calls' own time, and their share of the model calls that decided on them. */
 export function wasteOfToolCalls(turn: Turn, wasted: ToolCall[]): Waste[] {
-  const isWasted = new Set(wasted)
-  const byDecider = [...callsByDecider(turn)].flatMap(([decider, calls]) => {
-    const share = calls.filter((call) => isWasted.has(call)).length / calls.length
-    return decider && share > 0 ? [wasteOfModelCall(decider, share)] : []
+  const { deciderOf, callsOf } = decisionsIn(turn)
+  const byDecider = [...groupBy(wasted, (call) => deciderOf.get(call))].map(([decider, calls]): Waste => {
+    if (!decider) return { spend: { callId: '', tokens: null, usd: null } }
+    return wasteOfModelCall(decider, calls.length / (callsOf.get(decider)?.length ?? 1))
   })
   return [...wasted.map((call) => ({ time: call })), ...byDecider]
 }
 
-const deciders = new WeakMap<Turn, Map<ModelCall | undefined, ToolCall[]>>()
+export interface Decisions {
+  callsOf: Map<ModelCall | undefined, ToolCall[]>
+  deciderOf: Map<ToolCall, ModelCall | undefined>
+}
 
-/** Where no message says which model call asked for a tool, it is the same agent's latest one. */
-export function callsByDecider(turn: Turn): Map<ModelCall | undefined, ToolCall[]> {
-  const known = deciders.get(turn)
+const decisions = new WeakMap<Turn, Decisions>()
+
+/** Which model call decided on which tool calls. Where no message says so, it is the same agent's latest one. */
+export function decisionsIn(turn: Turn): Decisions {
+  const known = decisions.get(turn)
   if (known) return known
   const chats = turn.modelCalls.filter((call) => call.kind === 'model')
   const byId = new Map(chats.map((call) => [call.callId, call]))
   const upcoming = chats.toReversed()
   const latest = new Map<string, ModelCall>()
-  const grouped = groupBy(turn.toolCalls, (call) => {
+  const callsOf = groupBy(turn.toolCalls, (call) => {
     for (let next = upcoming.at(-1); next && next.startTime <= call.startTime; next = upcoming.at(-1)) {
       latest.set(next.scope, next)
       upcoming.pop()
     }
     return byId.get(call.requestedBy ?? '') ?? latest.get(call.scope)
   })
-  deciders.set(turn, grouped)
-  return grouped
+  const deciderOf = new Map([...callsOf].flatMap(([decider, calls]) => calls.map((call) => [call, decider] as const)))
+  decisions.set(turn, { callsOf, deciderOf })
+  return { callsOf, deciderOf }
 }
 
-/** Overlapping times count once, and of several claims on one model call the largest counts. */
+/**
+ * Overlapping times count once, and of several claims on one model call the largest counts.
+ * A total is 0 when nothing of its kind is claimed, and null when something is but its size is unknown.
+ */
 export function totalWaste(waste: Waste[]): Wasted {
   const claims = waste.flatMap(({ spend }) => spend ?? [])
+  const times = waste.flatMap(({ time }) => time ?? [])
   const largest = [...groupBy(claims, (claim) => claim.callId).values()].map((same) =>
-    same.reduce((a, b) => (b.tokens > a.tokens || (b.tokens === a.tokens && (b.usd ?? 0) > (a.usd ?? 0)) ? b : a)),
+    same.reduce((a, b) => ((b.tokens ?? 0) > (a.tokens ?? 0) ? b : a)),
   )
-  const tokens = sumKnown(largest.map((claim) => claim.tokens))
+  const total = (values: (number | null)[]): number | null => (values.length > 0 ? sumKnown(values) : 0)
+  const tokens = total(largest.map((claim) => claim.tokens))
   return {
-    wastedMs: coveredMs(waste.flatMap(({ time }) => time ?? [])),
+    wastedMs: times.length > 0 ? coveredMs(times) : 0,
     wastedTokens: tokens === null ? null : Math.round(tokens),
-    wastedUsd: largest.some((claim) => claim.usd === null) ? null : sumKnown(largest.map((claim) => claim.usd)),
+    wastedUsd: largest.some((claim) => claim.tokens && claim.usd === null)
+      ? null
+      : total(largest.map((claim) => claim.usd)),
   }
 }
 

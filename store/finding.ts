@@ -5,6 +5,7 @@ export function isAtLeast(severity: Severity, floor: Severity): boolean {
   return SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf(floor)
 }
 
+/** 0 where nothing of that kind was wasted, and null where something was but the telemetry does not say how much. */
 export interface Wasted {
   wastedMs: number | null
   wastedTokens: number | null

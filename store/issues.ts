@@ -37,8 +37,8 @@ export interface Issues {
   exposure(issueId: string, range: { from: number; to: number; bucketMs?: number }): Promise<Exposure[]>
   /** How many sessions have each trait, among those with the issue and those that could have had it. */
   traits(issueId: string): Promise<TraitCounts>
-  /** Which of these issues have a finding in a closed turn, other than the given ones. */
-  seenBefore(issueIds: string[], exceptTurnIds: string[]): Promise<Set<string>>
+  /** The worst severity that each of these issues has had in a closed turn, other than the given ones. */
+  seenBefore(issueIds: string[], exceptTurnIds: string[]): Promise<Map<string, Severity>>
 
   /** An issue regresses when a turn that began after `since` has it. */
   setState(issueId: string, state: Exclude<IssueState, 'regressed'>, since: number): Promise<void>
@@ -58,6 +58,8 @@ export interface IssueQuery {
 export interface IssueTotals extends Wasted {
   affectedTurns: number
   allTurns: number
+  /** Some of the waste is unknown, and missing from these sums. */
+  atLeast: boolean
 }
 
 export type Example = MarkedFinding & { sessionId: string; startTime: number; input: string | null }

@@ -6,15 +6,18 @@ export function isObject(value: unknown): value is JsonObject {
 }
 
 const MAY_HOLD_UNSAFE_NUMBER = /[:,[]\s*-?(?:\d{16}|NaN|Infinity)/
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?(?:\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|NaN|Infinity)/g
+const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?(?:\d[\d.eE+-]*|NaN|Infinity)/g
 const UNSAFE_NUMBER = /^-?(?:\d{16,}|NaN|Infinity)$/
 
 /** `JSON.parse`, but integers past 2^53 and Python's bare NaN and Infinity become strings, so no digit is lost. */
 export function parseJson(text: string): Json {
   if (!MAY_HOLD_UNSAFE_NUMBER.test(text)) return JSON.parse(text)
-  const quoteIfUnsafe = (token: string): string =>
-    UNSAFE_NUMBER.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token
-  return JSON.parse(text.replace(STRING_OR_NUMBER, quoteIfUnsafe))
+  let inString = false
+  const quoteIfUnsafe = (token: string): string => {
+    if (token === '"') inString = !inString
+    return !inString && UNSAFE_NUMBER.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token
+  }
+  return JSON.parse(text.replace(ESCAPE_QUOTE_OR_NUMBER, quoteIfUnsafe))
 }
 
 /** JSON inside traces can nest deeper than the call stack. Past this it is taken as plain text. */

@@ -68,6 +68,9 @@ export function timingOf({ startNs, endNs }: Pick<Span, 'startNs' | 'endNs'>): T
   }
 }
 
+/** SDKs round start times to the millisecond, so spans that follow each other can seem to overlap by this much. */
+export const CLOCK_SLACK_MS = 2
+
 export function endTimeOf({ startTime, durationMs }: Timed): number {
   return startTime + (durationMs ?? 0)
 }

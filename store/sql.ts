@@ -32,7 +32,7 @@ export const SQL_LIMITS: SqlLimits = {
   bytes: 10_000_000,
   timeMs: 10_000,
   ruleTimeMs: 3000,
-  // Node has four threads for database calls. The other two stay free for ingest.
+  // Node has four threads for database calls. That leaves one for ingest and one for the engine.
   running: 2,
   waiting: 32,
 }

@@ -33,7 +33,7 @@ export interface Freshness {
 
 /** Has one reader at a time. What is not finished comes again, also after a crash. */
 export interface ChangeFeed {
-  /** A bounded batch of due turns, new spans first; null when there is none. */
+  /** A batch of turns that have new spans or are due; null when there is none. */
   next(freshness: Freshness): Promise<Changes | null>
   pending(freshness: Freshness): Promise<number>
   /** How many turns there are, and how many of them have been derived with this recipe. */

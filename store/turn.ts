@@ -91,6 +91,8 @@ export interface Turn extends TurnSummary {
   /** The span that names the turn: its root, or else the earliest span whose parent is missing. */
   topSpanId: string
   hasRoot: boolean
+  /** Set when that span failed, if only to the empty string. */
+  error: string | null
   /** Each of these is in the order in which things happened. */
   spans: SpanOutline[]
   modelCalls: ModelCall[]
@@ -109,7 +111,10 @@ export interface Turn extends TurnSummary {
   droppedAttributes: boolean
 }
 
-export type AskedCall = Pick<ToolCall, 'callId' | 'spanId' | 'agent' | 'tool' | 'arguments' | 'failed' | 'error'>
+export type AskedCall = Pick<
+  ToolCall,
+  'callId' | 'spanId' | 'agent' | 'tool' | 'arguments' | 'failed' | 'error' | 'requestedBy'
+>
 
 /** The sum of the known values, or null when none is known. */
 export function sumKnown(values: (number | null)[]): number | null {

@@ -82,7 +82,8 @@ function readEnds(
   const question = tell([...around, first], 'user', (node) => questionIn(node.facts.input))
   const answer = tell([...around, finalReply], 'assistant', (node) => answerIn(node.facts.output))
   // An output without an answer says that there was none, unless the sender records no text at all.
-  const enders = [finalReply, ...around.filter((node) => node.kind === 'agent' && last)]
+  const ended = around.filter((node) => node.kind === 'agent' || isRoot(node))
+  const enders = [finalReply, ...(last && ended.length > 0 ? [last, ...ended] : [])]
   const silent = question !== undefined && enders.some((node) => node?.facts.output)
   return {
     question,

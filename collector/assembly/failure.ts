@@ -8,34 +8,62 @@ const ERROR_OPENINGS = [
   /^[\w.]*[a-z](?:Error|Exception)\b(?:[:(]|$)/,
   /^error (?:while|when|during|[a-z]+ing (?:the|a|tool|function|request|command|file|data)|in (?:the )?tool)\b/i,
   /^(?:an? (?:\w+ )?(?:error|exception) (?:has )?occurred|traceback \(most recent call last\)|<tool_use_error>)/i,
-  /^(?:failed to |failed:|fatal:|(?:tool|request|command|call)(?: \w+)? (?:failed|timed out)\b)/i,
+  /^(?:❌|(?:failed|unable) to |failed:|fatal:|(?:permission|access) denied|(?:tool|request|command|call)(?: \w+)? (?:failed|timed out)\b)/i,
+  /^[a-z]+ failed(?:[:.!]|$)/i,
+  /^(?:HTTP(?:\/[\d.]+)? [45]\d\d\b|[45]\d\d (?:bad|unauthorized|forbidden|not found|too many|internal|service|gateway)\b)/i,
 ]
 /** What some harnesses put before every result, such as "Tool x returned:". */
 const PREAMBLE = /^(?:[^\n:]{0,80}\b(?:result|returned|output|observation|response)\b[^\n:]{0,60}:\s*){1,2}(?=\S)/i
 /** These only sound like one. */
-const HARMLESS_OPENING = /^(?:no|0|without|standard|mean|margin of) |^errors?: *(?:none|null|false|[\d.]+%?) *$/i
+const HARMLESS_OPENING =
+  /^(?:no|0|without|standard|mean|margin of) |^(?:error|failed): *(?:none|null|false|0|\d*\.\d+|\d+%|\d+,)(?:\W|$)/i
+/** For a tool that looks something up, a status of "failed" describes what it found. */
+const LOOKS_UP = /get|status|check|look|list|find|search|read|poll|wait|describe|query|fetch/i
 
 /** Many tools report failure only in what they return, under a span that says OK. Returns the error, if it is one. */
-export function errorInResult(result: string): string | undefined {
-  const decoded = decodeJson(result)
-  if (isObject(decoded)) return errorInObject(decoded)
+export function errorInResult(result: string, tool = ''): string | undefined {
+  const decoded = decodeJson(result) ?? decodePythonDict(result)
+  if (isObject(decoded)) return isErrorObject(decoded, tool) ? messageOf(decoded) : undefined
   const opening = result.slice(0, 400).trimStart().replace(PREAMBLE, '')
   const [firstLine = ''] = opening.split('\n', 1)
   if (HARMLESS_OPENING.test(firstLine) || !ERROR_OPENINGS.some((pattern) => pattern.test(firstLine))) return undefined
   // A Python traceback names its error last.
-  return /^traceback/i.test(opening)
-    ? result.trimEnd().slice(result.trimEnd().lastIndexOf('\n') + 1)
-    : result.slice(result.indexOf(firstLine))
+  const whole = result.trimEnd()
+  return whole.slice(/^traceback/i.test(opening) ? whole.lastIndexOf('\n') + 1 : result.indexOf(firstLine))
 }
 
-function errorInObject(result: JsonObject): string | undefined {
-  const { error, success, ok, status } = result
-  if (success === true || ok === true) return undefined
-  const hasError = typeof error === 'string' ? !/^(none|null|false|0)?$/i.test(error) : isFilled(error)
-  const flagged = success === false || ok === false || result.isError === true || result.is_error === true
-  // `"status": "failed"` is left alone: it is as likely to describe the job or payment that was looked up.
-  if (!hasError && !flagged && status !== 'error') return undefined
-  const said = [error, isObject(error) ? error.message : null, result.message, result.error_message, result.reason]
+/** Python frameworks often record `str(result)`. Errors are short, so longer ones are not worth the try. */
+function decodePythonDict(text: string): Json | undefined {
+  if (!text.startsWith("{'") || text.length > 2000) return undefined
+  const toJson = (token: string, quoted?: string): string =>
+    quoted !== undefined ? JSON.stringify(quoted) : ({ True: 'true', False: 'false', None: 'null' }[token] ?? token)
+  return decodeJson(text.replace(/"[^"]*"|'([^']*)'|\b(?:True|False|None)\b/g, toJson))
+}
+
+function isErrorObject(result: JsonObject, tool: string): boolean {
+  const { error, errors, success, ok, status, stderr } = result
+  if (success === true || ok === true) return false
+  const httpStatus = [result.statusCode, result.status_code, status].find((code) => typeof code === 'number')
+  return [
+    typeof error === 'string' ? !/^(none|null|false|0)?$/i.test(error) : isFilled(error),
+    isFilled(errors) && Object.entries(result).every(([key, value]) => key === 'errors' || !value),
+    success === false || ok === false || result.isError === true || result.is_error === true,
+    status === 'error' || (/^fail(ed|ure)$/i.test(String(status)) && !LOOKS_UP.test(tool)),
+    httpStatus !== undefined && httpStatus >= 400 && httpStatus < 600,
+    (result.exit_code ?? result.exitCode ?? result.returncode) && stderr,
+  ].some(Boolean)
+}
+
+function messageOf(result: JsonObject): string {
+  const [error] = [result.error ?? result.errors].flat()
+  const said = [
+    error,
+    isObject(error) ? error.message : null,
+    result.message,
+    result.error_message,
+    result.reason,
+    result.stderr,
+  ]
   return said.find((text) => typeof text === 'string' && text !== '')?.toString() ?? JSON.stringify(result)
 }
 
@@ -45,9 +73,7 @@ function isFilled(value: Json | undefined): boolean {
 
 /** An error without its stack trace. */
 export function summariseError(error: string): string {
-  const [summary = ''] = error
-    .trim()
-    .slice(0, MAX_ERROR_LENGTH)
-    .split(/\n\s*\n|\n\s+at |\s*Traceback \(most/)
-  return (summary || error.trim().slice(0, MAX_ERROR_LENGTH)).toWellFormed()
+  const start = error.trim().slice(0, MAX_ERROR_LENGTH)
+  const [summary = ''] = start.split(/\n\s*\n|\n\s+at |\s*Traceback \(most/)
+  return (summary || start).toWellFormed()
 }

@@ -30,7 +30,7 @@ export function findToolCalls(spans: SpanNode[], requests: ToolRequest[]): Recor
 function fromSpan(node: SpanNode, request: ToolRequest | undefined): FoundToolCall {
   const { facts, span } = node
   const result = facts.result ?? request?.result?.text
-  const error = facts.error === '' ? (result ?? '') : (facts.error ?? errorOf(result, request))
+  const error = facts.error === '' ? (result ?? '') : (facts.error ?? errorOf(toolNameOf(node), result, request))
   const hasNamedArguments = facts.arguments !== undefined && isObject(decodeJson(facts.arguments))
   return {
     node,
@@ -54,7 +54,7 @@ function fromSpan(node: SpanNode, request: ToolRequest | undefined): FoundToolCa
 
 function fromMessages(request: ToolRequest): FoundToolCall {
   const { by, call, result } = request
-  const error = errorOf(result?.text, request)
+  const error = errorOf(call.tool, result?.text, request)
   return {
     node: by,
     call: {
@@ -75,7 +75,7 @@ function fromMessages(request: ToolRequest): FoundToolCall {
   }
 }
 
-function errorOf(result: string | undefined, request: ToolRequest | undefined): string | undefined {
+function errorOf(tool: string, result: string | undefined, request: ToolRequest | undefined): string | undefined {
   if (request?.result?.failed) return request.result.text
-  return result === undefined ? undefined : errorInResult(result)
+  return result === undefined ? undefined : errorInResult(result, tool)
 }

@@ -20,7 +20,7 @@ export function traitsOf(
     ...['agent', 'model'].flatMap((kind) => downward.find((node) => node.kind === kind) ?? []),
   ]
   const pairs: [string, string | null][] = [
-    ['prompt', promptId && `${promptId.slice(0, 6)} ${excerpt(prompt ?? '', 40)}`],
+    ['prompt', promptId && `${promptId.slice(0, 6)} ("${excerpt(prompt ?? '', 40)}")`],
     ['user', turn.userId],
     ...turn.modelCalls.map((call): [string, string | null] => ['model', call.model]),
     ...settingsIn(downward[0].span.resource),

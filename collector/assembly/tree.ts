@@ -8,7 +8,6 @@ export interface SpanNode extends Timed {
   facts: SpanFacts
   parent: SpanNode | undefined
   children: SpanNode[]
-  depth: number
   /** Its place among all the turn's spans, by start time. */
   order: number
   /** The nearest agent or tool above it: on whose behalf it ran. */
@@ -38,7 +37,6 @@ export function buildTree(spans: [Span, ...Span[]]): SpanTree {
   for (const node of downward) {
     const { parent } = node
     if (parent) {
-      node.depth = parent.depth + 1
       node.top = parent.top
       node.owner = parent.kind === 'agent' || parent.kind === 'tool' ? parent : parent.owner
     }
@@ -69,7 +67,7 @@ function byTime(a: Span, b: Span): number {
 function toNode(span: Span, order: number): SpanNode {
   const kind = kindOf(span)
   const facts = readFacts(span, kind)
-  const unlinked = { parent: undefined, owner: undefined, children: [] as SpanNode[], depth: 0, agent: null }
+  const unlinked = { parent: undefined, owner: undefined, children: [] as SpanNode[], agent: null }
   const node = { ...timingOf(span), span, kind, facts, order, ...unlinked } as SpanNode
   node.top = node
   return node

@@ -50,6 +50,7 @@ export function assembleTurn({ spans, quiet }: ChangedTurn, price: Pricer): Turn
     isAgent: tree.nodes.some(({ kind }) => kind === 'agent' || kind === 'model' || kind === 'tool'),
     topSpanId: top.span.spanId,
     hasRoot,
+    error: top.facts.error === undefined ? null : summariseError(top.facts.error),
     closed,
     ...timingOf(envelopeOf(spans)),
     spanCount: spans.length,

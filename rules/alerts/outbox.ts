@@ -1,4 +1,5 @@
-import { isAtLeast } from '../../store/finding.ts'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { isAtLeast, type Severity } from '../../store/finding.ts'
 import { stableId } from '../../store/ids.ts'
 import type { Workspace } from '../../store/workspace.ts'
 import { sendAlert } from './send.ts'
@@ -17,6 +18,8 @@ export interface Occasion {
   /** What it is about. A target hears of one key once within `quietMs`. */
   key: string
   quietMs: number
+  /** A target that listens at this severity or below has had its chance to hear of it. */
+  oldNewsUpTo?: Severity | undefined
   alert: Omit<Alert, 'id' | 'time' | 'url'> & { path: string }
 }
 
@@ -36,19 +39,28 @@ export interface OutboxOptions {
   targets(): AlertTarget[]
   /** Where people reach the web app. */
   baseUrl(): string
+  issueExists(issueId: string): Promise<boolean>
   onError(error: unknown): void
 }
 
 const MINUTE = 60_000
 const DAY = 24 * 60 * MINUTE
 const FLOOD = { alerts: 20, withinMs: 10 * MINUTE }
+/** A root can arrive just before its children, and the turn then looks wrong for a moment. */
+const SETTLE_MS = 2000
 const MAX_RETRY_WAIT_MS = 10 * MINUTE
 export const KEEP_MS = 30 * DAY
 
 type Stored = Delivery & { key: string; raisedAt: number }
 
 /** Delivers at least once: an alert is on disk before it is sent, and is tried for a day. */
-export async function openOutbox({ workspace, targets, baseUrl, onError }: OutboxOptions): Promise<Outbox> {
+export async function openOutbox({
+  workspace,
+  targets,
+  baseUrl,
+  issueExists,
+  onError,
+}: OutboxOptions): Promise<Outbox> {
   const stored = await workspace.collection<Stored>('alerts')
   const stopping = new AbortController()
   // Each target has one delivery under way, so that a slow one holds up no other.
@@ -59,8 +71,12 @@ export async function openOutbox({ workspace, targets, baseUrl, onError }: Outbo
     id,
     time: new Date().toISOString(),
     ...alert,
-    url: baseUrl() + path,
+    url: path,
   })
+
+  // The address is added when it is sent, as a command that queues an alert has none.
+  const send = (target: AlertTarget, alert: Alert): Promise<string | null> =>
+    sendAlert(target, { ...alert, url: baseUrl() + alert.url }, stopping.signal)
 
   async function queue(target: string, { key, quietMs, alert }: Occasion): Promise<void> {
     const now = Date.now()
@@ -74,23 +90,29 @@ export async function openOutbox({ workspace, targets, baseUrl, onError }: Outbo
       alert: complete(alert, id),
       state: 'queued',
       attempts: 0,
-      nextTry: now,
+      nextTry: now + (alert.event === 'new' ? SETTLE_MS : 0),
       error: null,
     }
     await stored.put(id, { ...delivery, key, raisedAt: now })
   }
 
   async function deliver(item: Stored): Promise<void> {
+    const { id, event, issueId } = item.alert
+    if (event === 'new' && issueId && !(await issueExists(issueId))) return stored.remove(id)
     const target = targets().find(({ name }) => name === item.target)
-    const error = target
-      ? await sendAlert(target, item.alert, stopping.signal)
-      : 'the target is no longer in the config file'
+    const error = target ? await send(target, item.alert) : 'the target is no longer in the config file'
     if (error && stopping.signal.aborted) return
     const state = !error ? 'sent' : Date.now() - item.raisedAt < DAY ? 'queued' : 'abandoned'
     const nextTry = Date.now() + Math.min(1000 * 2 ** item.attempts, MAX_RETRY_WAIT_MS)
-    await stored.put(item.alert.id, { ...item, state, error, attempts: item.attempts + 1, nextTry })
-    for (const [id, old] of stored.items)
-      if (old.raisedAt < Date.now() - KEEP_MS && old.state !== 'queued') await stored.remove(id)
+    await stored.put(id, { ...item, state, error, attempts: item.attempts + 1, nextTry })
+    for (const [oldId, old] of stored.items)
+      if (old.raisedAt < Date.now() - KEEP_MS && old.state !== 'queued') await stored.remove(oldId)
+  }
+
+  /** If an outcome cannot be saved, the alert stays due, and would be sent again without end. */
+  async function pause(error: unknown): Promise<void> {
+    onError(error)
+    await sleep(MINUTE, undefined, { signal: stopping.signal }).catch(() => undefined)
   }
 
   function sendDue(): void {
@@ -99,13 +121,13 @@ export async function openOutbox({ workspace, targets, baseUrl, onError }: Outbo
     for (const item of due.sort((a, b) => a.raisedAt - b.raisedAt)) {
       if (sending.has(item.target)) continue
       const free = (): boolean => sending.delete(item.target)
-      sending.set(item.target, deliver(item).finally(free).then(sendDue, onError))
+      sending.set(item.target, deliver(item).catch(pause).finally(free).then(sendDue))
     }
   }
 
   return {
     async raise(occasion) {
-      for (const target of targets()) if (wants(target, occasion.alert)) await queue(target.name, occasion)
+      for (const target of targets()) if (wants(target, occasion)) await queue(target.name, occasion)
       sendDue()
     },
     deliveries: () =>
@@ -116,7 +138,7 @@ export async function openOutbox({ workspace, targets, baseUrl, onError }: Outbo
       Promise.all(
         targets().map(async (target) => ({
           target: target.name,
-          error: await sendAlert(target, complete(TEST, stableId(Date.now()))),
+          error: await send(target, complete(TEST, stableId(Date.now()))),
         })),
       ),
     start() {
@@ -130,7 +152,8 @@ export async function openOutbox({ workspace, targets, baseUrl, onError }: Outbo
   }
 }
 
-function wants({ project, minSeverity, events }: AlertTarget, alert: Occasion['alert']): boolean {
+function wants({ project, minSeverity, events }: AlertTarget, { alert, oldNewsUpTo }: Occasion): boolean {
+  if (oldNewsUpTo && isAtLeast(oldNewsUpTo, minSeverity)) return false
   return (
     (project ?? alert.project) === alert.project &&
     isAtLeast(alert.severity, minSeverity) &&

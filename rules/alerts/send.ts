@@ -5,10 +5,13 @@ import type { Alert, AlertTarget } from './targets.ts'
 const TIMEOUT_MS = 10_000
 
 /** Resolves to why it failed, or null. The reason never holds the target's URL, which is a secret for Slack. */
-export async function sendAlert(target: AlertTarget, alert: Alert, stop?: AbortSignal): Promise<string | null> {
+export async function sendAlert(target: AlertTarget, alert: Alert, stop: AbortSignal): Promise<string | null> {
   const body = JSON.stringify(target.type === 'slack' ? toSlack(alert) : alert)
   const headers = { 'content-type': 'application/json', ...(target.type === 'webhook' && sign(body, target.secret)) }
-  const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(stop ? [stop] : [])])
+  // Node 20 may collect an AbortSignal.timeout that only AbortSignal.any holds, and then it never fires.
+  const deadline = new AbortController()
+  const timer = setTimeout(() => deadline.abort(), TIMEOUT_MS)
+  const signal = AbortSignal.any([deadline.signal, stop])
   try {
     const response = await fetch(target.url, { method: 'POST', headers, body, signal, redirect: 'manual' })
     await response.body?.cancel()
@@ -18,6 +21,8 @@ export async function sendAlert(target: AlertTarget, alert: Alert, stop?: AbortS
     return signal.aborted
       ? `it did not answer within ${TIMEOUT_MS / 1000} s`
       : `it could not be reached${code ? ` (${code})` : ''}`
+  } finally {
+    clearTimeout(timer)
   }
 }
 

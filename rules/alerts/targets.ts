@@ -1,10 +1,11 @@
 import { z } from 'zod'
 import { SEVERITIES, type Severity } from '../../store/finding.ts'
+import { stableId } from '../../store/ids.ts'
 
 export const ALERT_EVENTS = ['new', 'regressed', 'spike', 'loop'] as const
 
 const common = {
-  /** Without one, a target goes by its type and its place in the list. */
+  /** Without one, a target goes by its type and a hash of its url, so that queued alerts find it again. */
   name: z.string().min(1).optional(),
   url: z.string().min(1),
   project: z.string().min(1).optional(),
@@ -20,11 +21,11 @@ export const targetsSchema = z
     ]),
   )
   .transform((targets) =>
-    targets.map((target, index) => ({ ...target, name: target.name ?? `${target.type}-${index + 1}` })),
+    targets.map((target) => ({ ...target, name: target.name ?? `${target.type}-${stableId(target.url).slice(0, 4)}` })),
   )
   .refine(
     (targets) => new Set(targets.map(({ name }) => name)).size === targets.length,
-    'Two targets have the same name',
+    'Two targets have the same name or url. Give each a name of its own',
   )
 
 export type AlertTarget = z.infer<typeof targetsSchema>[number]

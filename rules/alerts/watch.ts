@@ -1,4 +1,4 @@
-import type { Finding } from '../../store/finding.ts'
+import { type Finding, isAtLeast } from '../../store/finding.ts'
 import { formatCount } from '../../store/format.ts'
 import { groupBy } from '../../store/group.ts'
 import type { Issue, Issues } from '../../store/issues.ts'
@@ -52,6 +52,7 @@ export async function findOccasions(turns: Turn[], findings: Finding[], issues: 
       occasions.push({
         key: `${event} ${key}`,
         quietMs,
+        oldNewsUpTo: event === 'new' ? known.get(issueId) : undefined,
         alert: { event, project, severity, title, message, issueId, rule, turnId: finding.turnId, path },
       })
     }
@@ -67,7 +68,11 @@ export async function findOccasions(turns: Turn[], findings: Finding[], issues: 
       (finding) => resolvedAt !== null && (live.get(finding.turnId)?.startTime ?? 0) > resolvedAt,
     )
     if (back) raise('regressed', `${issueId} ${resolvedAt}`, KEEP_MS, back)
-    if (!known.has(issueId) && resolvedAt === null) raise('new', issueId, KEEP_MS, first)
+    // To a target that ignored it while it was mild, an issue is new when it gets worse.
+    const before = known.get(issueId)
+    const worse = settled.filter((finding) => !before || !isAtLeast(before, finding.severity))
+    const worst = worse.find((finding) => finding.severity === issue.severity) ?? worse[0]
+    if (worst && resolvedAt === null) raise('new', issueId, KEEP_MS, worst)
     const spike = issue.state === 'resolved' ? undefined : await describeSpike(issue, issues)
     if (spike) raise('spike', issueId, SPIKE.quietMs, first, spike)
   }

@@ -3,10 +3,13 @@ import { answerSpanId, endsByTool, ofAgent, ownModelCalls } from '../answer.ts'
 import { defineRule, type Rule } from '../rule.ts'
 
 const ANNOUNCEMENT =
-  /\b(?:let me|let's|i'll|i will|i'm going to|i am going to|i need to)(?: (?:now|just|first|quickly|also|go ahead and|proceed to|proceed with|start by|try to))* (?:check|look|search|find|fetch|get|pull|retriev|quer|read|open|run|call|try|verif|process|issu|submit|start|creat|updat|chang|cancel|book|refund|send|fix|edit|writ|appl|calculat|investigat|do (?:that|this|it))\w*/i
+  /\b(?:let me|let's|i'll|i will|i'm going to|i am going to|i need to)(?: (?:now|just|first|quickly|also|go ahead and|proceed to|proceed with|start by|try to))* (?:check|look|search|find|fetch|get|pull|retriev|quer|read|open|run|call|try|verif|process|issu|submit|start|creat|updat|chang|cancel|book|refund|send|fix|edit|writ|appl|calculat|investigat|patch|transfer|connect you|examin|inspect|review|analy[sz]|implement|delet|remov|add |install|test|do (?:that|this|it))\w*/i
 /** The next move is the user's, or it is a promise for later. */
 const NOT_NOW =
-  /\?|\b(?:if|once|when|whenever|after|as soon as|please (?!hold|wait)|let me know|get back|tomorrow|later|next time|within|tell me|(?:send|give) me)\b/i
+  /\?|\b(?:if|once|when|whenever|after|as soon as|please (?!hold|wait)|let me know|get back|tomorrow|later|next time|within|tell me|send me|give me(?! a (?:sec|mo|min))|say the word|just (?:ask|say))\b|["”`]$/i
+/** It says that the step is under way. */
+const UNDER_WAY =
+  /\b(?:while I|a (?:second|sec|moment|minute) to)\b|(?:^|\bI'm |\bI am )(?:now )?(?:checking|looking (?:up|into)|searching|fetching|pulling up|retrieving)\b[^,;]*(?:now\W*|\.\.\.|…)$|^hold on, I'm \w+ing/i
 const PLEASE_WAIT =
   /^(?:(?:just )?(?:one|a) (?:moment|second|sec|minute)|(?:please )?(?:hold|wait|bear with)|hang on|this (?:may|will|might) take)/i
 
@@ -32,10 +35,10 @@ export const announcedStep: Rule = defineRule({
       .replaceAll('’', "'")
       .trim()
       .split(/(?<=[.!?…])\s+|\n+/)
-    const closing = sentences.findLast((sentence) => !PLEASE_WAIT.test(sentence)) ?? ''
+    const closing = sentences.findLast((sentence) => UNDER_WAY.test(sentence) || !PLEASE_WAIT.test(sentence)) ?? ''
     // "Let me check: it has shipped" goes on to deliver.
     if (
-      !ANNOUNCEMENT.test(closing) ||
+      !(ANNOUNCEMENT.test(closing) || UNDER_WAY.test(closing)) ||
       /:\s*\S/.test(closing) ||
       sentences.slice(-3).some((sentence) => NOT_NOW.test(sentence))
     )

@@ -2,16 +2,13 @@ import { z } from 'zod'
 import { excerpt, formatList } from '../../store/format.ts'
 import { ofAgent } from '../answer.ts'
 import { defineRule, type Rule } from '../rule.ts'
-import { wordsOf } from '../tool-names.ts'
-import { callsByDecider, wasteOfToolCalls } from '../waste.ts'
+import { keepsList } from '../tool-names.ts'
+import { decisionsIn, wasteOfToolCalls } from '../waste.ts'
 
 const options = {
   minCalls: z.int().positive().default(4).describe('How many steps must do nothing but keep the list'),
   minShare: z.number().min(0).max(1).default(0.5).describe('And more than which share of the steps with tools'),
 }
-
-const KEEPS_A_LIST =
-  /\b(todos?|to dos?|todo(write|read|list)|checklist|scratchpad|task list|(update|write|set|edit) plan|plan (update|write)|task (update|create)|(update|complete|mark) task)\b/
 
 export const bookkeeping: Rule<typeof options> = defineRule({
   id: 'bookkeeping',
@@ -21,14 +18,18 @@ export const bookkeeping: Rule<typeof options> = defineRule({
   options,
 
   *check(turn, context) {
-    const keepsList = ({ tool }: { tool: string }): boolean => KEEPS_A_LIST.test(wordsOf(tool).join(' '))
-    const steps = [...callsByDecider(turn)].flatMap(([decider, calls]) =>
+    const steps = [...decisionsIn(turn).callsOf].flatMap(([decider, calls]) =>
       decider ? [calls] : calls.map((call) => [call]),
     )
-    const idle = steps.filter((calls) => calls.every(keepsList))
+    const idle = steps.filter((calls) => calls.every((call) => keepsList(call.tool)))
     const { minCalls, minShare } = context.options()
     // Where there is no other call, the list is the work.
-    if (idle.length < minCalls || idle.length <= steps.length * minShare || turn.toolCalls.every(keepsList)) return
+    if (
+      idle.length < minCalls ||
+      idle.length <= steps.length * minShare ||
+      turn.toolCalls.every((call) => keepsList(call.tool))
+    )
+      return
     const calls = idle.flat()
     const tools = [...new Set(calls.map((call) => call.tool))].sort()
     yield {

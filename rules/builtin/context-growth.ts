@@ -3,7 +3,7 @@ import { excerpt, formatCount } from '../../store/format.ts'
 import { groupBy } from '../../store/group.ts'
 import { ofAgent } from '../answer.ts'
 import { defineRule, type Rule } from '../rule.ts'
-import { callsByDecider } from '../waste.ts'
+import { decisionsIn } from '../waste.ts'
 
 const options = {
   minTokens: z.int().positive().default(50_000).describe('The prompt must grow to at least this many tokens'),
@@ -31,7 +31,7 @@ export const contextGrowth: Rule<typeof options> = defineRule({
 
       const jumps = sizes.slice(1).map((size, index) => size - (sizes[index] ?? 0))
       const jump = jumps.reduce((a, b) => Math.max(a, b))
-      const [cause] = callsByDecider(turn).get(calls[jumps.indexOf(jump)]) ?? []
+      const [cause] = decisionsIn(turn).callsOf.get(calls[jumps.indexOf(jump)]) ?? []
       yield {
         agent: first.agent,
         groupBy: [first.agent ?? ''],

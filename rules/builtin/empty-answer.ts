@@ -15,9 +15,20 @@ export const emptyAnswer: Rule = defineRule({
     if (turn.output === null || turn.output.trim() !== '' || endsByTool(turn)) return
     const last = ownModelCalls(turn).at(-1)
     // These have rules of their own, which name the cause.
-    if (!last || last.failed || last.finishReason === 'length' || last.finishReason === 'filtered') return
+    if (
+      !last ||
+      last.failed ||
+      turn.error !== null ||
+      last.finishReason === 'length' ||
+      last.finishReason === 'filtered'
+    )
+      return
     const midway = last.finishReason === 'tools'
+    // A call that was not run here is for the client to run, or waits for approval.
+    const ran = turn.toolCalls.some((call) => call.startTime >= last.startTime && call.failed !== null)
+    if (midway && !ran) return
     yield {
+      severity: midway ? 'medium' : 'high',
       groupBy: [turn.agent ?? '', midway ? 'midway' : 'empty'],
       title: `Turns${ofAgent(turn)} end ${midway ? 'after a tool call, with no answer' : 'with an empty answer'}`,
       message: midway

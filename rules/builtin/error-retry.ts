@@ -1,6 +1,6 @@
 import { excerpt } from '../../store/format.ts'
 import { errorShape } from '../error-shape.ts'
-import { describeCall, ERROR_RETRY, evidenceOf, repetitionIn } from '../loops/shared.ts'
+import { describeCall, ERROR_RETRY, evidenceOf, repetitionIn } from '../loops/repetition.ts'
 import { defineRule, type Rule } from '../rule.ts'
 
 const SEVERE_FAILURES = 6

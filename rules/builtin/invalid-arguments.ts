@@ -32,6 +32,7 @@ export const invalidArguments: Rule = defineRule({
     for (const same of groupBy(breaches, ({ call, kind }) => `${call.tool}\n${kind}`).values()) {
       const [{ call, kind, detail }] = same
       const calls = same.map((breach) => breach.call)
+      const breaching = new Set(calls)
       yield {
         agent: call.agent,
         tool: call.tool,
@@ -42,7 +43,7 @@ export const invalidArguments: Rule = defineRule({
         calls,
         waste: wasteOfToolCalls(
           turn,
-          turn.toolCalls.filter((one) => one.failed && calls.includes(one)),
+          turn.toolCalls.filter((one) => one.failed && breaching.has(one)),
         ),
       }
     }

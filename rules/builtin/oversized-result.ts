@@ -9,7 +9,7 @@ const options = {
 }
 
 /** Images and files travel as base64, and do not reach the model as text. */
-const ENCODED = /[A-Za-z0-9+/]{1000,}/g
+const ENCODED = /[A-Za-z0-9+/]+/g
 
 export const oversizedResult: Rule<typeof options> = defineRule({
   id: 'oversized-result',
@@ -23,7 +23,9 @@ export const oversizedResult: Rule<typeof options> = defineRule({
     const oversized = turn.toolCalls.flatMap((call) => {
       const limit = context.options(call).maxCharacters
       if (!call.result || call.result.length <= limit) return []
-      const size = call.result.replace(ENCODED, (run) => (/\d/.test(run) && /[A-Z]/.test(run) ? '' : run)).length
+      const size = call.result.replace(ENCODED, (run) =>
+        run.length >= 1000 && /\d/.test(run) && /[A-Z]/.test(run) ? '' : run,
+      ).length
       const readers = turn.modelCalls.filter(
         (later) =>
           later.kind === 'model' &&
@@ -47,7 +49,7 @@ export const oversizedResult: Rule<typeof options> = defineRule({
         calls: same.map((one) => one.call),
         // A prompt with fewer tokens than that did not hold the result.
         waste: readers
-          .filter((reader) => (reader.inputTokens ?? 0) > excess)
+          .filter((reader) => reader.inputTokens === null || reader.inputTokens > excess)
           .map((reader) => wasteOfTokens(reader, excess)),
       }
     }

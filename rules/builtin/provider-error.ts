@@ -1,10 +1,8 @@
 import { excerpt } from '../../store/format.ts'
 import { groupBy } from '../../store/group.ts'
-import { errorShape, isRateLimit } from '../error-shape.ts'
+import { errorShape, isCancellation, isRateLimit } from '../error-shape.ts'
 import { defineRule, type Rule } from '../rule.ts'
-import { RATE_LIMIT_STORM } from './rate-limit-storm.ts'
-
-const CANCELLED = /\babort|\bcancel|GeneratorExit/i
+import { rateLimitStorm } from './rate-limit-storm.ts'
 
 export const providerError: Rule = defineRule({
   id: 'provider-error',
@@ -15,9 +13,10 @@ export const providerError: Rule = defineRule({
   options: {},
 
   *check(turn, context) {
-    const failed = turn.modelCalls.filter((call) => call.failed && !CANCELLED.test(call.error ?? ''))
+    const failed = turn.modelCalls.filter((call) => call.failed && !isCancellation(call.error))
     const limited = failed.filter((call) => isRateLimit(call.error))
-    const isStorm = limited.length >= context.optionsOf(RATE_LIMIT_STORM).minRefusals
+    const storm = context.optionsOf(rateLimitStorm)
+    const isStorm = storm.enabled && limited.length >= storm.minRefusals
     const lastSuccess = turn.modelCalls.findLastIndex((call) => !call.failed)
 
     const own = isStorm ? failed.filter((call) => !isRateLimit(call.error)) : failed

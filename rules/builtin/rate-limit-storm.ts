@@ -4,19 +4,17 @@ import { endTimeOf } from '../../store/span.ts'
 import { isRateLimit } from '../error-shape.ts'
 import { defineRule, type Rule } from '../rule.ts'
 
-export const RATE_LIMIT_STORM = {
-  id: 'rate-limit-storm',
-  options: {
-    minRefusals: z.int().min(1).default(3).describe('How many model calls of a turn must be refused for their rate'),
-  },
+const options = {
+  minRefusals: z.int().min(1).default(3).describe('How many model calls of a turn must be refused for their rate'),
 }
 
-export const rateLimitStorm: Rule<typeof RATE_LIMIT_STORM.options> = defineRule({
-  ...RATE_LIMIT_STORM,
+export const rateLimitStorm: Rule<typeof options> = defineRule({
+  id: 'rate-limit-storm',
   summary: 'The provider refuses one model call after another for their rate.',
   advice:
     'Wait as long as Retry-After says, with jitter, and share one limiter between all turns. If that is not enough, raise the quota.',
   severity: 'medium',
+  options,
 
   *check(turn, context) {
     const calls = turn.modelCalls.filter((call) => call.failed && isRateLimit(call.error))

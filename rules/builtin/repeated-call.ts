@@ -1,6 +1,6 @@
 import { excerpt } from '../../store/format.ts'
 import { isTransient } from '../error-shape.ts'
-import { describeCall, evidenceOf, repetitionIn } from '../loops/shared.ts'
+import { describeCall, evidenceOf, repetitionIn } from '../loops/repetition.ts'
 import { defineRule, type Rule } from '../rule.ts'
 
 export const repeatedCall: Rule = defineRule({

@@ -2,7 +2,7 @@ import { excerpt, formatList } from '../../store/format.ts'
 import type { Turn } from '../../store/turn.ts'
 import { isPaging, type Loop, mostRepeated } from '../loops/detect.ts'
 import { findEchoes } from '../loops/output.ts'
-import { describeCall, evidenceOf, repetitionIn, TOOL_LOOP } from '../loops/shared.ts'
+import { describeCall, evidenceOf, repetitionIn, TOOL_LOOP } from '../loops/repetition.ts'
 import { type Detection, defineRule, type Rule } from '../rule.ts'
 import { wasteOfModelCall } from '../waste.ts'
 

@@ -1,10 +1,12 @@
 import { excerpt, formatCount } from '../../store/format.ts'
+import type { Turn } from '../../store/turn.ts'
 import { endsByTool, ofAgent, ownModelCalls } from '../answer.ts'
-import { defineRule, type Rule } from '../rule.ts'
+import { errorShape, isCancellation } from '../error-shape.ts'
+import { type Detection, defineRule, type Rule } from '../rule.ts'
 
 export const unfinishedTurn: Rule = defineRule({
   id: 'unfinished-turn',
-  summary: 'A turn breaks off in the middle of its work: no answer comes, and its outer span never ends.',
+  summary: 'A turn breaks off with no answer: its outer span never ends, or ends in an error.',
   advice:
     'Look for a crash, a kill or a hang at that time: a span is exported only when it ends. Give every call a ' +
     'timeout, and flush the exporter before the process exits.',
@@ -14,8 +16,13 @@ export const unfinishedTurn: Rule = defineRule({
   *check(turn) {
     // An agent's span that ended under a parent from another service is a finished turn.
     const ended = turn.hasRoot || turn.spans.some((span) => span.parentSpanId === null && span.kind === 'agent')
-    if (ended || turn.output || endsByTool(turn)) return
+    if (turn.output || endsByTool(turn)) return
     const lastModel = ownModelCalls(turn).at(-1)
+    if (ended) {
+      // A failed model call has a rule of its own.
+      if (turn.error !== null && !lastModel?.failed && !isCancellation(turn.error)) yield describeError(turn)
+      return
+    }
     const lastTool = turn.toolCalls.at(-1)
     // Tool spans alone are as likely to be all that a tool server exports.
     if (!lastModel) return
@@ -39,3 +46,13 @@ export const unfinishedTurn: Rule = defineRule({
     }
   },
 })
+
+function describeError(turn: Turn): Detection {
+  const shape = errorShape(turn)
+  return {
+    groupBy: [turn.agent ?? '', 'error', shape],
+    title: `Turns${ofAgent(turn)} end in an error${shape && `: "${shape}"`}`,
+    message: `The turn ended in an error, with no answer${turn.error ? `: ${excerpt(turn.error, 120)}` : ''}`,
+    severity: 'high',
+  }
+}

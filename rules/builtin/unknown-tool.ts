@@ -1,6 +1,7 @@
 import { excerpt } from '../../store/format.ts'
 import { groupBy } from '../../store/group.ts'
-import type { AskedCall, Turn } from '../../store/turn.ts'
+import type { AskedCall } from '../../store/turn.ts'
+import { ofAgent } from '../answer.ts'
 import { defineRule, type Rule } from '../rule.ts'
 import { wasteOfToolCalls } from '../waste.ts'
 
@@ -18,8 +19,13 @@ export const unknownTool: Rule = defineRule({
   options: {},
 
   *check(turn) {
-    const unknown = [...turn.toolCalls, ...turn.unrunCalls].filter((call) => isUnknown(call, turn))
-    for (const [tool, calls] of groupBy(unknown, (call) => call.tool)) {
+    const worked = new Set(turn.toolCalls.flatMap((call) => (call.failed === false ? call.tool : [])))
+    for (const [tool, calls] of groupBy([...turn.toolCalls, ...turn.unrunCalls], (call) => call.tool)) {
+      // A tool that worked exists, whatever the list says: providers have tools of their own, and lists get cut short.
+      if (worked.has(tool) || turn.offeredTools.has(tool)) continue
+      const missing =
+        turn.offeredTools.size > 0 && !turn.droppedAttributes && calls.some((call) => call.requestedBy !== null)
+      if (!missing && !calls.some(saysUnknown)) continue
       const [{ agent, error }] = calls
       const offered =
         turn.offeredTools.size > 0
@@ -28,27 +34,23 @@ export const unknownTool: Rule = defineRule({
       yield {
         agent,
         tool,
-        groupBy: [tool],
-        title: `The model calls ${excerpt(tool)}, a tool that does not exist`,
+        // The names are the model's invention, so there is no end to them.
+        groupBy: [agent ?? ''],
+        key: tool,
+        title: `The model${ofAgent({ agent })} calls tools that do not exist`,
         message: `The model called ${excerpt(tool)}${calls.length > 1 ? ` ${calls.length} times` : ''}${offered}`,
         calls,
         waste: wasteOfToolCalls(
           turn,
-          turn.toolCalls.filter((call) => calls.includes(call)),
+          turn.toolCalls.filter((call) => call.tool === tool),
         ),
       }
     }
   },
 })
 
-/** A tool that worked exists, whatever the list says: providers have tools of their own, and lists get cut short. */
-function isUnknown({ tool, failed, error }: AskedCall, turn: Turn): boolean {
-  if (failed === false || turn.offeredTools.has(tool)) return false
-  // A shell that knows no such command is a tool that exists, so the error has to name the tool itself.
-  if (SAYS_UNKNOWN.test(error ?? '') && (error?.includes(tool) || !/command/i.test(error ?? ''))) return true
-  const calls = turn.toolCalls.filter((call) => call.tool === tool)
-  const byModel = calls.length === 0 || calls.some((call) => call.requestedBy !== null)
-  return (
-    turn.offeredTools.size > 0 && !turn.droppedAttributes && byModel && !calls.some((call) => call.failed === false)
-  )
+/** A shell that lacks a command, or a database that lacks a function, is a tool that exists. */
+function saysUnknown({ tool, error }: AskedCall): boolean {
+  const [saying] = SAYS_UNKNOWN.exec(error ?? '') ?? []
+  return saying !== undefined && (/tool/i.test(saying) || (error ?? '').includes(tool))
 }

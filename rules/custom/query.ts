@@ -21,21 +21,24 @@ export type RunOnTurns = (turnIds: string[]) => Promise<SqlResult>
 
 const COLUMNS = ['turn_id', 'span_ids', 'message', 'group_by']
 /** Bounds the search for the turns that a rule fails on. */
-const MAX_QUERIES = 40
+const SEARCH_MS = 3000
 
 /** One odd value can fail a whole query, so a batch that fails is halved until the turns at fault stand alone. */
 export async function queryTurns(run: RunOnTurns, turnIds: string[]): Promise<QueryOutcome> {
   const outcome: QueryOutcome = { matches: [], failed: 0, error: undefined }
   const parts = [turnIds]
+  const deadline = Date.now() + SEARCH_MS
   for (const part of parts) {
-    const result = await attempt(run, part)
+    let result = await attempt(run, part)
+    // The limit is in wall time, so once may be the fault of a busy machine.
+    if (result instanceof SqlError && result.reason === 'timeout') result = await attempt(run, part)
     if (!(result instanceof SqlError)) {
       outcome.matches.push(...result)
       continue
     }
     const hopeless = result.reason !== 'invalid' || (part === turnIds && (await attempt(run, [])) instanceof SqlError)
     if (hopeless) return { matches: [], failed: turnIds.length, error: result }
-    if (part.length > 1 && parts.length < MAX_QUERIES) {
+    if (part.length > 1 && Date.now() < deadline) {
       parts.push(part.slice(0, part.length / 2), part.slice(part.length / 2))
     } else {
       outcome.failed += part.length

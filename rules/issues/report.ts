@@ -22,7 +22,8 @@ export interface Recovery {
 }
 
 const HOUR = 3_600_000
-const BUCKETS = [HOUR / 12, HOUR, 6 * HOUR, 24 * HOUR, 7 * 24 * HOUR, 30 * 24 * HOUR]
+const WEEK = 7 * 24 * HOUR
+const BUCKETS = [HOUR / 12, HOUR, 6 * HOUR, 24 * HOUR, WEEK, 30 * 24 * HOUR]
 const MAX_BUCKETS = 60
 const END_OF_TIME = 8e15
 
@@ -53,10 +54,9 @@ export async function proportionBetween(
 
 /** Reaches a week to each side of the issue, to show what came before it and since. */
 async function trendOf({ issueId, firstSeen, lastSeen }: Issue, issues: Issues): Promise<IssueReport['trend']> {
-  const week = 7 * 24 * HOUR
-  const to = Math.max(lastSeen + week, Date.now())
+  const to = Math.max(lastSeen + WEEK, Date.now())
   const read = async (bucketMs: number): Promise<IssueReport['trend']> => {
-    const from = Math.floor((firstSeen - week) / bucketMs) * bucketMs
+    const from = Math.floor((firstSeen - WEEK) / bucketMs) * bucketMs
     // Buckets hold their end, so they are moved back a little to begin on the hour.
     const buckets = await issues.exposure(issueId, { from: from - 0.001, to, bucketMs })
     return { bucketMs, buckets: buckets.map((bucket) => ({ ...bucket, startTime: Math.round(bucket.startTime) })) }
@@ -69,9 +69,13 @@ async function trendOf({ issueId, firstSeen, lastSeen }: Issue, issues: Issues):
 const MIN_CLEAN_TURNS = 10
 
 /** It is convincing once, at the issue's earlier rate, so long a clean run would happen less than one time in twenty. */
-async function recoveryOf({ issueId, state, resolvedAt, firstSeen }: Issue, issues: Issues): Promise<Recovery | null> {
+async function recoveryOf(
+  { issueId, state, resolvedAt, firstSeen, lastSeen }: Issue,
+  issues: Issues,
+): Promise<Recovery | null> {
   if (state !== 'resolved' || resolvedAt === null) return null
-  const before = await proportionBetween(issues, issueId, firstSeen - 1, resolvedAt)
+  // Counted from its first turn alone, an issue that struck once would seem to strike every time.
+  const before = await proportionBetween(issues, issueId, Math.min(firstSeen - 1, lastSeen - WEEK), resolvedAt)
   const { total: cleanTurns } = await proportionBetween(issues, issueId, resolvedAt, END_OF_TIME)
   const neededTurns = Math.max(MIN_CLEAN_TURNS, Math.ceil(Math.log(0.05) / Math.log(1 - lowestLikelyRate(before))) || 0)
   const convincing = cleanTurns >= neededTurns

@@ -1,6 +1,7 @@
 import { groupBy } from '../../store/group.ts'
 import type { ToolCall, Turn } from '../../store/turn.ts'
 import { type Move, sequencesOf } from './moves.ts'
+import { withoutPaging } from './normalise.ts'
 
 export type Moves = [Move, ...Move[]]
 
@@ -28,20 +29,24 @@ export interface Budgets {
 
 /** Reading this many pages over again, straight after the last one, is a loop on the second lap already. */
 const MIN_WRAPPED_PAGES = 5
+/** How waiting for a service to come up looks. */
+const NOT_UP_YET = /refused|not (yet )?ready|starting|unavailable|\b503\b/i
 
 /** Sorts a turn's repeated calls into loops and lesser repeats. No call is in two. */
 export function findRepetition(turn: Turn, budgets: Budgets): Repetition {
   const found = sequencesOf(turn).map((moves): Repetition => {
     const chains = [...groupBy(moves, (move) => `${move.era} ${move.key}`).values()]
-    const failing = chains.flatMap((chain) => retriesIn(chain, moves, budgets))
-    const loops = joinLoops([...stalls(moves).filter((stall) => isLoop(stall, budgets)), ...failing], chains)
-      .flatMap((loop) => splitOffRuns(loop, budgets))
-      .map(toLoop)
-      .sort((a, b) => a.moves[0].call.position - b.moves[0].call.position)
     // To wait and then look again is polling, whatever the result says.
     const waiting = moves.filter((move) => move.patient)
     const waitedWithin = (chain: Moves): boolean =>
       waiting.some(({ step }) => step >= chain[0].step && step < (chain.at(-1)?.step ?? 0))
+    const failing = chains
+      .filter((chain) => chain[0].call.failed && !(NOT_UP_YET.test(chain[0].call.error ?? '') && waitedWithin(chain)))
+      .flatMap((chain) => retriesIn(chain, moves, budgets))
+    const loops = joinLoops([...stalls(moves).filter((stall) => isLoop(stall, budgets)), ...failing], chains)
+      .flatMap((loop) => splitOffRuns(loop, budgets))
+      .map(toLoop)
+      .sort((a, b) => a.moves[0].call.position - b.moves[0].call.position)
     const looping = new Set(loops.flatMap((loop) => loop.moves))
     return {
       loops,
@@ -60,7 +65,7 @@ export function stepCount(moves: Move[]): number {
 /** A failing call is a loop even with other calls in between, as long as none of them could have mended it. */
 function retriesIn(chain: Moves, all: Move[], budgets: Budgets): Move[][] {
   const [{ call, arguments: args }] = chain
-  if (!call.failed || stepCount(chain) < budgets.failures(call)) return []
+  if (stepCount(chain) < budgets.failures(call)) return []
   const successes = all.filter(
     (move) => move.call.failed === false && move.call.tool === call.tool && move.arguments === args,
   )
@@ -73,7 +78,10 @@ function retriesIn(chain: Moves, all: Move[], budgets: Budgets): Move[][] {
  * That covers cycles of any length and order. Each comes with the lap before it, which it repeats.
  */
 function stalls(moves: Move[]): Move[][] {
-  const steps = [...groupBy(moves, (move) => move.step).values()]
+  // A new note to self is no progress, and does not break a stall.
+  const byKey = groupBy(moves, (move) => move.key)
+  const working = moves.filter((move) => !move.note || byKey.get(move.key)?.length !== 1)
+  const steps = [...groupBy(working, (move) => move.step).values()]
   const seen = new Set<string>()
   const found: Move[][] = []
   let start = 0
@@ -103,14 +111,14 @@ function isLoop(stall: Move[], budgets: Budgets): boolean {
   const polling = stall.some((move) => move.patient)
   const budget = (move: Move): number => budgetOf({ ...move, patient: polling }, budgets)
   if (members.some((member) => stepCount(member) >= budget(member[0]))) return true
-  const wrapped = stepCount(stall) >= 2 * MIN_WRAPPED_PAGES && members.every((member) => stepCount(member) > 1)
-  return wrapped && !polling && isPaging(stall) && stall.every(({ call }) => stepCount(stall) > budgets.repeats(call))
+  const steps = stepCount(stall)
+  const wrapped = steps >= 2 * MIN_WRAPPED_PAGES && members.every((member) => stepCount(member) > 1)
+  return wrapped && !polling && isPaging(stall) && stall.every(({ call }) => steps > budgets.repeats(call))
 }
 
 /** One tool, with arguments that differ only in numbers or a cursor. */
 export function isPaging(moves: Move[]): boolean {
-  const shapeOf = ({ call, arguments: args }: Move): string =>
-    `${call.tool} ${args.replace(/,?"[^"]*(?:cursor|token|after|offset|page)[^"]*":(?:"[^"]*"|\d+),?/gi, '').replace(/\d+/g, '')}`
+  const shapeOf = ({ call, arguments: args }: Move): string => `${call.tool} ${withoutPaging(args).replace(/\d+/g, '')}`
   return moves.every((move) => !move.call.failed) && new Set(moves.map(shapeOf)).size === 1
 }
 
@@ -122,9 +130,8 @@ function joinLoops(stretches: Move[][], chains: Moves[]): Moves[] {
     // A call that only passed by once in a stall is not part of what repeats.
     const repeating = [...groupBy(stretch, (move) => move.key).values()].filter((same) => stepCount(same) > 1).flat()
     const [loop = new Set<Move>(), ...others] = new Set(repeating.flatMap((move) => loopOfKey.get(move.key) ?? []))
-    const joining = [...new Set(repeating.map((move) => chainOf.get(move) ?? [])), ...others].flatMap((group) => [
-      ...group,
-    ])
+    const fresh = new Set(repeating.flatMap((move) => (loop.has(move) ? [] : [chainOf.get(move) ?? []])))
+    const joining = [...fresh, ...others].flatMap((group) => [...group])
     for (const move of joining) {
       loop.add(move)
       loopOfKey.set(move.key, loop)

@@ -1,9 +1,9 @@
 import { groupBy } from '../../store/group.ts'
 import { stableId } from '../../store/ids.ts'
-import { endTimeOf } from '../../store/span.ts'
+import { CLOCK_SLACK_MS, endTimeOf } from '../../store/span.ts'
 import type { ToolCall, Turn } from '../../store/turn.ts'
-import { onlyReads, waits } from '../tool-names.ts'
-import { isNoteToSelf, normaliseArguments, normaliseResult } from './normalise.ts'
+import { onlyReads, onlyTakesNotes, waits } from '../tool-names.ts'
+import { isNoteToSelf, normaliseArguments, normaliseResult, withoutPaging } from './normalise.ts'
 
 /** A tool call as the loop rules see it. */
 export interface Move {
@@ -17,28 +17,32 @@ export interface Move {
   era: number
   /** It waits for something, or its result is unknown. Repeating it is in order for longer. */
   patient: boolean
+  /** It only records a thought or the state of the work. */
+  note: boolean
   /** Its arguments are not quite those of the first call with its key. */
   reworded: boolean
   /** It failed, and the very next call was the same and worked. */
   paidOff?: boolean
 }
 
-/** Clocks round start times to the millisecond, so calls that follow each other can seem to overlap by that much. */
-const OVERLAP_MS = 2
+/** So many equal calls at once are no parallel work, but a model that is stuck within one reply. */
+const MIN_BURST = 10
 /** A changed word may matter, so it takes this many such calls in a row to say that it did not. */
 const MIN_REWORDINGS = 6
 
 const UNDER_WAY = '(?:pending|running|in.?progress|queued|processing|waiting|building|starting|deploying|provisioning)'
-/** The word must be the status itself: "the result of running the tests" is not waiting for anything. */
+/** The word must be the status itself: "running shoes" are not waiting for anything. */
 const NOT_FINISHED = new RegExp(
   [
-    `(?:^\\W*(?:\\w+\\W+){0,2}|\\b(?:status|state|phase)\\W{1,4}|\\b(?:is|are|still|currently) )${UNDER_WAY}\\b`,
+    `^\\W{0,3}(?:\\w+ ){0,2}${UNDER_WAY}\\W*(?:$|[.,(\\d])|\\b(?:is|are|still|currently) ${UNDER_WAY}\\b`,
+    `\\b(?:status|state|phase)\\W{1,4}(?:${UNDER_WAY}|[a-z]+ing|started|submitted|scheduled)\\b`,
     '\\bnot (?:yet )?(?:ready|done|finished|complete)|\\bno new (?:output|messages?)',
     '"(?:done|ready|finished|completed?)": ?false',
   ].join('|'),
   'i',
 )
-const WAITING_COMMAND = /(?:^|[";&] ?)(?:sleep|wait) \d|"(?:command|cmd|input|chars|stdin)":""/
+const WAITING_COMMAND =
+  /(?:^|[";&] ?)(?:sleep|wait) \d|"(?:command|cmd|input|chars|stdin)":""|"(?:action|type)":"(?:wait|sleep|scroll)/
 
 /** The turn's tool calls, apart for each run of each agent and for each thing that the user said. */
 export function sequencesOf(turn: Turn): Move[][] {
@@ -53,14 +57,13 @@ function toMoves(calls: ToolCall[]): Move[] {
 
   const moves = calls.map((call, index): Move => {
     const sameRequest = call.requestedBy !== null && call.requestedBy === calls[index - 1]?.requestedBy
-    const overlaps = call.requestedBy === null && call.startTime < stepEnd - OVERLAP_MS
+    const overlaps = call.requestedBy === null && call.startTime < stepEnd - CLOCK_SLACK_MS
     if (!sameRequest && !overlaps) {
       step++
       stepEnd = endTimeOf(call)
     }
-    // Without arguments or a result there is nothing to compare, and the call equals no other.
-    const args =
-      call.arguments === null && call.result === null ? call.callId : normaliseArguments(call.arguments ?? '{}')
+    // Without arguments there is nothing to compare, and the call equals no other.
+    const args = call.arguments === null ? call.callId : normaliseArguments(call.arguments)
     const request = `${call.tool}\n${args}`
     const known = call.failed ? 'failed' : call.result === null ? undefined : `= ${normaliseResult(call.result)}`
     // The result of a turn's last call is often not in its messages.
@@ -74,11 +77,15 @@ function toMoves(calls: ToolCall[]): Move[] {
       step,
       era: 0,
       patient,
+      note: onlyTakesNotes(call.tool) || isNoteToSelf(call.arguments ?? ''),
       reworded: false,
     }
     outcomes.set(move, call.failed ? `failed ${normaliseResult(call.error ?? '')}` : (outcome ?? call.callId))
     return move
   })
+  for (const burst of groupBy(moves, (move) => `${move.step} ${move.key}`).values()) {
+    if (burst.length >= MIN_BURST) for (const [index, move] of burst.entries()) move.step += index / burst.length
+  }
   joinRewordings(moves, outcomes)
   markEras(moves)
   for (const [index, move] of moves.entries()) {
@@ -98,7 +105,7 @@ function isWaiting({ tool, result }: ToolCall, args: string): boolean {
   )
 }
 
-/** Gives one key to a run of calls that each change a single word of a phrase, and always get the same back. */
+/** Gives one key to a run of calls that each change the page or one word of a phrase, and always get the same back. */
 function joinRewordings(moves: Move[], outcomes: Map<Move, string>): void {
   const runs: Move[][] = []
   for (const move of moves) {
@@ -115,6 +122,13 @@ function joinRewordings(moves: Move[], outcomes: Map<Move, string>): void {
 
 function rewords(a: Move, b: Move, outcomes: Map<Move, string>): boolean {
   if (a.arguments.length > 300 || b.arguments.length > 300) return false
+  // Paging on past the end gets the same empty page each time.
+  if (
+    outcomes.get(a) === outcomes.get(b) &&
+    onlyReads(b.call.tool) &&
+    withoutPaging(a.arguments) === withoutPaging(b.arguments)
+  )
+    return true
   const [before, after] = [a, b].map((move) => move.arguments.split(/([ "])/)) as [string[], string[]]
   let start = 0
   while (start < before.length && before[start] === after[start]) start++
@@ -137,13 +151,21 @@ function rewords(a: Move, b: Move, outcomes: Map<Move, string>): boolean {
 }
 
 function markEras(moves: Move[]): void {
+  const mayChange = ({ call, note }: Move): boolean =>
+    !(call.failed || onlyReads(call.tool) || waits(call.tool) || note)
   const seen = new Set<string>()
+  const answered = new Set<string>()
   let era = 0
-  for (const move of moves) {
-    const { call, key } = move
-    const harmless = call.failed || onlyReads(call.tool) || waits(call.tool) || isNoteToSelf(call.arguments ?? '')
-    if (!seen.has(key) && !harmless) era++
-    seen.add(key)
+  for (const [index, move] of moves.entries()) {
+    const request = `${move.call.tool}\n${move.arguments}`
+    const isNew = !seen.has(move.key)
+    // A new answer to an old question shows a change too. The action just before it is taken to have made it.
+    const showsChange = isNew && !mayChange(move) && move.call.failed === false && answered.has(request)
+    if ((isNew && mayChange(move)) || showsChange) era++
+    const before = moves[index - 1]
+    if (showsChange && before && mayChange(before)) before.era = era
     move.era = era
+    seen.add(move.key)
+    if (move.call.failed === false) answered.add(request)
   }
 }

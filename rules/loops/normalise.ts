@@ -8,21 +8,21 @@ const NOTE_KEY =
   /^(thoughts?|reason|reasoning|rationale|explanation|justification|purpose|intent|why|(task )?progress)$/
 /** New on each call, whatever the call does. */
 const VOLATILE_KEY =
-  /^((x )?(request|req|trace|span|correlation|(tool )?call|tool use|response|invocation|execution|run) id|idempotency key|nonce|timestamp|ts|(attempt|retry|call|poll|iteration)( (count|number|no|num))?|attempts|retries|counter)$/
+  /^((x )?(request|req|trace|span|correlation|(tool )?call|tool use|response|invocation|execution|run) id|idempotency key|nonce|timestamp|ts|(attempt|retry|call|poll|iteration)( (count|number|no|num))?|attempts|retries|counter|seq|(x )?rate ?limit( \w+)*)$/
 const TIMING_KEY =
-  /^((\w+ )?(elapsed|latency|took|duration|uptime)( \w+)?|(\w+ )?time (ms|s|sec|seconds|taken)|ms|now|(server|current) time|(\w+) at)$/
+  /^((\w+ )?(elapsed|latency|took|duration|uptime)( \w+)?|(\w+ )?time (ms|s|sec|seconds|taken)|ms|now|(server|current|response|execution|processing|search|query) time|(\w+) at)$/
 
-const COUNTER =
-  /\b(?:attempt|retry|try|call|iteration|poll)\s*(?:no\.?|number)?\s*[#:=]?\s*\d+(?:\s*(?:\/|of)\s*\d+)?/gi
+const COUNTER = /\b(?:attempt|retry|try|call|iteration|poll) ?(?:no\.?|number)? ?[#:=]? ?\d+(?: ?(?:\/|of) ?\d+)?/gi
 const FILLER = /\b(?:please|again|now|just|really|actually|retry|quickly|once more|one more time)\b/gi
 
 const VOLATILE_TEXT = new RegExp(
   [
     /\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?|\b1\d{9}(?:\d{3}|\.\d+)?\b/,
     /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b0x[\da-f]{6,}\b|\b[\da-f]{16,64}\b/,
-    /\b(?:req|call|toolu|trace|run)[_-](?=[a-z]*\d)\w+|\b(?:request|trace|correlation)[ _-]?id\W{1,3}[\w-]+|\bpid\W{1,2}\d+/,
+    /\b(?:req|call|toolu|trace|run)[_-](?=[a-z]*\d)\w+|\b(?:request|trace|correlation)[ _-]?id\W{1,4}[\w-]+|\bpid\W{1,2}\d+/,
     /\b\d+(?:\.\d+)? ?(?:ms|µs|ns|s|secs?|seconds?|milliseconds?)\b/,
     /\b\d+ ?(?:×|times\b)|\b\d+(?:st|nd|rd|th) (?:time|attempt|try|call|read)\b/,
+    /\b[a-z]{2,6}_(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{8,40}\b|\b(?:latency|elapsed|took|duration)\w{0,8}'?: ?[\d.]+/,
     COUNTER,
   ]
     .map((pattern) => pattern.source)
@@ -36,11 +36,27 @@ const spoken = (key: string): string => wordsOf(key).join(' ')
 export function normaliseArguments(text: string): string {
   const decoded = decodeJson(text)
   if (decoded === undefined) return plainWords(text)
-  const kept =
-    isObject(decoded) && !isNoteToSelf(text)
-      ? without(decoded, (key) => NOTE_KEY.test(key) || isCallMarker(key))
-      : decoded
+  const kept = isObject(decoded) && !isNoteToSelf(text) ? withoutNotes(decoded) : decoded
   return canonicalJson(rewrite(kept, plainWords, (object) => object) ?? {})
+}
+
+function withoutNotes(args: JsonObject): JsonObject {
+  const kept = without(args, (key) => NOTE_KEY.test(key) || isCallMarker(key))
+  const { command, description, ...rest } = kept
+  // Beside a shell command, a description and a closing comment are notes too.
+  return typeof command === 'string' && /^[a-z./]\S* /.test(command)
+    ? { ...rest, command: command.replace(/ # [^\n'"]{0,200}$/, '') }
+    : kept
+}
+
+/** Arguments without what says where a page begins. */
+export function withoutPaging(args: string): string {
+  const decoded = decodeJson(args)
+  return isObject(decoded)
+    ? canonicalJson(
+        without(decoded, (key) => /\b(cursor|after|offset|skip|page( token| number)?|next token)$/.test(key)),
+      )
+    : args
 }
 
 /** In arguments a time or an id usually says what to work on. Only those that number the call itself are dropped. */
@@ -62,15 +78,20 @@ function plainWords(text: string): string {
   return /\p{L}/u.test(plain) ? plain : text.trim()
 }
 
-/** Equal for results that differ only in request ids, timestamps, timings and counts of attempts. */
+const ID_KEY = /\b(id|uuid)$/
+
+/** Equal for results that differ only in their own ids, timestamps, timings and counts of attempts. */
 export function normaliseResult(text: string): string {
   const decoded = decodeJson(text)
   const mask = (value: string): string => value.replace(VOLATILE_TEXT, '…').trim()
-  if (decoded === undefined) return mask(text)
-  return canonicalJson(
-    rewrite(decoded, mask, (object) => without(object, (key) => VOLATILE_KEY.test(key) || TIMING_KEY.test(key))) ??
-      null,
-  )
+  const unstamped = (object: JsonObject): JsonObject =>
+    without(object, (key) => VOLATILE_KEY.test(key) || TIMING_KEY.test(key))
+  // Ids further in tell items apart, and an id that is the whole result is what was asked for.
+  const content = isObject(decoded) ? without(decoded, (key) => ID_KEY.test(key)) : decoded
+  if (content === undefined) return /^[\da-f-]{36}$/i.test(text) ? text : mask(text)
+  return isObject(content) && Object.keys(content).length === 0
+    ? text
+    : canonicalJson(rewrite(content, mask, unstamped) ?? null)
 }
 
 function without(object: JsonObject, drop: (spokenKey: string) => boolean): JsonObject {

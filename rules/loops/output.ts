@@ -1,5 +1,5 @@
 import { groupBy } from '../../store/group.ts'
-import { endTimeOf } from '../../store/span.ts'
+import { CLOCK_SLACK_MS, endTimeOf } from '../../store/span.ts'
 import type { ModelCall, Turn } from '../../store/turn.ts'
 import { normaliseResult } from './normalise.ts'
 
@@ -10,6 +10,8 @@ export interface Echo {
 
 /** Shorter replies, such as a verdict or a label, are rightly the same for different questions. */
 const MIN_LENGTH = 30
+/** Where a reply holds code, the thoughts around it may vary. */
+const CODE = /```[^`]+```|<code>[^<]+<\/code>/
 
 /**
  * Runs of model calls that said the same, one after another, and were told nothing new in between.
@@ -27,14 +29,14 @@ export function findEchoes(turn: Turn): Echo[] {
     let last: { echo: Echo; said: string; heard: string; end: number } | undefined
     for (const call of calls) {
       const text = call.finishReason === 'tools' ? '' : textOf(call, 'assistant')
-      const [said, heard] = [normaliseResult(text), normaliseResult(textOf(call, 'user'))]
+      const [said, heard] = [normaliseResult(CODE.exec(text)?.[0] ?? text), normaliseResult(textOf(call, 'user'))]
       // The first call hears the task, and the later ones what came of the last reply.
       const nothingNew = heard === last?.heard || heard === '' || (last?.echo.calls.length === 1 && call.resumed)
       const repeated =
-        last && said === last.said && nothingNew && call.startTime >= last.end - 2 ? last.echo : undefined
+        last && said === last.said && nothingNew && call.startTime >= last.end - CLOCK_SLACK_MS ? last.echo : undefined
       const echo = repeated ?? { calls: [call], text }
       if (repeated) repeated.calls.push(call)
-      else if (text.length >= MIN_LENGTH) echoes.push(echo)
+      else if (text.length >= MIN_LENGTH || CODE.test(text)) echoes.push(echo)
       last = { echo, said, heard, end: endTimeOf(call) }
     }
   }

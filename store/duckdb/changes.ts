@@ -15,14 +15,19 @@ const IS_UNSCANNED = 'revision > (SELECT scanned_revision FROM internal.progress
 type Progress = { derivedThrough: number; revision: number; scannedRevision: number }
 
 export function createChangeFeed(connect: Connect): ChangeFeed {
+  let dueFirst = false
+
   async function next(freshness: Freshness): Promise<Changes | null> {
     return connect(async (connection) => {
       const progress = await selectOne<Progress>(connection, 'FROM internal.progress')
-      const batch = await pickBatch(connection, progress, freshness)
+      const batch = await pickBatch(connection, progress, freshness, dueFirst)
+      dueFirst = batch !== null && batch.through > progress.derivedThrough
       if (!batch) return null
       const traces = await loadTraces(connection, batch.traceIds, progress.derivedThrough)
       const live = new Set(
-        traces.filter((trace) => !trace.imported && batch.live.has(trace.traceId)).map((trace) => trace.traceId),
+        traces
+          .filter((trace) => !trace.imported && (trace.grown || batch.live.has(trace.traceId)))
+          .map((trace) => trace.traceId),
       )
       const marks = { recipe: freshness.recipe, derivedThrough: batch.through, live }
       return {
@@ -64,13 +69,15 @@ export function createChangeFeed(connect: Connect): ChangeFeed {
   return { next, pending, progress }
 }
 
+/** `live` has those that count as traffic even without a new span. */
 type Batch = { traceIds: string[]; live: Set<string>; through: number }
 
-/** An interrupted batch comes first. Then new spans, so that a rescan delays a live finding by one batch at most. */
+/** An interrupted batch comes first. New spans and due turns then take turns, so that neither starves the other. */
 async function pickBatch(
   connection: DuckDBConnection,
   progress: Progress,
   freshness: Freshness,
+  dueFirst: boolean,
 ): Promise<Batch | null> {
   const turnsWhere = async (condition: string, isLive: string, parameters?: Parameters): Promise<Batch> => {
     const sql = `SELECT turn_id, ${isLive} AS live FROM internal.turns WHERE ${condition}`
@@ -79,12 +86,14 @@ async function pickBatch(
     return { traceIds: turns.map((turn) => turn.turnId), live, through: progress.derivedThrough }
   }
   if (progress.revision > progress.scannedRevision) return turnsWhere(IS_UNSCANNED, 'live')
-  const arrivals = await readArrivals(connection, progress.derivedThrough)
-  if (arrivals) return arrivals
-  const due = await turnsWhere(`${IS_DUE} ORDER BY closed, start_time LIMIT ${BATCH.turns}`, IS_CLOSING, {
-    ...freshness,
-  })
-  return due.traceIds.length > 0 ? due : null
+  const arrivals = (): Promise<Batch | null> => readArrivals(connection, progress.derivedThrough)
+  const due = async (): Promise<Batch | null> => {
+    const batch = await turnsWhere(`${IS_DUE} ORDER BY closed, start_time LIMIT ${BATCH.turns}`, IS_CLOSING, {
+      ...freshness,
+    })
+    return batch.traceIds.length > 0 ? batch : null
+  }
+  return dueFirst ? ((await due()) ?? arrivals()) : ((await arrivals()) ?? due())
 }
 
 async function readArrivals(connection: DuckDBConnection, after: number): Promise<Batch | null> {
@@ -108,7 +117,7 @@ async function readArrivals(connection: DuckDBConnection, after: number): Promis
     traceIds: traces
       .filter((trace) => trace.lastSeq > (lastDerived.get(trace.traceId) ?? 0))
       .map((trace) => trace.traceId),
-    live: new Set(traces.map((trace) => trace.traceId)),
+    live: new Set(),
     through: Math.max(...traces.map((trace) => trace.lastSeq)),
   }
 }

@@ -4,6 +4,8 @@ import { select } from './rows.ts'
 
 const LOOKBACK_MS = 14 * 86_400_000
 const SAMPLES_BEFORE = 400
+/** So that a tool that is called often still has samples from many turns. */
+const SAMPLES_PER_TURN = 5
 const SAMPLES_WITHIN = 5000
 
 const ofTurns = (value: string, name: string): string => `
@@ -51,6 +53,7 @@ export function createHistory(connect: Connect): History {
       connect((connection) => {
         const latest = (after: string, until: string, limit: number): string => `(
           FROM (${MEASURES[measure]}) WHERE value IS NOT NULL AND start_time >= epoch_ms(${after}) AND start_time < epoch_ms(${until})
+          QUALIFY row_number() OVER (PARTITION BY turn_id ORDER BY hash(start_time, value)) <= ${SAMPLES_PER_TURN}
           ORDER BY start_time DESC, turn_id LIMIT ${limit})`
         return select(
           connection,

@@ -1,5 +1,6 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import pLimit from 'p-limit'
+import type { Severity } from '../finding.ts'
 import { ISSUE_STATES, type Issues, type TraitCounts } from '../issues.ts'
 import type { Connect } from './database.ts'
 import { type Parameters, select, selectOne } from './rows.ts'
@@ -38,10 +39,12 @@ export function createIssues(connect: Connect): Issues {
           connection,
           `SELECT count(*) AS affected_turns, sum(turn_wasted_ms) AS wasted_ms, sum(turn_wasted_tokens) AS wasted_tokens,
              ${totalUsd('turn_wasted_usd', 'turn_wasted_tokens')} AS wasted_usd,
-             (SELECT count(*) FROM turns WHERE ${IN_PROJECT}) AS all_turns
+             (SELECT count(*) FROM turns WHERE ${IN_PROJECT}) AS all_turns,
+             coalesce(bool_or(partly_unknown), false) AS at_least
            FROM (
              -- No more than these issues' own findings claim, where a resolved or muted one shares the turn.
-             SELECT ${['ms', 'tokens', 'usd'].map((unit) => `if(sum(wasted_${unit}) IS NULL, NULL, least(sum(wasted_${unit}), min(turn_wasted_${unit}))) AS turn_wasted_${unit}`)}
+             SELECT ${['ms', 'tokens', 'usd'].map((unit) => `if(sum(wasted_${unit}) IS NULL, NULL, least(sum(wasted_${unit}), min(turn_wasted_${unit}))) AS turn_wasted_${unit}`)},
+               bool_or(wasted_ms IS NULL OR wasted_tokens IS NULL) AS partly_unknown
              FROM internal.findings
              WHERE ${IN_PROJECT} AND issue_id IN (SELECT issue_id FROM issues WHERE state IN ('open', 'regressed'))
              GROUP BY turn_id)`,
@@ -71,12 +74,13 @@ export function createIssues(connect: Connect): Issues {
     traits: (issueId) => connect((connection) => countTraits(connection, issueId)),
 
     async seenBefore(issueIds, exceptTurnIds) {
-      const seen = await rows<{ issueId: string }>(
-        `SELECT DISTINCT issue_id FROM internal.findings JOIN internal.turns USING (turn_id)
-         WHERE closed AND issue_id IN (SELECT unnest($issueIds)) AND turn_id NOT IN (SELECT unnest($exceptTurnIds))`,
+      const seen = await rows<{ issueId: string; severity: Severity }>(
+        `SELECT issue_id, arg_max(severity, ${SEVERITY_RANK}) AS severity FROM internal.findings JOIN internal.turns USING (turn_id)
+         WHERE closed AND issue_id IN (SELECT unnest($issueIds)) AND turn_id NOT IN (SELECT unnest($exceptTurnIds))
+         GROUP BY issue_id`,
         { issueIds, exceptTurnIds },
       )
-      return new Set(seen.map((row) => row.issueId))
+      return new Map(seen.map((row) => [row.issueId, row.severity]))
     },
 
     async setState(issueId, state, since) {

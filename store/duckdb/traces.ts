@@ -15,6 +15,8 @@ export interface StoredTrace {
   /** Both tell of the span that arrived last. */
   receivedAt: number
   imported: boolean
+  /** It has spans that it was not yet derived from. */
+  grown: boolean
   /** Where its derived rows are, if it has any yet. */
   revision: number | null
 }
@@ -25,12 +27,12 @@ export async function loadTraces(
   traceIds: string[],
   derivedThrough: number,
 ): Promise<StoredTrace[]> {
-  const known = await select<{ traceId: string; firstSeq: number; revision: number }>(
+  const known = await select<{ traceId: string; firstSeq: number; lastSeq: number; revision: number }>(
     connection,
-    'SELECT trace_id, first_seq, revision FROM internal.traces WHERE trace_id IN (SELECT unnest($traceIds))',
+    'SELECT trace_id, first_seq, last_seq, revision FROM internal.traces WHERE trace_id IN (SELECT unnest($traceIds))',
     { traceIds },
   )
-  const revisions = new Map(known.map((trace) => [trace.traceId, trace.revision]))
+  const derived = new Map(known.map((trace) => [trace.traceId, trace]))
   const from = Math.min(derivedThrough + 1, ...known.map((trace) => trace.firstSeq))
   const rows = await select<SpanRow>(
     connection,
@@ -42,8 +44,17 @@ export async function loadTraces(
 
   return [...groupBy(rows, (row) => row.traceId)].map(([traceId, copies]) => {
     const { seq: lastSeq, receivedAt, imported } = copies.at(-1) ?? copies[0]
-    const revision = revisions.get(traceId) ?? null
-    return { traceId, ...pickWinners(copies), firstSeq: copies[0].seq, lastSeq, receivedAt, imported, revision }
+    const { revision = null, lastSeq: derivedTo = 0 } = derived.get(traceId) ?? {}
+    return {
+      traceId,
+      ...pickWinners(copies),
+      firstSeq: copies[0].seq,
+      lastSeq,
+      receivedAt,
+      imported,
+      revision,
+      grown: lastSeq > derivedTo,
+    }
   })
 }
 

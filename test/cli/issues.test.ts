@@ -51,7 +51,7 @@ test("scan runs the repository's rule files, reports one that fails, and needs n
   const { code, stdout } = await run('scan', 'loop.json', '--fail-on', 'high')
   expect([code, stdout]).toEqual([
     1,
-    expect.stringMatching(/high +A search \(search\).*tool-loop.*The rule broken failed: no column `nope`/s),
+    expect.stringMatching(/high +A search \(search\).*tool-loop.*The rule broken failed on 1 turn: no column `nope`/s),
   ])
   expect((await run('serve', '--port', '0', '--grpc-port', '0')).stderr).toContain(
     'needs the environment variable SLACK_URL',

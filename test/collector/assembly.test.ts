@@ -209,6 +209,14 @@ describe('odd traces', () => {
     expect([turn.spanCount, turn.inputTokens, turn.toolCalls.length]).toEqual([30_002, 5, 1])
   })
 
+  test('JSON that a limit on length has cut off stays as text', () => {
+    const cut = JSON.stringify({
+      at: 1_700_000_000_000_000,
+      body: JSON.stringify(times(100_000, () => ({ k: 'v' }))),
+    }).slice(0, -5)
+    expect(assemble([tool(1, 0, 'a', { 'gen_ai.tool.call.result': cut })]).toolCalls[0].result).toBe(cut)
+  })
+
   test('a trace of unknown spans is kept, but is no agent turn', () => {
     expect(assemble([span({ id: 1, name: 'GET /health' })])).toMatchObject({ isAgent: false, name: 'GET /health' })
   })
@@ -232,6 +240,15 @@ describe('odd traces', () => {
 describe('a failure that is told only by the result', () => {
   test.each([
     'Error: no such order',
+    'Error: 503',
+    'HTTP 500 Internal Server Error',
+    'Permission denied',
+    '❌ Refund failed',
+    "{'error': \"can't\", 'data': None}",
+    '{"status": "failed"}',
+    '{"statusCode": 503}',
+    '{"errors": [{"message": "x"}], "data": null}',
+    '{"exit_code": 1, "stderr": "boom"}',
     'ERROR:\nFile exists',
     'TypeError: x is undefined',
     'Error executing tool refund: declined',
@@ -258,7 +275,11 @@ describe('a failure that is told only by the result', () => {
     '{"error": null, "data": 1}',
     '{"error": "", "ok": true}',
     '{"order": 1, "status": "failed"}',
+    'Failed: 0, Passed: 12',
+    '{"errors": ["a typo"], "checked": 3}',
+    '{"exit_code": 1, "stderr": ""}',
+    "{'error': None}",
     '[{"error": "a row of a log"}]',
     '',
-  ])('%j is none', (result) => expect(errorInResult(result)).toBeUndefined())
+  ])('%j is none', (result) => expect(errorInResult(result, 'get_order')).toBeUndefined())
 })

@@ -44,7 +44,7 @@ describe.each(CAPTURES)('$name', ({ name, truth, requests }) => {
     ).toEqual([
       { turn: 2, rule: 'tool-loop', spans: 5, wasted_tokens: 480 },
       { turn: 3, rule: 'error-retry', spans: 3, wasted_tokens: 240 },
-      { turn: 3, rule: 'unreported-failure', spans: 4, wasted_tokens: null },
+      { turn: 3, rule: 'unreported-failure', spans: 4, wasted_tokens: 0 },
     ])
   })
 

@@ -50,10 +50,15 @@ test.each([
   ['\n# Notes after a blank line', 'not a protobuf'],
   ['{"name": "package"}', 'no "resourceSpans"'],
   ['{"resourceSpans": []}', 'holds no spans'],
-  [`${one}\n\n${two.slice(0, 50)}`, 'line 3: not valid JSON'],
-  [`${one.slice(0, 50)}\n${two}`, 'line 1: not valid JSON'],
   [one.replace('0000000000000001"', '1"'), 'no usable span'],
   [gzipSync(one).subarray(0, 30), 'damaged gzip'],
 ])('says why it cannot read %#', (content, reason) => {
   expect(() => read(content)).toThrow(reason)
+})
+
+test.each([
+  [`${one}\n\n${two.slice(0, 50)}`, 'line 3: not valid JSON'],
+  [`${one.slice(0, 50)}\n${two}`, 'line 1: not valid JSON'],
+])('names a damaged line, and reads the others %#', (content, reason) => {
+  expect(read(content)).toMatchObject({ spans: [expect.anything()], damage: [expect.stringContaining(reason)] })
 })

@@ -105,7 +105,7 @@ describe("the demo's commands", () => {
     const { code, stdout } = await launch('examples/send.ts', ['--server', server.url]).ended
     expect(code).toBe(0)
     expect(stdout).toContain('already there')
-    expect(stdout).toContain(`${server.url}/sessions?project=demo-shop-agent`)
+    expect(stdout).toContain(`${server.url}/issues?project=demo-shop-agent`)
     expect(await server.sql('SELECT count(*) AS spans FROM spans')).toEqual([{ spans: sent.spans }])
   })
 

@@ -37,6 +37,7 @@ async function start(...targets) {
   const url = `http://127.0.0.1:${receiver.address().port}`
   const alerts = (targets.length > 0 ? targets : [{}]).map(({ type = 'webhook', path = '/hook', ...rest }) => ({
     type,
+    name: path,
     url: url + path,
     ...(type === 'webhook' && { secret: SECRET }),
     ...rest,
@@ -73,7 +74,7 @@ test('a new issue is one signed alert, however many findings follow', async () =
   const [{ headers, body }] = received
   const signature = createHmac('sha256', SECRET).update(`${headers['x-tracehound-timestamp']}.${body}`).digest('hex')
   expect(headers['x-tracehound-signature']).toBe(`sha256=${signature}`)
-  expect(JSON.stringify(await server.get('/api/alerts'))).not.toMatch(/dummy-secret|\/hook/)
+  expect(JSON.stringify(await server.get('/api/alerts'))).not.toMatch(/dummy-secret|127\.0\.0\.1/)
 })
 
 test('a running loop is told once, before its turn ends', async () => {
@@ -138,7 +139,7 @@ test('an alert that is refused is tried again, also after a restart, under the s
   await server.close()
   status = 200
   await start()
-  expect(await delivered()).toEqual([JSON.parse(received[0].body)])
+  expect(await delivered()).toMatchObject([{ id: JSON.parse(received[0].body).id }])
 })
 
 test('a target gets only its project, severities and events', async () => {
@@ -152,6 +153,16 @@ test('a target gets only its project, severities and events', async () => {
   await send(turn(looping()), turn([...times(2, () => call('get_order', {}, 'x')), say('Here.')]))
   await delivered()
   expect(received.map((one) => one.path).sort()).toEqual(['/all', '/all', '/default'])
+})
+
+test('an issue that gets worse is new to the targets that ignored it, and to no others', async () => {
+  await start({ path: '/all', minSeverity: 'low' }, { path: '/default' })
+  const refused = say('', { modelError: '500 Internal Server Error' })
+  await importing(turn([refused, say('Hello.')]))
+  await send(turn([refused]))
+  await send(turn([refused]))
+  await delivered()
+  expect(received.map((one) => one.path)).toEqual(['/default'])
 })
 
 test('a flood of new issues ends in one alert that says so', async () => {
@@ -181,6 +192,19 @@ test('a test alert reports on each target', async () => {
   await start()
   status = 404
   expect((await server.request('POST', '/api/alerts/test')).body).toEqual([
-    { target: 'webhook-1', error: 'it answered 404' },
+    { target: '/hook', error: 'it answered 404' },
+  ])
+})
+
+test('an alert is dropped if its issue is gone before it is sent', async () => {
+  await start()
+  status = 500
+  const spans = turn([call('export', {}, 'ok', { ms: 70_000 }), say('Here.')])
+  await send(spans.slice(-1))
+  await send(spans)
+  status = 200
+  expect((await delivered()).map((alert) => alert.title).sort()).toEqual([
+    'The tool export is slow',
+    'Turns of helper are slow, with most of the time in the tool export',
   ])
 })

@@ -39,6 +39,7 @@ test('two loops in one turn are two findings', async () => {
   const findings = await findingsOf([
     ...times(4, () => call('search', { q: 'a' }, '[]')),
     ...times(4, () => call('search', { q: 'b' }, '[]')),
+    say('Nothing.'),
   ])
   expect(new Set(findings.map((finding) => finding.findingId)).size).toBe(2)
   expect(new Set(findings.map((finding) => finding.issueId)).size).toBe(1)

@@ -85,6 +85,7 @@ test('it can be switched off, also for one tool, and saved switched off', async 
 test.each([
   ['SELECT turn_id FROM turns', 'the rule returns no `span_ids` or `message` or `group_by`'],
   ['SELECT latency FROM turns', 'did you mean `duration_ms`?'],
+  ['SELECT findings FROM sessions', 'findings'],
   ['DELETE FROM turns', 'only a SELECT'],
   ['SELECT turn_id, span_ids, message, rule AS group_by FROM findings', 'a rule cannot read `findings`'],
 ])('%s is not saved', async (sql, error) => {
@@ -104,6 +105,7 @@ test('a rule that fails on one turn shows its error, and still checks the others
   await server.send(request([...refund(4, 'lots'), ...refund(5, 300), ...refund(6, 1)]))
   expect(await flagged('large-refund')).toEqual([2, 3, 5].map(traceIdOf))
   expect((await ruleNamed('large-refund')).failure).toMatchObject({
+    turns: 1,
     error: expect.stringContaining('lots'),
     hint: expect.stringContaining('TRY_CAST'),
   })

@@ -93,6 +93,26 @@ test('an issue regresses only by a turn that began after the fix', async () => {
   expect([await setState('resolved'), await setState('open')]).toEqual(['resolved', 'open'])
 })
 
+test('an issue that struck once takes many clean turns to believe gone', async () => {
+  await send([
+    ...times(100, (i) => [turn(healthy, i)]),
+    turn(looping(), 100),
+    ...times(15, (i) => [turn(healthy, 110 + i)]),
+  ])
+  await setState('resolved', 105)
+  expect((await detail()).recovery).toMatchObject({
+    convincing: false,
+    text: expect.stringContaining('1 of 101 turns'),
+  })
+})
+
+test('a tool that is called many times in each turn has a baseline too', async () => {
+  const busy = (minute, ms) =>
+    turn([...times(15, (i) => call('lookup', { i }, `r${i}`)), call('lookup', {}, 'x', { ms }), say('Here.')], minute)
+  await send([...times(25, (i) => [busy(i, 50)]), busy(30, 4000)])
+  expect(await server.sql('SELECT rule, turns FROM issues')).toEqual([{ rule: 'slow-step', turns: 1 }])
+})
+
 test('a muted issue stays muted, and flags no session', async () => {
   await send([turn(looping(), 0)])
   await setState('muted')

@@ -95,6 +95,31 @@ test('a turn with no root is not pending while it waits, and closes once it has 
   await server.close()
 })
 
+test('steady traffic does not starve a rescan, and a span that arrives during one counts as traffic', async () => {
+  const telemetry = await openDuckDB(join(folder.path, 'telemetry.duckdb'))
+  const append = (trace) =>
+    telemetry.append(readRequest(looping(trace)).spans.map((span) => ({ span, imported: false })))
+  const scan = async (recipe) => {
+    const batch = await telemetry.changes.next({ recipe, quietBefore: 0 })
+    await batch.saveTurns(batch.turns.map((changed) => assembleTurn(changed, () => null)))
+    await batch.finish()
+    return batch.turns.map(({ spans, live }) => [Number(spans[0].traceId), live])
+  }
+  await append(1)
+  await append(2)
+  await scan('old')
+  await append(2)
+  await append(3)
+  expect([await scan('new'), await scan('new')]).toEqual([
+    [
+      [1, false],
+      [2, true],
+    ],
+    [[3, true]],
+  ])
+  await telemetry.close()
+})
+
 test('a data folder from a newer version is refused', async () => {
   const path = join(folder.path, 'telemetry.duckdb')
   await (await openDuckDB(path)).close()

@@ -61,13 +61,15 @@ function Issues({ list: { issues, totals } }: { list: IssueList }): ReactNode {
   )
 }
 
-function describeTotals({ affectedTurns, allTurns, wastedMs, wastedTokens, wastedUsd }: IssueList['totals']): string {
+function describeTotals(totals: IssueList['totals']): string {
+  const { affectedTurns, allTurns, wastedMs, wastedTokens, wastedUsd, atLeast } = totals
   if (affectedTurns === 0) return `${formatCount(allTurns, 'turn')} stored`
   const touch = `Open issues touch ${formatCount(affectedTurns)} of ${formatCount(allTurns, 'turn')} (${formatPercent(affectedTurns / allTurns)})`
   const waste = [
-    wastedMs !== null && formatDuration(wastedMs),
-    wastedTokens !== null && formatCount(wastedTokens, 'token'),
-    wastedUsd === null ? wastedTokens !== null && 'an unknown sum of money' : formatUsd(wastedUsd),
-  ].filter((part) => part !== false)
-  return waste.length > 0 ? `${touch}, and wasted ${new Intl.ListFormat('en-GB').format(waste)}` : touch
+    wastedMs && formatDuration(wastedMs),
+    wastedTokens && formatCount(wastedTokens, 'token'),
+    wastedUsd === null ? wastedTokens && 'an unknown sum of money' : wastedUsd && formatUsd(wastedUsd),
+  ].filter((part) => typeof part === 'string')
+  if (waste.length === 0) return touch
+  return `${touch}, and wasted ${atLeast ? 'at least ' : ''}${new Intl.ListFormat('en-GB').format(waste)}`
 }

@@ -47,6 +47,9 @@ function walk(node: Json | undefined, outer: Scope): void {
   const scope = walkCtes(cteMap, outer)
 
   if (node.class === 'FUNCTION' || node.class === 'WINDOW') checkFunction(node)
+  if (node.class === 'TYPE' && foldCase(node.type_name) === 'array') {
+    throw new SqlError('arrays of a fixed size are not supported', 'Cast to a list, as in INTEGER[].')
+  }
   if (node.class === 'PARAMETER') throw new SqlError('parameters are not supported', 'Write the value in the query.')
   if (node.class === undefined && typeof node.type === 'string') {
     if ('cte_map' in node && !QUERY_NODES.includes(node.type)) throw new SqlError('this query writes', ONLY_SELECT)

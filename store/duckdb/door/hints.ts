@@ -48,6 +48,12 @@ function unknownColumn(name: string, columns: Map<string, string[]>): SqlError {
   if (all.includes(name.toLowerCase())) {
     return new SqlError(`no column \`${name}\` at that place`, `Check the alias and what subqueries select. ${listing}`)
   }
+  if (/^(session|user)_id$/i.test(name)) {
+    return new SqlError(
+      `no column \`${name}\` in ${where}; it is in \`turns\``,
+      'Add JOIN turns USING (project, turn_id).',
+    )
+  }
   return notFound(`no column \`${name}\` in ${where}`, closest(name, all), `${listing} Text goes in 'single quotes'.`)
 }
 

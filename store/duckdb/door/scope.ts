@@ -31,7 +31,10 @@ export async function narrowViews(connection: DuckDBConnection, views: string[],
         view === 'sessions' ? ofSessions : name === 'spans' ? `seq >= ${seq}` : `revision >= ${revision} AND ${ofTurns}`
       return `(FROM ${table} WHERE ${condition})`
     })
+    const columns = view === 'sessions' ? '* EXCLUDE (findings)' : '*'
     // The limit keeps the rule's own conditions from being tried on other turns' rows, where they could fail.
-    await connection.run(`CREATE TEMP VIEW ${view} AS FROM (${narrowed}) LIMIT ${Number.MAX_SAFE_INTEGER}`)
+    await connection.run(
+      `CREATE TEMP VIEW ${view} AS SELECT ${columns} FROM (${narrowed}) LIMIT ${Number.MAX_SAFE_INTEGER}`,
+    )
   }
 }

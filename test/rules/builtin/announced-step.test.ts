@@ -6,6 +6,9 @@ const ending = (answer) => [`"${answer}"`, [call('get_order', {}, 'paid'), say(a
 ruleTable('announced-step', {
   fires: [
     'Let me check that for you.',
+    'One moment while I pull up your account...',
+    'Checking your order now…',
+    'Give me a second to look into it.',
     'The order is paid. I’ll now process the refund.',
     'I will look it up. One moment, please.',
     "Now let's run the tests:",
@@ -19,6 +22,8 @@ ruleTable('announced-step', {
       'Let me check: it has shipped.',
       'Let me check that. It has shipped.',
       "I'll be happy to help.",
+      "Just say the word and I'll cancel it.",
+      'Here is a draft.\n"Thanks, I will look into it."',
     ].map(ending),
     [
       'an announcement that is followed by the step',

@@ -15,6 +15,7 @@ ruleTable('empty-answer', {
       [order],
       { attributes: callsOnly, expect: { message: 'after a tool call' } },
     ],
+    ['a turn that ends once a tool has run', [order], { expect: { severity: 'medium' } }],
   ],
   quiet: [
     ['an answer', [order, say('Shipped.')]],
@@ -23,5 +24,6 @@ ruleTable('empty-answer', {
     ['content that was not recorded', [say('')], { content: false }],
     ['an empty reply of a sub-agent', [call('researcher', {}, 'none', { inside: [say('')] }), say('Nothing.')]],
     ['a reply that was cut off, which has its own rule', [say('', { finish: 'length' })]],
+    ['a call that is left for the client to run', [order], { toolSpans: false }],
   ],
 })

@@ -38,6 +38,11 @@ ruleTable('error-retry', {
       [...times(3, () => refund()), call('refund', { id: 1 }, 'ok')],
       { expect: { spans: 3 } },
     ],
+    [
+      'an error that names a customer',
+      times(3, () => refund('Card declined for Ada Example')),
+      { expect: { title: 'refund is retried unchanged after it fails with "Card declined for …"' } },
+    ],
   ],
   quiet: [
     ['two tries at a passing fault', times(2, () => refund())],
@@ -59,6 +64,10 @@ ruleTable('error-retry', {
     [
       'a flaky tool that works every other time',
       times(4, (i) => [fail('next_page', {}, 'timeout'), call('next_page', {}, `page ${i}`)]),
+    ],
+    [
+      'waiting for a service to come up',
+      times(5, () => [fail('health', {}, 'connection refused'), call('sleep', {}, 'ok')]),
     ],
   ],
 })

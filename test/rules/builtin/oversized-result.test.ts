@@ -11,12 +11,12 @@ ruleTable('oversized-result', {
       [dump(100_000), reading, reading],
       { expect: { severity: 'low', wastedTokens: 30_000, message: '100,000 characters' } },
     ],
-    ['a huge one', [dump(250_000), say('Here.')], { expect: { severity: 'medium', wastedTokens: null } }],
+    ['a huge one', [dump(250_000), say('Here.')], { expect: { severity: 'medium', wastedTokens: 0 } }],
   ],
   quiet: [
     ['a result at the limit', [dump(40_000), reading]],
     ['one that no model reads', [dump(100_000)]],
-    ['an image', [call('screenshot', {}, { data: 'iVBORw0K'.repeat(20_000) }), reading]],
+    ['an image', [call('screenshot', {}, { data: 'iVBORw0K'.repeat(800_000) }), reading]],
     [
       'a tool that may return more',
       [dump(100_000), reading],

@@ -16,6 +16,12 @@ ruleTable('provider-error', {
       [refused('529 Overloaded'), refused('529 Overloaded'), say('Hello.')],
       { expect: { severity: 'medium', spans: 2 } },
     ],
+    ['a timeout that is worded as an abort', [refused('The operation was aborted due to timeout')]],
+    [
+      'a storm whose own rule is off',
+      times(3, () => refused('429')),
+      { config: { rules: { 'rate-limit-storm': { enabled: false } } } },
+    ],
   ],
   quiet: [
     ['a call that the user cancelled', [refused('This operation was aborted')]],

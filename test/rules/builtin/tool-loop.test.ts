@@ -50,7 +50,7 @@ ruleTable('tool-loop', {
     [
       'one throwaway word',
       WORDS.map((word) =>
-        call('shell', { command: `git status # ${word}` }, 'On branch main, nothing to commit, tree clean'),
+        call('shell', { command: `git status; true ${word}` }, 'On branch main, nothing to commit, tree clean'),
       ),
       { expect: { spans: 8, message: 'all but the same' } },
     ],
@@ -61,6 +61,10 @@ ruleTable('tool-loop', {
     [
       'the same in plain text',
       times(4, (i) => search(`[2026-12-01T10:00:0${i}Z] Wall time: 0.0${i} seconds. No results (attempt ${i})`)),
+    ],
+    [
+      'creating the same thing again and again',
+      times(4, (i) => call('create_ticket', { about: 'boots' }, { ticket_id: i, status: 'created' })),
     ],
     ['checking the clock', times(33, (i) => call('clock', {}, `2026-12-01 10:00:${10 + i}`))],
     ['talk between the calls', times(3, (i) => [search(), say(`Thinking ${i}`)])],
@@ -111,8 +115,40 @@ ruleTable('tool-loop', {
       times(2, () => search()),
       { config: { overrides: [{ tool: 'search', rules: { 'tool-loop': { minRepeats: 2 } } }] } },
     ],
+    [
+      'to-do updates, logs and thoughts in between',
+      times(3, (i) => [
+        search(),
+        call('todo_write', { i }, 'ok'),
+        call('log_progress', { i }, 'ok'),
+        call('ponder', { thought: WORDS[i] }, ''),
+      ]),
+      { expect: { spans: 3 } },
+    ],
+    ['data that only sounds pending', times(4, () => call('get_sleep_data', {}, [{ name: 'Running shoes' }]))],
+    ['43 equal calls in one reply', [together(...times(43, () => search()))], { expect: { spans: 43 } }],
+    [
+      'a command whose description and comment vary',
+      times(3, (i) => call('shell', { command: `git status # ${WORDS[i]}`, description: WORDS[i] }, 'clean')),
+    ],
+    ['paging on past the end', times(10, (page) => search('[]', { query: 'a', page }))],
+    [
+      'a Python dict with an id and a timing',
+      times(3, (i) => search(`{'hits': [], 'request_id': 'r${i}', 'latency_ms': ${i}}`)),
+    ],
+    [
+      'the same code under new thoughts',
+      times(4, (i) => [say(CODE.replace('look it up', WORDS[i])), user('Observation: []')]),
+    ],
+    ['a result full of padding', times(3, () => search(`Please call${' '.repeat(50_000)}us`))],
+    ['long arguments', times(3, () => call('put', { text: 'the next page after this '.repeat(20_000) }, 'ok'))],
   ],
   quiet: [
+    ['a tool that hands out ids', times(5, (i) => call('next_job', {}, { job_id: uuid(i) }))],
+    [
+      'clicking on to pages that differ',
+      times(6, (i) => [call('click', { on: 'Next' }, 'ok'), call('read_page', {}, `page ${i}`)]),
+    ],
     ['pagination', times(30, page)],
     ['pagination by a cursor that the server keeps', times(10, (i) => call('next_page', {}, { items: [{ id: i }] }))],
     ['batch work', times(20, (i) => call('send_email', { to: `customer${i}@example.com` }, 'ok'))],
@@ -160,6 +196,21 @@ ruleTable('tool-loop', {
       'a tool for which it is switched off',
       times(9, () => search()),
       { config: { overrides: [{ tool: 'search', rules: { 'tool-loop': { enabled: false } } }] } },
+    ],
+    ['scrolling by an action', times(8, () => call('computer', { action: 'scroll' }, 'ok'))],
+    ...['CREATING', 'submitted'].map((status) => [
+      `polling while ${status}`,
+      times(6, () => call('get_job', {}, { status })),
+    ]),
+    ['results without arguments', times(20, () => call('send_email', undefined, 'ok'))],
+    [
+      'tickets that differ only in their description',
+      WORDS.map((description) => call('create_ticket', { queue: 1, description }, 'ok')),
+    ],
+    [
+      'tools that a pattern switches it off for',
+      times(9, () => search()),
+      { config: { overrides: [{ tool: 'sea*', rules: { 'tool-loop': { enabled: false } } }] } },
     ],
   ],
 })

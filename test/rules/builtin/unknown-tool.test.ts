@@ -24,5 +24,6 @@ ruleTable('unknown-tool', {
     ["a provider's own tool that worked", [call('web_search', {}, 'ok')], offered],
     ['a failure when no list was sent', [fail('cancel', {}, 'order not found')]],
     ['a shell that lacks a command', [fail('shell', { command: 'foo' }, 'unknown command: foo')]],
+    ['a database that lacks a function', [fail('run_query', {}, 'Unknown function: DATEDIFF')]],
   ],
 })

@@ -27,6 +27,14 @@ ruleTable('unreported-failure', {
       'a failure that only a sub-agent admitted',
       [call('billing', {}, 'finished', { inside: [refund(), say('The refund failed.')] }), DONE],
     ],
+    ...[
+      'Your refund has been processed. Sorry for the inconvenience!',
+      "I'm sorry your order arrived damaged. I've issued a full refund.",
+      'Refunded. Please note that this cannot be undone.',
+      "Refund issued. If you don't see it, write to us.",
+      'The refund went through without any issues.',
+    ].map((answer) => [`"${answer}"`, [refund(), say(answer)], { expect: { severity: 'high' } }]),
+    ['an answer given through a tool', [refund(), call('final_answer', { answer: 'Your refund is done.' }, '')]],
   ],
   quiet: [
     ...[
@@ -49,5 +57,11 @@ ruleTable('unreported-failure', {
     ['an answer in a language that it cannot read', [refund(), say('Leider hat die Erstattung nicht geklappt.')]],
     ['an answer that was not recorded', [refund(), DONE], { content: false }],
     ['a turn that is still open', [refund(), DONE], { root: false, quiet: false }],
+    ...[
+      "I hit a snag with the refund; I've escalated it.",
+      'Sorry, your refund is delayed.',
+      "The refund wasn't possible, but your address has been updated.",
+    ].map((answer) => [`"${answer}"`, [refund(), say(answer)]]),
+    ['a retry with the id as text', [refund(1), call('refund', { id: '1' }, 'ok'), DONE]],
   ],
 })
