@@ -60,7 +60,7 @@ test('a slow turn shows where its time went', async () => {
 
 test('a finding leads to its calls, however far down they are', async () => {
   const steps = [...times(120, (index) => call('read_page', { index }, `page ${index}`)), ...times(5, () => search)]
-  await app.server.send(request(agentTurn(steps, { trace: 8 }), { 'service.name': 'long' }))
+  await app.server.send(request(agentTurn([...steps, say('Nothing.')], { trace: 8 }), { 'service.name': 'long' }))
   const page = await app.open(`/turns/${traceIdOf(8)}`)
   await page.getByRole('button', { name: 'Go to the calls' }).click()
   expect(await page.locator(':focus').innerText()).toMatch(/search_products\s+×5/)
