@@ -48,7 +48,7 @@ function isErrorObject(result: JsonObject, tool: string): boolean {
     typeof error === 'string' ? !/^(none|null|false|0)?$/i.test(error) : isFilled(error),
     isFilled(errors) && Object.entries(result).every(([key, value]) => key === 'errors' || !value),
     success === false || ok === false || result.isError === true || result.is_error === true,
-    status === 'error' || (/^fail(ed|ure)$/i.test(String(status)) && !LOOKS_UP.test(tool)),
+    status === 'error' || (typeof status === 'string' && /^fail(ed|ure)$/i.test(status) && !LOOKS_UP.test(tool)),
     httpStatus !== undefined && httpStatus >= 400 && httpStatus < 600,
     (result.exit_code ?? result.exitCode ?? result.returncode) && stderr,
   ].some(Boolean)

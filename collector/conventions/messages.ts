@@ -46,7 +46,8 @@ export function readMessages(attribute: Json | undefined, role: Role): Part[] | 
 
 function readMessage(wrapped: JsonObject, fallback: Role): Part[] | undefined {
   // LangChain serialises a message as its class name beside its fields.
-  const className = Array.isArray(wrapped.id) ? /^(\w+?)Message/.exec(String(wrapped.id.at(-1)))?.[1] : undefined
+  const path = Array.isArray(wrapped.id) ? wrapped.id.at(-1) : undefined
+  const className = typeof path === 'string' ? /^(\w+?)Message/.exec(path)?.[1] : undefined
   const message = [wrapped.kwargs, wrapped.type && wrapped.data].find(isObject) ?? wrapped
   const named = textAt(message, 'role') ?? className ?? textAt(wrapped, 'type') ?? ''
   const role = ROLES.get(named.toLowerCase()) ?? (message.role || message.parts ? fallback : undefined)
@@ -107,7 +108,7 @@ export function readCall(call: JsonObject): CallPart {
 
 function readResult(holder: JsonObject, value: Json | undefined): ResultPart {
   const flagged = holder.is_error === true || holder.isError === true || holder.status === 'error'
-  const typed = [holder.type, isObject(value) ? value.type : null].some((type) => /^error-|-error$/.test(String(type)))
+  const typed = [holder, value].filter(isObject).some((part) => /^error-|-error$/.test(textAt(part, 'type') ?? ''))
   return {
     type: 'result',
     id: textAt(holder, 'tool_call_id', 'call_id', 'callId', 'toolCallId', 'tool_use_id', 'id'),
@@ -120,7 +121,9 @@ function readResult(holder: JsonObject, value: Json | undefined): ResultPart {
 /** Takes off the envelope that says only "this is text" or "this is JSON". */
 function unwrapResult(value: Json | undefined): Json | undefined {
   const isEnvelope = (item: Json | undefined): item is JsonObject =>
-    isObject(item) && /^(error-)?(text|json|content)$|_text$/.test(String(item.type)) && Object.keys(item).length <= 3
+    isObject(item) &&
+    /^(error-)?(text|json|content)$|_text$/.test(textAt(item, 'type') ?? '') &&
+    Object.keys(item).length <= 3
   const inner = (item: JsonObject): Json => item.value ?? item.text ?? item.content ?? item
   if (isEnvelope(value)) return inner(value)
   if (!Array.isArray(value) || value.length === 0 || !value.every(isEnvelope)) return value

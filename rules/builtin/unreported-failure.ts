@@ -1,6 +1,6 @@
 import { excerpt } from '../../store/format.ts'
 import { groupBy } from '../../store/group.ts'
-import { decodeJson, isObject } from '../../store/json.ts'
+import { canonicalJson, decodeJson, isObject } from '../../store/json.ts'
 import type { ToolCall, Turn } from '../../store/turn.ts'
 import { answerOf, answerSpanId, endsByTool, ownModelCalls } from '../answer.ts'
 import { errorShape } from '../error-shape.ts'
@@ -85,5 +85,5 @@ function subjectsOf(call: ToolCall): string[] {
   const args = decodeJson(call.arguments ?? '')
   return Object.entries(isObject(args) ? args : {})
     .filter(([key]) => /^(id|to|email|recipient|order)$/.test(wordsOf(key).at(-1) ?? ''))
-    .map(([, value]) => String(value).toLowerCase())
+    .map(([, value]) => (typeof value === 'string' ? value : canonicalJson(value)).toLowerCase())
 }
