@@ -1,17 +1,24 @@
 import { Hono } from 'hono'
 import { bodyLimit } from 'hono/body-limit'
-import { z } from 'zod'
 import { receiveOverHttp } from '../collector/http.ts'
 import { SqlError } from '../store/sql.ts'
-import { parseBody, RequestError } from './errors.ts'
-import { issueRoutes } from './issues.ts'
+import { alertHandlers } from './alerts.ts'
+import { demoHandlers } from './demo.ts'
+import { RequestError } from './errors.ts'
+import { issueHandlers } from './issues.ts'
+import { mount } from './mount.ts'
+import { overviewHandlers } from './overview.ts'
 import { pageRoutes } from './pages.ts'
-import { ruleRoutes } from './rules.ts'
+import { ruleHandlers } from './rules.ts'
+import { serverHandlers } from './server.ts'
 import type { Services } from './services.ts'
-import { traceRoutes } from './traces.ts'
-import type { ApiError, Health } from './types.ts'
+import { sessionHandlers } from './sessions.ts'
+import { sqlHandlers } from './sql.ts'
+import { turnHandlers } from './turns.ts'
+import type { ApiError } from './types.ts'
 
 export interface AppOptions {
+  version: string
   /** The folder of the built web app. Without it there are no pages. */
   webRoot?: string | undefined
   onError(error: unknown): void
@@ -20,8 +27,19 @@ export interface AppOptions {
 const MAX_JSON_BYTES = 1024 * 1024
 const SQL_STATUS = { invalid: 400, timeout: 408, busy: 429 } as const
 
-export function createApp(services: Services, { webRoot, onError }: AppOptions): Hono {
-  const { telemetry, intake, engine } = services
+export function createApp(services: Services, { version, webRoot, onError }: AppOptions): Hono {
+  const { intake } = services
+  const handlers = {
+    ...serverHandlers(services, version),
+    ...issueHandlers(services),
+    ...sessionHandlers(services),
+    ...turnHandlers(services),
+    ...overviewHandlers(services),
+    ...sqlHandlers(services),
+    ...ruleHandlers(services),
+    ...alertHandlers(services),
+    ...demoHandlers(services),
+  }
   const tooLarge = (): never => {
     throw new RequestError(413, 'the body is over 1 MiB', 'Send a shorter one.')
   }
@@ -29,20 +47,13 @@ export function createApp(services: Services, { webRoot, onError }: AppOptions):
     .all('/v1/traces', (c) => receiveOverHttp(c.req.raw, intake))
     .post('/api/import', (c) => receiveOverHttp(c.req.raw, intake, { imported: true, project: c.req.query('project') }))
     .use('/api/*', bodyLimit({ maxSize: MAX_JSON_BYTES, onError: tooLarge }))
-    .get('/api/health', async (c) => c.json({ status: 'ok', pendingTurns: await engine.pending() } satisfies Health))
-    .post('/api/sql', async (c) => {
-      const { sql } = await parseBody(c, z.object({ sql: z.string() }), '{"sql": "SELECT * FROM turns LIMIT 10"}')
-      return c.json(await telemetry.sql.run(sql))
-    })
-    .route('/api', traceRoutes(telemetry.reads))
-    .route('/api', issueRoutes(services))
-    .route('/api', ruleRoutes(services))
+    .route('/', mount(handlers))
     .all('/api/*', (c) => c.notFound())
   if (webRoot) app.route('/', pageRoutes(webRoot))
 
   return app
     .notFound((c) => {
-      const hint = 'Exporters send traces to POST /v1/traces. The other routes are listed in docs/api.md.'
+      const hint = 'Exporters send traces to POST /v1/traces. GET /api/openapi.json lists the other routes.'
       return c.json({ error: `no route ${c.req.method} ${c.req.path}`, hint } satisfies ApiError, 404)
     })
     .onError((error, c) => {

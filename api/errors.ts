@@ -1,4 +1,3 @@
-import type { Context } from 'hono'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
 import type { z } from 'zod'
 
@@ -21,14 +20,6 @@ export function parse<Output>(schema: z.ZodType<Output>, value: unknown, hint: s
     path.length > 0 ? `${path.join('.')}: ${message}` : message,
   )
   throw new RequestError(400, problems.join('; '), hint)
-}
-
-export async function parseBody<Output>(c: Context, schema: z.ZodType<Output>, example: string): Promise<Output> {
-  const hint = `Send JSON such as ${example}`
-  const body = await c.req.json().catch(() => {
-    throw new RequestError(400, 'the body is not valid JSON', hint)
-  })
-  return parse(schema, body, hint)
 }
 
 export function found<Value>(value: Value | null | undefined, what: string): Value {

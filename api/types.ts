@@ -1,55 +1,53 @@
-// What the routes answer with. The web app imports nothing else of the server's.
-import type { Delivery } from '../rules/alerts/outbox.ts'
-import type { AlertTarget } from '../rules/alerts/targets.ts'
-import type { RuleInfo } from '../rules/catalogue.ts'
-import type { IssueReport } from '../rules/issues/report.ts'
-import type { Issue, IssueState, IssueTotals } from '../store/issues.ts'
-import type { Span, Timed } from '../store/span.ts'
+// The contract as its clients see it. The web app imports nothing else of the server's.
+import type { z } from 'zod'
+import type { apiError } from './contract/common.ts'
+import type { ENDPOINTS } from './contract/index.ts'
+import type { ParamNames } from './endpoint.ts'
 
-export type { RuleInfo } from '../rules/catalogue.ts'
-export type { CoverageGap } from '../rules/coverage.ts'
-export type { Backtest } from '../rules/custom/backtest.ts'
-export type { RuleTuning } from '../rules/rulebook.ts'
-export type { Finding, Mark, MarkedFinding, Severity } from '../store/finding.ts'
-export type { Issue, IssueState } from '../store/issues.ts'
 export type { Json } from '../store/json.ts'
-export type { SpanKind } from '../store/span.ts'
-export type { SqlResult } from '../store/sql.ts'
-export type { ProjectSummary, SessionDetail, SessionPage, SessionSummary, TurnDetail } from '../store/telemetry.ts'
 
-export interface Health {
-  status: 'ok'
-  pendingTurns: number
-}
+type Contract = typeof ENDPOINTS
+export type Route = keyof Contract
+export type Answer<Of extends Route> = z.output<Contract[Of]['answer']>
+export type BodyOf<Of extends Route> = Contract[Of] extends { body: infer Schema } ? z.input<Schema> : never
 
-export interface ApiError {
-  error: string
-  hint: string
-}
+/** All of a query travels as text, so a flag can be given as a boolean. */
+export type QueryOf<Of extends Route> = Contract[Of] extends { query: infer Schema }
+  ? { [Key in keyof z.input<Schema>]: z.input<Schema>[Key] | Extract<Parsed<Schema, Key>, boolean> }
+  : never
+type Parsed<Schema, Key> = z.output<Schema>[Key & keyof z.output<Schema>]
 
-export type SpanDetail = Omit<Span, 'startNs' | 'endNs'> & Timed
+export type RequestOf<Of extends Route> = Part<'params', ParamNames<Of>, Record<ParamNames<Of>, string>> &
+  Partial<Part<'query', QueryOf<Of>>> &
+  Part<'body', BodyOf<Of>>
+type Part<Name extends string, IfAny, Value = IfAny> = [IfAny] extends [never]
+  ? Partial<Record<Name, never>>
+  : Record<Name, Value>
 
-export interface IssueList {
-  issues: Issue[]
-  counts: Record<IssueState, number>
-  totals: IssueTotals
-}
+export type ApiError = z.output<typeof apiError>
+export type Health = Answer<'GET /api/health'>
+export type ProjectSummary = Answer<'GET /api/projects'>[number]
+export type SqlResult = Answer<'POST /api/sql'>
 
-/** With what its rule finds, and what to do about that. */
-export type IssueDetail = IssueReport & { summary: string; advice: string }
+export type IssueList = Answer<'GET /api/issues'>
+export type IssueDetail = Answer<'GET /api/issues/{id}'>
+export type Issue = IssueDetail['issue']
+export type IssueState = Issue['state']
+export type Severity = Issue['severity']
+export type CoverageGap = Answer<'GET /api/coverage'>[number]
 
-export interface RuleList {
-  rules: RuleInfo[]
-  /** Set while history is being scanned again. */
-  rescan: { done: number; total: number } | null
-}
+export type SessionPage = Answer<'GET /api/sessions'>
+export type SessionDetail = Answer<'GET /api/sessions/{sessionId}'>
+export type SessionSummary = SessionDetail['session']
+export type TurnDetail = Answer<'GET /api/turns/{traceId}'>
+export type Finding = TurnDetail['findings'][number]
+export type Mark = NonNullable<Finding['mark']>
+export type SpanDetail = Answer<'GET /api/traces/{traceId}/spans/{spanId}'>
+export type SpanKind = SpanDetail['kind']
 
-export interface AlertStatus {
-  targets: (Pick<AlertTarget, 'name' | 'type' | 'minSeverity' | 'events'> & { project: string | null })[]
-  deliveries: Delivery[]
-}
-
-export interface AlertTest {
-  target: string
-  error: string | null
-}
+export type RuleList = Answer<'GET /api/rules'>
+export type RuleInfo = RuleList['rules'][number]
+export type RuleTuning = RuleInfo['tunings'][number]
+export type Backtest = Answer<'POST /api/rules/test'>
+export type AlertStatus = Answer<'GET /api/alerts'>
+export type AlertTest = Answer<'POST /api/alerts/test'>[number]

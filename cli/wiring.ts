@@ -85,7 +85,7 @@ export async function wire({ stores: { telemetry, workspace }, config, log, webR
 
   return {
     ...services,
-    app: createApp(services, { webRoot, onError: logError('A request failed') }),
+    app: createApp(services, { version: VERSION, webRoot, onError: logError('A request failed') }),
     start(url) {
       ownUrl = url
       engine.start()

@@ -153,7 +153,9 @@ export async function openRulebook({
       const { custom } = edition.entries.find(({ rule }) => rule.id === id) ?? {}
       if (custom?.problem) return { error: custom.problem, hint: `Mend ${custom.path}.`, at: Date.now(), turns: 0 }
       const failure = failures.items.get(id)
-      return failure?.edition === edition.id ? failure : null
+      if (failure?.edition !== edition.id) return null
+      const { error, hint, at, turns } = failure
+      return { error, hint, at, turns }
     },
     async tune(id, all) {
       await (all.length > 0 ? tunings.put(id, all) : tunings.remove(id))

@@ -25,7 +25,7 @@ export interface RuleSettings {
 
 // YAML reads a name such as 2024 as a number.
 const name = z.union([z.string().min(1), z.number().transform(String)]).optional()
-export const NARROWING: Record<'project' | 'agent' | 'tool', typeof name> = { project: name, agent: name, tool: name }
+const NARROWING: Record<'project' | 'agent' | 'tool', typeof name> = { project: name, agent: name, tool: name }
 
 /** Any of a rule's options, without their defaults: what is left out stays as the wider setting has it. */
 export function tuningSchema(rule: Pick<Rule, 'options'>): z.ZodType<Record<string, unknown>> {

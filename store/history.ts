@@ -27,21 +27,23 @@ export interface Sample {
   flagged: boolean
 }
 
+export const GAPS = [
+  'dialect',
+  'arguments',
+  'results',
+  'tool-spans',
+  'tool-definitions',
+  'answers',
+  'finish-reasons',
+  'tokens',
+  'cache-tokens',
+  'prices',
+  'roots',
+  'attributes',
+  'history',
+] as const
 /** Something that telemetry can lack, and that some rule needs. */
-export type Gap =
-  | 'dialect'
-  | 'arguments'
-  | 'results'
-  | 'tool-spans'
-  | 'tool-definitions'
-  | 'answers'
-  | 'finish-reasons'
-  | 'tokens'
-  | 'cache-tokens'
-  | 'prices'
-  | 'roots'
-  | 'attributes'
-  | 'history'
+export type Gap = (typeof GAPS)[number]
 
 export interface GapCount {
   project: string

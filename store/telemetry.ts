@@ -1,9 +1,11 @@
-import type { Finding, MarkedFinding, Severity } from './finding.ts'
+import type { Finding } from './finding.ts'
 import type { History } from './history.ts'
 import type { Issues } from './issues.ts'
-import type { Span, Timed } from './span.ts'
+import type { Reads } from './reads.ts'
+import type { Sessions } from './sessions.ts'
+import type { Span } from './span.ts'
 import type { SqlDoor } from './sql.ts'
-import type { Message, ModelCall, SpanOutline, ToolCall, Turn, TurnSummary } from './turn.ts'
+import type { Turn } from './turn.ts'
 
 /** All that the rest of Tracehound knows of the telemetry database. */
 export interface Telemetry {
@@ -11,6 +13,7 @@ export interface Telemetry {
   append(spans: ReceivedSpan[]): Promise<void>
   changes: ChangeFeed
   reads: Reads
+  sessions: Sessions
   issues: Issues
   history: History
   sql: SqlDoor
@@ -58,69 +61,3 @@ export interface ChangedTurn {
   /** It changed because of traffic, and not by an import or a rescan. */
   live?: boolean
 }
-
-export interface Reads {
-  projects(): Promise<ProjectSummary[]>
-  /** Flagged sessions first, worst severity on top, then the newest. */
-  sessions(query: SessionQuery): Promise<SessionPage>
-  /** Without a project, the session of that id that was active last. */
-  session(sessionId: string, project?: string): Promise<SessionDetail | null>
-  turn(traceId: string): Promise<TurnDetail | null>
-  span(traceId: string, spanId: string): Promise<Span | null>
-  /** Every finding, with the turns in order of time. */
-  findings(): Promise<Finding[]>
-}
-
-export interface ProjectSummary {
-  project: string
-  turns: number
-  /** Traces with no agent, model or tool span. */
-  otherTraces: number
-  spans: number
-}
-
-export interface SessionQuery {
-  project?: string | undefined
-  withOtherTraces: boolean
-  limit: number
-  offset: number
-}
-
-export interface SessionSummary extends Timed {
-  project: string
-  sessionId: string
-  userId: string | null
-  /** The name and the start of the input of its first turn. */
-  name: string
-  input: string | null
-  turns: number
-  inputTokens: number | null
-  outputTokens: number | null
-  costUsd: number | null
-  /** Leaves out the findings of muted issues, and those marked wrong. */
-  flags: { rule: string; severity: Severity; findings: number }[]
-}
-
-export interface SessionPage {
-  sessions: SessionSummary[]
-  total: number
-  flagged: number
-}
-
-export interface SessionDetail {
-  session: SessionSummary
-  /** With the number of findings that flag each, and the worst of their severities. */
-  turns: (Omit<TurnSummary, 'input' | 'output'> & { findings: number; severity: Severity | null })[]
-}
-
-/** Long texts are cut at `PREVIEW_LENGTH` characters, and end in an ellipsis. The span has them whole. */
-export interface TurnDetail {
-  turn: TurnSummary
-  messages: Message[]
-  modelCalls: Omit<ModelCall, 'scope' | 'resumed'>[]
-  toolCalls: Omit<ToolCall, 'scope' | 'episode'>[]
-  spans: SpanOutline[]
-  findings: MarkedFinding[]
-}
-
-export const PREVIEW_LENGTH = 4000

@@ -1,15 +1,26 @@
-import { createRootRoute, createRoute, createRouter, redirect } from '@tanstack/react-router'
-import { IssueScreen } from './issue/IssueScreen.tsx'
+import { createRootRoute, createRoute, createRouter, lazyRouteComponent, redirect } from '@tanstack/react-router'
+import { SetupScreen } from './first-run/SetupScreen.tsx'
 import { IssuesScreen } from './issues/IssuesScreen.tsx'
-import { NewRuleScreen } from './rule/NewRuleScreen.tsx'
-import { RuleScreen } from './rule/RuleScreen.tsx'
+import { readIssuesSearch } from './issues/search.ts'
+import { readOverviewSearch } from './overview/search.ts'
+import { readRuleSearch } from './rule/search.ts'
 import { RulesScreen } from './rules/RulesScreen.tsx'
 import { parseSearch, readSearch, stringifySearch } from './search.ts'
 import { SessionScreen } from './session/SessionScreen.tsx'
 import { SessionsScreen } from './sessions/SessionsScreen.tsx'
+import { readSessionsSearch } from './sessions/search.ts'
 import { CrashScreen, NotFoundScreen } from './shell/fallbacks.tsx'
 import { Shell } from './shell/Shell.tsx'
+import { readSqlSearch } from './sql/search.ts'
+import { readTraceSearch } from './turn/search.ts'
 import { TurnScreen } from './turn/TurnScreen.tsx'
+
+// The screens with charts or an editor bring large libraries, so they load when first opened.
+const IssueScreen = lazyRouteComponent(() => import('./issue/IssueScreen.tsx'), 'IssueScreen')
+const OverviewScreen = lazyRouteComponent(() => import('./overview/OverviewScreen.tsx'), 'OverviewScreen')
+const SqlScreen = lazyRouteComponent(() => import('./sql/SqlScreen.tsx'), 'SqlScreen')
+const RuleScreen = lazyRouteComponent(() => import('./rule/RuleScreen.tsx'), 'RuleScreen')
+const NewRuleScreen = lazyRouteComponent(() => import('./rule/NewRuleScreen.tsx'), 'NewRuleScreen')
 
 const root = createRootRoute({ component: Shell, validateSearch: readSearch })
 const getParentRoute = (): typeof root => root
@@ -22,18 +33,26 @@ const routeTree = root.addChildren([
       throw redirect({ to: '/issues', search, replace: true })
     },
   }),
-  createRoute({ getParentRoute, path: '/issues', component: IssuesScreen }),
+  createRoute({ getParentRoute, path: '/issues', component: IssuesScreen, validateSearch: readIssuesSearch }),
   createRoute({ getParentRoute, path: '/issues/$issueId', component: IssueScreen }),
+  createRoute({ getParentRoute, path: '/overview', component: OverviewScreen, validateSearch: readOverviewSearch }),
+  createRoute({ getParentRoute, path: '/sql', component: SqlScreen, validateSearch: readSqlSearch }),
+  createRoute({ getParentRoute, path: '/setup', component: SetupScreen }),
   createRoute({ getParentRoute, path: '/rules', component: RulesScreen }),
-  createRoute({ getParentRoute, path: '/rules/$ruleId', component: RuleScreen }),
+  createRoute({ getParentRoute, path: '/rules/$ruleId', component: RuleScreen, validateSearch: readRuleSearch }),
   // Not under /rules, where "new" could be a rule's id.
-  createRoute({ getParentRoute, path: '/new-rule', component: NewRuleScreen }),
+  createRoute({ getParentRoute, path: '/new-rule', component: NewRuleScreen, validateSearch: readSqlSearch }),
   // The final slash makes it an index route, which the wildcard below does not outrank.
-  createRoute({ getParentRoute, path: '/sessions/', component: SessionsScreen }),
-  createRoute({ getParentRoute, path: '/sessions/$sessionId', component: SessionScreen }),
+  createRoute({ getParentRoute, path: '/sessions/', component: SessionsScreen, validateSearch: readSessionsSearch }),
+  createRoute({
+    getParentRoute,
+    path: '/sessions/$sessionId',
+    component: SessionScreen,
+    validateSearch: readTraceSearch,
+  }),
   // Our links escape the slashes in an id. Other people's may not.
-  createRoute({ getParentRoute, path: '/sessions/$', component: SessionScreen }),
-  createRoute({ getParentRoute, path: '/turns/$turnId', component: TurnScreen }),
+  createRoute({ getParentRoute, path: '/sessions/$', component: SessionScreen, validateSearch: readTraceSearch }),
+  createRoute({ getParentRoute, path: '/turns/$turnId', component: TurnScreen, validateSearch: readTraceSearch }),
 ])
 
 export const router = createRouter({

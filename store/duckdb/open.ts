@@ -8,6 +8,7 @@ import { createIssues } from './issues.ts'
 import { TELEMETRY_MIGRATIONS } from './migrations.ts'
 import { createReads } from './reads.ts'
 import { insert, inTransaction, selectOne } from './rows.ts'
+import { createSessions } from './sessions.ts'
 import { toSpanRows } from './span-rows.ts'
 import { CREATE_VIEWS } from './views.ts'
 
@@ -16,10 +17,13 @@ export { IN_MEMORY, StoreLockedError } from './database.ts'
 export async function openDuckDB(path: string, sqlLimits: SqlLimits = SQL_LIMITS): Promise<Telemetry> {
   const { connect, close } = await openDatabase(path, TELEMETRY_MIGRATIONS, CREATE_VIEWS)
   const door = createSqlDoor(connect, sqlLimits)
+  // A transaction gives all the statements of one read the same moment to look at.
+  const read: Connect = (work) => connect((connection) => inTransaction(connection, () => work(connection)))
   return {
     append: await createAppend(connect),
     changes: createChangeFeed(connect),
-    reads: createReads(connect),
+    reads: createReads(read),
+    sessions: createSessions(read),
     issues: createIssues(connect),
     history: createHistory(connect),
     sql: door,

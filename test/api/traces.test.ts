@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
-import { PREVIEW_LENGTH } from '../../store/telemetry.ts'
+import { PREVIEW_LENGTH } from '../../store/reads.ts'
 import { startTestServer } from '../support/server.ts'
 import { agentTurn, call, request, say, span, spanIdOf, times, traceIdOf } from '../support/traces.ts'
 

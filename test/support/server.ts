@@ -5,6 +5,7 @@ import { pino } from 'pino'
 import { vi } from 'vitest'
 import { parseConfig } from '../../cli/config.ts'
 import { startServer } from '../../cli/server.ts'
+import { checkAnswer } from './contract.ts'
 
 export function scratchFolder() {
   const path = mkdtempSync(join(tmpdir(), 'tracehound-'))
@@ -16,7 +17,9 @@ export function clientOf(url: string) {
   const request = async (method, path, body?) => {
     const init = { method, headers: { 'content-type': 'application/json' }, body: body && JSON.stringify(body) }
     const response = await fetch(url + path, init)
-    return { status: response.status, body: await response.json() }
+    const answer = await response.json()
+    if (response.ok) checkAnswer(method, path, answer)
+    return { status: response.status, body: answer }
   }
   const get = async (path) => (await request('GET', path)).body
   const post = (body, headers = {}) =>

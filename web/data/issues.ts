@@ -1,39 +1,33 @@
-import { keepPreviousData, type UseQueryResult, useQuery } from '@tanstack/react-query'
+import { keepPreviousData, type UseQueryResult } from '@tanstack/react-query'
 import type { CoverageGap, IssueDetail, IssueList, IssueState, Mark } from '../../api/types.ts'
-import { type Action, useChange } from './change.ts'
-import { LIVE_MS, SETTLED_MS } from './queries.ts'
-import { getJson, sendJson } from './request.ts'
+import { type Action, LIVE_MS, SETTLED_MS, useApi, useChange } from './hooks.ts'
+import { callApi } from './request.ts'
 
 export function useIssues(project: string | undefined, state?: IssueState): UseQueryResult<IssueList> {
-  return useQuery({
-    queryKey: ['issues', project, state],
-    queryFn: () => getJson<IssueList>(['issues'], { project, state }),
-    refetchInterval: LIVE_MS,
-    placeholderData: keepPreviousData,
-  })
+  return useApi(
+    'GET /api/issues',
+    { query: { project, state } },
+    { refetchInterval: LIVE_MS, placeholderData: keepPreviousData },
+  )
 }
 
 /** Its statistics read many turns, so it is polled less often than a list. */
-export function useIssue(issueId: string): UseQueryResult<IssueDetail> {
-  return useQuery({
-    queryKey: ['issue', issueId],
-    queryFn: () => getJson<IssueDetail>(['issues', issueId]),
-    refetchInterval: ({ state }) => (state.data ? 3 * LIVE_MS : false),
-  })
+export function useIssue(id: string): UseQueryResult<IssueDetail> {
+  return useApi(
+    'GET /api/issues/{id}',
+    { params: { id } },
+    { refetchInterval: ({ state }) => (state.data ? 3 * LIVE_MS : false) },
+  )
 }
 
 export function useCoverage(project: string | undefined): UseQueryResult<CoverageGap[]> {
-  return useQuery({
-    queryKey: ['coverage', project],
-    queryFn: () => getJson<CoverageGap[]>(['coverage'], { project }),
-    refetchInterval: SETTLED_MS,
-  })
+  return useApi('GET /api/coverage', { query: { project } }, { refetchInterval: SETTLED_MS })
 }
 
-export function useSetIssueState(issueId: string): Action<Exclude<IssueState, 'regressed'>> {
-  return useChange((state) => sendJson('PUT', ['issues', issueId, 'state'], { state }))
+export function useSetIssueState(id: string): Action<Exclude<IssueState, 'regressed'>> {
+  return useChange((state) => callApi('PUT /api/issues/{id}/state', { params: { id }, body: { state } }))
 }
 
-export function useSetMark(findingId: string): Action<Mark | null> {
-  return useChange((mark) => sendJson('PUT', ['findings', findingId, 'mark'], { mark }))
+export function useSetMark(id: string): Action<Mark | null> {
+  return useChange((mark) => callApi('PUT /api/findings/{id}/mark', { params: { id }, body: { mark } }))
 }

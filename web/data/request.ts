@@ -1,4 +1,4 @@
-import type { ApiError } from '../../api/types.ts'
+import type { Answer, ApiError, RequestOf, Route } from '../../api/types.ts'
 import { stringifySearch } from '../search.ts'
 
 export class RequestFailure extends Error {
@@ -13,19 +13,16 @@ export class RequestFailure extends Error {
   }
 }
 
-export function getJson<Body>(path: string[], query: Record<string, unknown> = {}): Promise<Body> {
-  return request(urlOf(path) + stringifySearch(query))
+/** Calls a route of the contract, which gives the types of what is sent and what comes back. */
+export function callApi<Of extends Route>(route: Of, given: RequestOf<Of>, signal?: AbortSignal): Promise<Answer<Of>> {
+  const { params, query = {}, body } = given as { params?: Record<string, string>; query?: object; body?: object }
+  const [method, pattern] = route.split(' ') as [string, string]
+  const path = pattern.replace(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(params?.[name] ?? ''))
+  const content = body && { headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) }
+  return request(path + stringifySearch({ ...query }), { method, signal, ...content })
 }
 
-export function sendJson<Body>(method: 'POST' | 'PUT' | 'DELETE', path: string[], body: object = {}): Promise<Body> {
-  return request(urlOf(path), { method, headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) })
-}
-
-function urlOf(path: string[]): string {
-  return `/api/${path.map(encodeURIComponent).join('/')}`
-}
-
-async function request<Body>(url: string, init?: RequestInit): Promise<Body> {
+async function request<Body>(url: string, init: RequestInit): Promise<Body> {
   const response = await fetch(url, init).catch(() => {
     throw new RequestFailure(null, { error: 'cannot reach the server', hint: 'Check that Tracehound is running.' })
   })

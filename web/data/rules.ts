@@ -1,27 +1,28 @@
-import { type UseQueryResult, useMutation, useQuery, useQueryClient } from '@tanstack/react-query'
+import { type UseQueryResult, useMutation, useQueryClient } from '@tanstack/react-query'
 import type { AlertStatus, AlertTest, Backtest, RuleInfo, RuleList, RuleTuning } from '../../api/types.ts'
-import { type Action, useChange } from './change.ts'
-import { LIVE_MS } from './queries.ts'
-import { getJson, sendJson } from './request.ts'
+import { type Action, LIVE_MS, useApi, useChange } from './hooks.ts'
+import { callApi } from './request.ts'
 
-export type CustomRule = Omit<NonNullable<RuleInfo['custom']>, 'path'>
+export type CustomRule = Omit<NonNullable<RuleInfo['custom']>, 'path' | 'problem'>
 
 const RESCAN_MS = 1000
 
 export function useRules(project: string | undefined): UseQueryResult<RuleList> {
-  return useQuery({
-    queryKey: ['rules', project],
-    queryFn: () => getRules(project),
-    refetchInterval: ({ state }) => (state.data?.rescan ? RESCAN_MS : 2 * LIVE_MS),
-  })
+  return useApi(
+    'GET /api/rules',
+    { query: { project } },
+    {
+      refetchInterval: ({ state }) => (state.data?.rescan ? RESCAN_MS : 2 * LIVE_MS),
+    },
+  )
 }
 
 function getRules(project: string | undefined): Promise<RuleList> {
-  return getJson(['rules'], { project })
+  return callApi('GET /api/rules', { query: { project } })
 }
 
 function putTunings(ruleId: string, tunings: RuleTuning[]): Promise<unknown> {
-  return sendJson('PUT', ['rules', ruleId, 'tunings'], { tunings })
+  return callApi('PUT /api/rules/{id}/tunings', { params: { id: ruleId }, body: { tunings } })
 }
 
 export function useSaveTunings(ruleId: string): Action<RuleTuning[]> {
@@ -48,26 +49,26 @@ export function useSwitchRule({ id, tunings }: RuleInfo, project: string | undef
 }
 
 export function useSaveRule(): Action<CustomRule> {
-  return useChange(({ id, ...rule }) => sendJson('PUT', ['rules', id], rule))
+  return useChange(({ id, ...rule }) => callApi('PUT /api/rules/{id}', { params: { id }, body: rule }))
 }
 
 /** The rule's page is left first, or it would say for a moment that there is no such rule. */
 export function useDeleteRule(ruleId: string, leave: () => Promise<void>): Action<void> {
   const client = useQueryClient()
   return useMutation({
-    mutationFn: () => sendJson('DELETE', ['rules', ruleId]),
+    mutationFn: () => callApi('DELETE /api/rules/{id}', { params: { id: ruleId } }),
     onSuccess: () => leave().then(() => client.invalidateQueries()),
   })
 }
 
 export function useBacktest(project: string | undefined): Action<string, Backtest> {
-  return useMutation({ mutationFn: (sql) => sendJson<Backtest>('POST', ['rules', 'test'], { sql, project }) })
+  return useMutation({ mutationFn: (sql) => callApi('POST /api/rules/test', { body: { sql, project } }) })
 }
 
 export function useAlerts(): UseQueryResult<AlertStatus> {
-  return useQuery({ queryKey: ['alerts'], queryFn: () => getJson<AlertStatus>(['alerts']), refetchInterval: LIVE_MS })
+  return useApi('GET /api/alerts', {}, { refetchInterval: LIVE_MS })
 }
 
 export function useTestAlert(): Action<void, AlertTest[]> {
-  return useMutation({ mutationFn: () => sendJson<AlertTest[]>('POST', ['alerts', 'test']) })
+  return useMutation({ mutationFn: () => callApi('POST /api/alerts/test', {}) })
 }

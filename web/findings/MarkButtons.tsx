@@ -1,6 +1,6 @@
 import './mark-buttons.css'
 import type { ReactNode } from 'react'
-import type { MarkedFinding } from '../../api/types.ts'
+import type { Finding } from '../../api/types.ts'
 import { useSetMark } from '../data/issues.ts'
 import { Icon } from '../ui/Icon.tsx'
 
@@ -10,7 +10,7 @@ const CHOICES = [
 ] as const
 
 /** Pressing the one that is down takes the mark away. */
-export function MarkButtons({ finding }: { finding: MarkedFinding }): ReactNode {
+export function MarkButtons({ finding }: { finding: Finding }): ReactNode {
   const change = useSetMark(finding.findingId)
   const current = change.isPending ? change.variables : finding.mark
   return (

@@ -3,7 +3,6 @@ import { useNavigate } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import type { IssueList } from '../../api/types.ts'
 import { useIssues } from '../data/issues.ts'
-import { usePageSearch } from '../search.ts'
 import { NoSessions } from '../sessions/NoSessions.tsx'
 import { formatCount, formatDuration, formatPercent, formatUsd } from '../ui/format.ts'
 import { Page, PageHeader } from '../ui/Page.tsx'
@@ -13,11 +12,12 @@ import { BlindSpots } from './BlindSpots.tsx'
 import { IssueTable } from './IssueTable.tsx'
 import { NoIssues } from './NoIssues.tsx'
 import { StateFilter } from './StateFilter.tsx'
+import { useIssuesSearch } from './search.ts'
 
 const PAGE_SIZE = 50
 
 export function IssuesScreen(): ReactNode {
-  const { project, state } = usePageSearch()
+  const { project, state } = useIssuesSearch()
   const navigate = useNavigate()
   const query = useIssues(project, state)
   const showOthers = (): Promise<void> => navigate({ to: '/sessions', search: { project, withOtherTraces: true } })
@@ -39,7 +39,7 @@ export function IssuesScreen(): ReactNode {
 }
 
 function Issues({ list: { issues, totals } }: { list: IssueList }): ReactNode {
-  const { project, state, page: wanted = 1 } = usePageSearch()
+  const { project, state, page: wanted = 1 } = useIssuesSearch()
   const navigate = useNavigate()
   const page = Math.min(wanted, Math.ceil(issues.length / PAGE_SIZE))
   return (

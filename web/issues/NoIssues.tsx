@@ -2,13 +2,13 @@ import { Link } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import { useCoverage } from '../data/issues.ts'
 import { useRules } from '../data/rules.ts'
-import { usePageSearch } from '../search.ts'
 import { formatCount } from '../ui/format.ts'
 import { EmptyState, LoadingState } from '../ui/states.tsx'
+import { useIssuesSearch } from './search.ts'
 
 /** Says nothing until it is known how much the rules could see. */
 export function NoIssues(): ReactNode {
-  const { project, state } = usePageSearch()
+  const { project, state } = useIssuesSearch()
   const coverage = useCoverage(project)
   const rules = useRules(project)
   if (state) return <EmptyState title={`No ${state} issues`} />

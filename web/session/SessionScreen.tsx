@@ -2,9 +2,9 @@ import './session.css'
 import { Link, useParams } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import type { SessionSummary } from '../../api/types.ts'
-import { useSession } from '../data/queries.ts'
-import { usePageSearch } from '../search.ts'
+import { useSession } from '../data/turns.ts'
 import { SpanPanel } from '../spans/SpanPanel.tsx'
+import { useTraceSearch } from '../turn/search.ts'
 import { Facts } from '../ui/Facts.tsx'
 import { excerpt, formatCount, formatDuration, formatTokens, formatUsd } from '../ui/format.ts'
 import { Icon } from '../ui/Icon.tsx'
@@ -16,7 +16,7 @@ import { SessionTurns } from './SessionTurns.tsx'
 export function SessionScreen(): ReactNode {
   const params = useParams({ strict: false })
   const sessionId = params.sessionId ?? params._splat ?? ''
-  const { project, trace, span } = usePageSearch()
+  const { project, trace, span } = useTraceSearch()
   const query = useSession(sessionId, project)
   return (
     <Page narrow title={`Session ${sessionId}`} panel={trace && span && <SpanPanel traceId={trace} spanId={span} />}>
@@ -33,7 +33,7 @@ export function SessionScreen(): ReactNode {
 }
 
 function SessionHeader({ session }: { session: SessionSummary }): ReactNode {
-  const { project } = usePageSearch()
+  const { project } = useTraceSearch()
   return (
     <PageHeader
       title={excerpt(session.input?.trim() || session.name || session.sessionId, 100)}

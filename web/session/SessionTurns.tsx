@@ -1,7 +1,7 @@
 import { useNavigate } from '@tanstack/react-router'
 import { type ReactNode, useCallback, useEffect, useState } from 'react'
 import type { SessionTurn } from '../data/types.ts'
-import { usePageSearch } from '../search.ts'
+import { useTraceSearch } from '../turn/search.ts'
 import { Pager } from '../ui/Pager.tsx'
 import { FlaggedTurns } from './FlaggedTurns.tsx'
 import { scrollToTurn, TurnCard } from './TurnCard.tsx'
@@ -11,7 +11,7 @@ const PAGE_SIZE = 10
 
 /** Shows the page that holds the turn in the URL, and scrolls to that turn. */
 export function SessionTurns({ turns }: { turns: SessionTurn[] }): ReactNode {
-  const { project, turn: wanted } = usePageSearch()
+  const { project, turn: wanted } = useTraceSearch()
   const navigate = useNavigate()
   const wantedIndex = Math.max(
     0,

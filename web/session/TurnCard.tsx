@@ -1,6 +1,6 @@
 import { Link } from '@tanstack/react-router'
 import { type ReactNode, useEffect } from 'react'
-import { useSessionTurn } from '../data/queries.ts'
+import { useSessionTurn } from '../data/turns.ts'
 import type { SessionTurn } from '../data/types.ts'
 import { TurnFacts } from '../transcript/TurnFacts.tsx'
 import { TurnStory } from '../transcript/TurnStory.tsx'

@@ -1,7 +1,8 @@
 import './sessions.css'
 import { Link } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
-import { useProjects } from '../data/queries.ts'
+import { useProjects } from '../data/projects.ts'
+import { FirstRun } from '../first-run/FirstRun.tsx'
 import { Button } from '../ui/Button.tsx'
 import { formatCount } from '../ui/format.ts'
 import { EmptyState, Loaded } from '../ui/states.tsx'
@@ -29,7 +30,7 @@ export function NoSessions({ project, onShowOthers }: NoSessionsProps): ReactNod
             </EmptyState>
           )
         }
-        if (projects.length === 0 || chosen.length > 0) return <FirstSpan />
+        if (projects.length === 0 || chosen.length > 0) return <FirstRun />
         return (
           <EmptyState title={`Nothing has come from the project “${project}”`}>
             <Link to="." className="link">
@@ -39,26 +40,5 @@ export function NoSessions({ project, onShowOthers }: NoSessionsProps): ReactNod
         )
       }}
     </Loaded>
-  )
-}
-
-function FirstSpan(): ReactNode {
-  return (
-    <EmptyState
-      title={
-        <>
-          <span className="live-dot" />
-          Waiting for the first span
-        </>
-      }
-    >
-      <p>Point your agent's OpenTelemetry exporter here. This page updates by itself.</p>
-      <pre className="card environment">
-        {`OTEL_EXPORTER_OTLP_ENDPOINT=${window.location.origin}\nOTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf`}
-      </pre>
-      <p>
-        No agent at hand? <code>npm run demo</code> runs one.
-      </p>
-    </EmptyState>
   )
 }

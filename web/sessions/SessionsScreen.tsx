@@ -1,8 +1,7 @@
 import './sessions.css'
 import { useNavigate } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
-import { useSessions } from '../data/queries.ts'
-import { type Search, usePageSearch } from '../search.ts'
+import { useSessions } from '../data/sessions.ts'
 import { Button } from '../ui/Button.tsx'
 import { formatCount } from '../ui/format.ts'
 import { Page, PageHeader } from '../ui/Page.tsx'
@@ -11,14 +10,15 @@ import { Switch } from '../ui/Switch.tsx'
 import { EmptyState, Loaded } from '../ui/states.tsx'
 import { NoSessions } from './NoSessions.tsx'
 import { SessionTable } from './SessionTable.tsx'
+import { type SessionsSearch, useSessionsSearch } from './search.ts'
 
 const PAGE_SIZE = 50
 
 export function SessionsScreen(): ReactNode {
-  const search = usePageSearch()
+  const search = useSessionsSearch()
   const { project, page = 1, withOtherTraces = false } = search
   const navigate = useNavigate()
-  const change = (changes: Search): Promise<void> =>
+  const change = (changes: SessionsSearch): Promise<void> =>
     navigate({ to: '/sessions', search: { ...search, page: undefined, ...changes } })
   const query = useSessions({ project, withOtherTraces, limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE })
 

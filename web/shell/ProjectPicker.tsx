@@ -1,12 +1,12 @@
 import { useNavigate } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
-import { useProjects } from '../data/queries.ts'
+import { useProjects } from '../data/projects.ts'
 import { usePageSearch } from '../search.ts'
 import type { Section } from './sections.ts'
 
 /** Leads to `home`, since the page at hand may show something of another project. */
 export function ProjectPicker({ home }: { home: Section['to'] }): ReactNode {
-  const { project, withOtherTraces } = usePageSearch()
+  const { project } = usePageSearch()
   const navigate = useNavigate()
   const known = useProjects().data?.map((summary) => summary.project) ?? []
   const names = project && !known.includes(project) ? [project, ...known] : known
@@ -15,7 +15,7 @@ export function ProjectPicker({ home }: { home: Section['to'] }): ReactNode {
       className="project-picker truncate"
       aria-label="Project"
       value={project ?? ''}
-      onChange={({ target }) => navigate({ to: home, search: { project: target.value || undefined, withOtherTraces } })}
+      onChange={({ target }) => navigate({ to: home, search: { project: target.value || undefined } })}
     >
       <option value="">All projects</option>
       {names.map((name) => (

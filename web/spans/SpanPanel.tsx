@@ -1,7 +1,7 @@
 import './panel.css'
 import { useNavigate } from '@tanstack/react-router'
 import { type ReactNode, useCallback, useEffect, useRef } from 'react'
-import { useSpan } from '../data/queries.ts'
+import { useSpan } from '../data/turns.ts'
 import type { Search } from '../search.ts'
 import { Button } from '../ui/Button.tsx'
 import { Icon } from '../ui/Icon.tsx'

@@ -1,7 +1,7 @@
 import './findings.css'
 import { Link } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
-import type { MarkedFinding, TurnDetail } from '../../api/types.ts'
+import type { Finding, TurnDetail } from '../../api/types.ts'
 import { MarkButtons } from '../findings/MarkButtons.tsx'
 import { wasteFacts } from '../findings/waste.ts'
 import { usePageSearch } from '../search.ts'
@@ -25,7 +25,7 @@ export function Findings({ detail, entries }: { detail: TurnDetail; entries: Ent
 }
 
 interface FindingItemProps {
-  finding: MarkedFinding
+  finding: Finding
   detail: TurnDetail
   inTranscript: boolean
 }

@@ -1,13 +1,13 @@
 import { type ReactNode, useMemo } from 'react'
 import type { Finding, TurnDetail } from '../../api/types.ts'
 import type { Turn } from '../data/types.ts'
-import { usePageSearch } from '../search.ts'
 import { SpanLink } from '../spans/SpanLink.tsx'
 import { Track } from '../spans/Track.tsx'
 import { marksOf } from '../transcript/marks.ts'
 import { Badge, RuleBadge } from '../ui/Badge.tsx'
 import { CappedList } from '../ui/CappedList.tsx'
 import { formatCount, formatDuration } from '../ui/format.ts'
+import { useTraceSearch } from './search.ts'
 import { flattenSpans, type SpanRow } from './span-tree.ts'
 
 const SPANS_AT_ONCE = 250
@@ -15,7 +15,7 @@ const SPANS_AT_ONCE = 250
 const MAX_INDENT = 12
 
 export function SpanList({ detail }: { detail: TurnDetail }): ReactNode {
-  const selected = usePageSearch().span
+  const selected = useTraceSearch().span
   const rows = useMemo(() => flattenSpans(detail.spans), [detail.spans])
   const marks = useMemo(() => marksOf(detail), [detail])
   return (

@@ -1,9 +1,8 @@
 import './turn.css'
 import { Link, useParams } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
-import { useTurn } from '../data/queries.ts'
+import { useTurn } from '../data/turns.ts'
 import type { Turn } from '../data/types.ts'
-import { usePageSearch } from '../search.ts'
 import { SpanPanel } from '../spans/SpanPanel.tsx'
 import { TurnFacts } from '../transcript/TurnFacts.tsx'
 import { TurnStory } from '../transcript/TurnStory.tsx'
@@ -13,10 +12,11 @@ import { Icon } from '../ui/Icon.tsx'
 import { Page, PageHeader } from '../ui/Page.tsx'
 import { Loaded } from '../ui/states.tsx'
 import { SpanList } from './SpanList.tsx'
+import { useTraceSearch } from './search.ts'
 
 export function TurnScreen(): ReactNode {
   const { turnId } = useParams({ from: '/turns/$turnId' })
-  const { trace = turnId, span } = usePageSearch()
+  const { trace = turnId, span } = useTraceSearch()
   const query = useTurn(turnId)
   return (
     <Page narrow title={`Turn ${turnId}`} panel={span && <SpanPanel traceId={trace} spanId={span} />}>
@@ -37,7 +37,7 @@ export function TurnScreen(): ReactNode {
 
 function TurnHeader({ turn }: { turn: Turn }): ReactNode {
   const { project, sessionId, turnId } = turn
-  const chosen = usePageSearch().project
+  const chosen = useTraceSearch().project
   return (
     <PageHeader
       title={excerpt(turn.input?.trim() || turn.name || turnId, 100)}

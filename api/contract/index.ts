@@ -1,0 +1,22 @@
+import { ALERT_ENDPOINTS } from './alerts.ts'
+import { DEMO_ENDPOINTS } from './demo.ts'
+import { ISSUE_ENDPOINTS } from './issues.ts'
+import { OVERVIEW_ENDPOINTS } from './overview.ts'
+import { RULE_ENDPOINTS } from './rules.ts'
+import { SERVER_ENDPOINTS } from './server.ts'
+import { SESSION_ENDPOINTS } from './sessions.ts'
+import { SQL_ENDPOINTS } from './sql.ts'
+import { TURN_ENDPOINTS } from './turns.ts'
+
+/** The public JSON API. It is written apart from the store's types, so that those can change while this does not. */
+export const ENDPOINTS = {
+  ...SERVER_ENDPOINTS,
+  ...ISSUE_ENDPOINTS,
+  ...SESSION_ENDPOINTS,
+  ...TURN_ENDPOINTS,
+  ...OVERVIEW_ENDPOINTS,
+  ...SQL_ENDPOINTS,
+  ...RULE_ENDPOINTS,
+  ...ALERT_ENDPOINTS,
+  ...DEMO_ENDPOINTS,
+}

@@ -1,0 +1,123 @@
+import { z } from 'zod'
+import { GAPS } from '../../store/history.ts'
+import { ISSUE_STATES } from '../../store/issues.ts'
+import type { Endpoints } from '../endpoint.ts'
+import { findingFields, inProject, mark, severity, time, wasted } from './common.ts'
+
+const state = z.enum(ISSUE_STATES)
+
+const issue = z
+  .object({
+    project: z.string(),
+    issueId: z.string(),
+    rule: z.string(),
+    title: z.string(),
+    tool: z.string().nullable(),
+    severity,
+    state,
+    resolvedAt: time.nullable(),
+    firstSeen: time,
+    lastSeen: time,
+    findings: z.int(),
+    turns: z.int(),
+    sessions: z.int(),
+    users: z.int().nullable(),
+    impact: z.number(),
+    ...wasted,
+  })
+  .meta({ id: 'Issue' })
+
+const difference = z.object({
+  name: z.string(),
+  value: z.string(),
+  since: z.boolean().describe('It is about this version and all that came after it'),
+  affectedShare: z.number(),
+  othersShare: z.number(),
+  pValue: z.number(),
+  text: z.string(),
+})
+
+export const ISSUE_ENDPOINTS = {
+  'GET /api/issues': {
+    summary: 'Issues by impact, with totals',
+    query: z.object({
+      ...inProject,
+      state: z
+        .string()
+        .default('open,regressed')
+        .transform((states) => (states === 'all' ? [...ISSUE_STATES] : states.split(',')))
+        .pipe(z.array(state))
+        .describe('A list such as open,regressed, or all'),
+    }),
+    answer: z.object({
+      issues: z.array(issue),
+      counts: z.record(state, z.int()),
+      totals: z
+        .object({
+          ...wasted,
+          affectedTurns: z.int(),
+          allTurns: z.int(),
+          atLeast: z.boolean().describe('Some of the waste is unknown'),
+        })
+        .describe('Over the open and regressed issues'),
+    }),
+    hint: 'Give states as a list, such as open,regressed, or give all.',
+  },
+  'GET /api/issues/{id}': {
+    summary: 'An issue with its trend, what sets its turns apart, examples and advice',
+    answer: z.object({
+      issue,
+      summary: z.string(),
+      advice: z.string(),
+      trend: z.object({
+        bucketMs: z.number(),
+        buckets: z.array(z.object({ startTime: time, turns: z.int(), affected: z.int() })),
+      }),
+      differences: z.array(difference),
+      examples: z.array(
+        z.object({ ...findingFields, sessionId: z.string(), startTime: time, input: z.string().nullable() }),
+      ),
+      recovery: z
+        .object({ cleanTurns: z.int(), neededTurns: z.int(), convincing: z.boolean(), text: z.string() })
+        .nullable()
+        .describe('How far a resolved issue can be believed to be gone'),
+    }),
+  },
+  'PUT /api/issues/{id}/state': {
+    summary: 'Resolves, mutes or reopens an issue',
+    body: z.strictObject({
+      state: z.enum(['open', 'resolved', 'muted']),
+      since: z.iso
+        .datetime({ offset: true })
+        .or(z.iso.date())
+        .transform(Date.parse)
+        .refine((since) => since <= Date.now() + 60_000, 'it is in the future')
+        .optional()
+        .describe('When the fix went live, if not just now'),
+    }),
+    answer: issue,
+    hint: 'Send JSON such as {"state": "resolved", "since": "2026-12-01T09:00:00Z"}',
+  },
+  'PUT /api/findings/{id}/mark': {
+    summary: 'Marks a finding right or wrong, or takes the mark away',
+    body: z.strictObject({ mark }),
+    answer: z.object({ mark }),
+    hint: 'Send JSON such as {"mark": "wrong"}',
+  },
+  'GET /api/coverage': {
+    summary: 'What the telemetry lacks, and which rules that hampers',
+    query: z.object({ ...inProject, days: z.coerce.number<number>().int().min(1).max(36_500).default(7) }),
+    answer: z.array(
+      z.object({
+        project: z.string(),
+        gap: z.enum(GAPS),
+        missing: z.int(),
+        total: z.int(),
+        problem: z.string(),
+        remedy: z.string(),
+        rules: z.array(z.string()).describe('Empty when it concerns them all'),
+      }),
+    ),
+    hint: 'Try /api/coverage?project=NAME&days=7',
+  },
+} satisfies Endpoints

@@ -1,0 +1,10 @@
+// Pieces of SQL that several reads share.
+
+/** The findings that flag a session. */
+export const FLAGS: string = `(
+  FROM internal.findings
+  WHERE issue_id NOT IN (SELECT issue_id FROM internal.issue_states WHERE state = 'muted')
+    AND finding_id NOT IN (SELECT finding_id FROM internal.marks WHERE mark = 'wrong'))`
+
+export const TURN_SUMMARY: string = `project, turn_id, session_id, user_id, name, agent, is_agent, closed, start_time, duration_ms,
+  span_count, input_tokens, cached_input_tokens, cache_write_tokens, output_tokens, cost_usd`

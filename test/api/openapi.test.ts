@@ -1,0 +1,38 @@
+import { Validator } from '@seriousme/openapi-schema-validator'
+import { afterAll, beforeAll, expect, test } from 'vitest'
+import { ENDPOINTS } from '../../api/contract/index.ts'
+import { startTestServer } from '../support/server.ts'
+
+let server
+let document
+beforeAll(async () => {
+  server = await startTestServer()
+  document = await server.get('/api/openapi.json')
+})
+afterAll(() => server.close())
+
+test('the description is valid OpenAPI 3.1', async () => {
+  expect(await new Validator().validate(structuredClone(document))).toEqual({ valid: true })
+})
+
+test('it has every route, and each of them is served', async () => {
+  const described = Object.entries(document.paths).flatMap(([path, methods]) =>
+    Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
+  )
+  expect(described.sort()).toEqual([...Object.keys(ENDPOINTS), 'POST /api/import', 'POST /v1/traces'].sort())
+  for (const route of described.filter((name) => name.startsWith('GET'))) {
+    const { status, body } = await server.request('GET', route.slice(4).replace(/\{\w+\}/g, 'abc'))
+    expect([route, status < 500, body.error?.startsWith('no route') ?? false]).toEqual([route, true, false])
+  }
+})
+
+test('it gives the limits that the server enforces', async () => {
+  const { schema } = document.paths['/api/coverage'].get.parameters.find(({ name }) => name === 'days')
+  expect(schema).toMatchObject({ type: 'integer', minimum: 1, default: 7 })
+  expect((await server.request('GET', `/api/coverage?days=${schema.maximum}`)).status).toBe(200)
+  expect((await server.request('GET', `/api/coverage?days=${schema.maximum + 1}`)).status).toBe(400)
+})
+
+test('a blank value in a query means that none was given', async () => {
+  expect((await server.request('GET', '/api/issues?project=&state=')).status).toBe(200)
+})
