@@ -3,7 +3,15 @@ import { defineConfig } from 'vite'
 
 export default defineConfig({
   plugins: [react()],
-  // The content security policy allows no data: URLs, so nothing may be inlined.
-  build: { outDir: '../dist/web', emptyOutDir: true, assetsInlineLimit: 0 },
+  build: {
+    outDir: '../dist/web',
+    emptyOutDir: true,
+    // The content security policy allows no data: URLs, so nothing may be inlined.
+    assetsInlineLimit: 0,
+    // Browsers that have light-dark(), which would otherwise be rewritten.
+    cssTarget: ['chrome123', 'firefox120', 'safari17.5'],
+    // Inter's licence, like most of the libraries', asks to go along with every copy.
+    license: { fileName: 'licenses.txt' },
+  },
   server: { proxy: { '/api/': 'http://127.0.0.1:4318' } },
 })

@@ -1,20 +1,26 @@
 import { useEffect, useEffectEvent, useSyncExternalStore } from 'react'
-import { useHotkeys } from 'react-hotkeys-hook'
+import { createDispatcher } from './dispatch.ts'
 
 /** Something that the page at hand can do. It is in the palette and the list of keys for as long as it is mounted. */
 export interface Command {
   label: string
-  /** In react-hotkeys-hook's notation, such as `j`, `shift+n`, `mod+enter` or `g>i`. */
+  /** Such as `j`, `?`, `shift+n`, `mod+enter`, `g>i` or `j, down`. Only `mod+` works in a field or a dialog. */
   keys?: string | undefined
   enabled?: boolean | undefined
+  /** It belongs to the app and not to the page, whose own commands have the first claim on a key. */
+  general?: boolean | undefined
   run(): void
 }
 
 let mounted: Command[] = []
+let offered: Command[] = []
 const listeners = new Set<() => void>()
 
 function publish(commands: Command[]): void {
   mounted = commands
+  const ranked = commands.toSorted((a, b) => Number(a.general) - Number(b.general))
+  const nameOf = ({ keys, label }: Command): string => keys ?? label
+  offered = ranked.filter((command) => ranked.find((other) => nameOf(other) === nameOf(command)) === command)
   for (const listener of listeners) listener()
 }
 
@@ -23,17 +29,22 @@ function subscribe(listener: () => void): () => void {
   return () => listeners.delete(listener)
 }
 
-export function useCommand({ label, keys, enabled = true, run }: Command): void {
+window.addEventListener(
+  'keydown',
+  createDispatcher(() => offered),
+)
+
+export function useCommand({ label, keys, enabled = true, general = false, run }: Command): void {
   const runLatest = useEffectEvent(run)
-  useHotkeys(keys ?? [], () => run(), { enabled: enabled && Boolean(keys), preventDefault: true })
   useEffect(() => {
     if (!enabled) return
-    const command = { label, keys, run: () => runLatest() }
+    const command = { label, keys, general, run: () => runLatest() }
     publish([...mounted, command])
     return () => publish(mounted.filter((other) => other !== command))
-  }, [label, keys, enabled])
+  }, [label, keys, enabled, general])
 }
 
+/** Of several commands with the same keys, it gives the one that they run. */
 export function useMountedCommands(): Command[] {
-  return useSyncExternalStore(subscribe, () => mounted)
+  return useSyncExternalStore(subscribe, () => offered)
 }

@@ -1,8 +1,19 @@
 import './controls.css'
+import type { LucideIcon } from 'lucide-react'
 import type { ComponentProps, ReactNode } from 'react'
 
-type ButtonProps = Omit<ComponentProps<'button'>, 'className'> & { variant?: 'primary' | 'danger' }
+type ButtonProps = Omit<ComponentProps<'button'>, 'className'> & { variant?: 'primary' | 'danger' | 'quiet' }
 
 export function Button({ variant, ...rest }: ButtonProps): ReactNode {
   return <button type="button" className="button" data-variant={variant} {...rest} />
+}
+
+type IconButtonProps = Omit<ComponentProps<'button'>, 'className' | 'children'> & { icon: LucideIcon; label: string }
+
+export function IconButton({ icon: Icon, label, ...rest }: IconButtonProps): ReactNode {
+  return (
+    <button type="button" className="button" data-variant="icon" aria-label={label} title={label} {...rest}>
+      <Icon size={14} />
+    </button>
+  )
 }
