@@ -1,0 +1,119 @@
+import './chart.css'
+import { type ReactNode, useState } from 'react'
+import { Bar, CartesianGrid, ComposedChart, Line, ReferenceLine, XAxis, YAxis } from 'recharts'
+import { UNKNOWN } from '../ui/format.ts'
+import { type Across, type Axis, axisOf } from './axis.ts'
+import { Cursor, type Reading } from './Cursor.tsx'
+import { Column, LoneDot } from './marks.tsx'
+import { colorOf, formatCompact, formatNumber, knownValue, type Series } from './series.ts'
+
+export interface ChartProps<Point> {
+  /** Its accessible name. */
+  label: string
+  kind: 'bars' | 'stacked' | 'lines'
+  points: Point[]
+  x: Across<Point>
+  /** Their labels must differ. More than one get a legend. */
+  series: Series<Point>[]
+  /** For a value in the tooltip, and on the axis unless `formatTick` is given. */
+  format?(value: number): string
+  formatTick?(value: number): string
+  /** The tooltip's heading, if not the point's time or category; and a line under its values. */
+  titleOf?(point: Point): string
+  noteOf?(point: Point): string | undefined
+  /** A labelled line across a time axis. */
+  marker?: { time: number; label: string } | undefined
+  height?: number
+  /** By a click, a tap, or the arrow keys and Enter. */
+  onSelect?(point: Point): void
+}
+
+const BAR_SHARE = 0.76
+const AXIS = { axisLine: false, tickLine: false } as const
+
+/** Recharts is large: import this only from screens that load lazily. */
+export function Chart<Point>(props: ChartProps<Point>): ReactNode {
+  const { label, kind, series, format = formatNumber, marker, height = 180 } = props
+  const [frame, setFrame] = useState<HTMLElement | null>(null)
+  const axis = axisOf(props.points, props.x)
+  const rows = axis.places.map(({ at, point }) => ({ at, values: series.map((one) => knownValue(one, point)) }))
+  const isWhole = rows.every(({ values }) => values.every((value) => Number.isInteger(value ?? 0)))
+  const barSize = `${(100 * BAR_SHARE * axis.slot) / (kind === 'bars' ? series.length : 1)}%`
+
+  const read = ({ point, title }: Axis<Point>['places'][number]): Reading => ({
+    title: props.titleOf?.(point) ?? title,
+    rows: series.map((one, index) => {
+      const value = knownValue(one, point)
+      return { label: one.label, color: colorOf(one, index), text: value === null ? UNKNOWN : format(value) }
+    }),
+    note: props.noteOf?.(point),
+  })
+
+  return (
+    <figure className="chart">
+      <div ref={setFrame} className="chart-frame">
+        <div aria-hidden="true" inert>
+          <ComposedChart
+            responsive
+            width="100%"
+            height={height}
+            data={rows}
+            margin={{ top: marker ? 20 : 8, right: 4, bottom: 0, left: 2 }}
+            barGap={0}
+            barSize={barSize}
+            stackOffset="sign"
+            accessibilityLayer={false}
+          >
+            <CartesianGrid vertical={false} />
+            <XAxis
+              {...AXIS}
+              type="number"
+              dataKey="at"
+              domain={axis.domain}
+              ticks={axis.ticks}
+              tickFormatter={axis.formatTick}
+              interval="equidistantPreserveStart"
+              minTickGap={'time' in props.x ? 28 : 8}
+              height={22}
+            />
+            <YAxis
+              {...AXIS}
+              width="auto"
+              tickCount={4}
+              niceTicks="snap125"
+              allowDecimals={!isWhole}
+              tickFormatter={(value: number) => (props.formatTick ?? props.format ?? formatCompact)(value)}
+            />
+            {series.map((one, index) => {
+              const color = colorOf(one, index)
+              const shared = { dataKey: `values[${index}]`, isAnimationActive: false }
+              if (kind !== 'lines') {
+                const stackId = kind === 'stacked' ? 'all' : undefined
+                return <Bar key={one.label} {...shared} fill={color} stackId={stackId} shape={Column} />
+              }
+              return <Line key={one.label} {...shared} stroke={color} strokeWidth={1.5} dot={LoneDot} />
+            })}
+            {marker && (
+              <ReferenceLine
+                x={marker.time}
+                className="chart-marker"
+                label={{ value: marker.label, position: 'top' }}
+              />
+            )}
+            {frame && <Cursor label={label} axis={axis} frame={frame} read={read} onSelect={props.onSelect} />}
+          </ComposedChart>
+        </div>
+      </div>
+      {series.length > 1 && (
+        <figcaption className="chart-legend">
+          {series.map((one, index) => (
+            <span key={one.label}>
+              <span className="chart-swatch" style={{ background: colorOf(one, index) }} />
+              <bdi className="truncate">{one.label}</bdi>
+            </span>
+          ))}
+        </figcaption>
+      )}
+    </figure>
+  )
+}
