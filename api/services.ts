@@ -4,6 +4,7 @@ import type { AlertTarget } from '../rules/alerts/targets.ts'
 import type { Engine } from '../rules/engine.ts'
 import type { Rulebook } from '../rules/rulebook.ts'
 import type { Telemetry } from '../store/telemetry.ts'
+import type { Demo } from './demo.ts'
 
 /** What the routes are a thin layer over. */
 export interface Services {
@@ -12,5 +13,6 @@ export interface Services {
   engine: Engine
   rulebook: Rulebook
   outbox: Outbox
+  demo: Demo
   alertTargets(): AlertTarget[]
 }

@@ -12,6 +12,7 @@ import { openRulebook } from '../rules/rulebook.ts'
 import { stableId } from '../store/ids.ts'
 import type { Config } from './config.ts'
 import type { Stores } from './data-folder.ts'
+import { openDemo } from './demo.ts'
 import { VERSION } from './package.ts'
 
 /** The parts of the product, joined up. It listens nowhere, and scans and sends nothing, until it is told to. */
@@ -81,7 +82,8 @@ export async function wire({ stores: { telemetry, workspace }, config, log, webR
     onCommitted: engine.wake,
     onError: logError('Storing spans failed'),
   })
-  const services: Services = { telemetry, intake, engine, rulebook, outbox, alertTargets }
+  const demo = await openDemo({ workspace, engine, ownUrl: () => ownUrl })
+  const services: Services = { telemetry, intake, engine, rulebook, outbox, demo, alertTargets }
 
   return {
     ...services,
@@ -96,6 +98,7 @@ export async function wire({ stores: { telemetry, workspace }, config, log, webR
       rulebook.configure(changed)
     },
     async close() {
+      await demo.stop()
       await engine.stop()
       await outbox.stop()
       await Promise.all([telemetry.close(), workspace.close()])

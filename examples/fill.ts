@@ -1,25 +1,27 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { DemoStatus } from '../api/demo.ts'
 import { type Client, callApi, withClient } from '../cli/client.ts'
+import { DEMO_PROJECT } from '../cli/demo-agent.ts'
 import { UsageError } from '../cli/errors.ts'
 import { paint, print, printTable } from '../cli/terminal.ts'
 import { formatCount } from '../store/format.ts'
-import { SERVICE_NAME } from './shop-agent/telemetry.ts'
-import { sendWeek } from './simulation/week.ts'
 
-const IN_DEMO = `project = '${SERVICE_NAME}'`
+const IN_DEMO = `project = '${DEMO_PROJECT}'`
+const POLL_MS = 200
 
-/** Sends the demo's week to a server that does not have it yet, and prints what the server made of it. */
+/** Has the server load the demo, as the button in the web app does, and prints what the server made of it. */
 export function fill(server: string, howToStartAfresh: string): Promise<void> {
   return withClient({ server, data: '' }, { create: false }, async (client) => {
-    // Spans from a run that was cut short may still be on their way into the views.
-    await client.settle()
-    if ((await query(client, `SELECT 1 FROM turns WHERE ${IN_DEMO} LIMIT 1`)).length > 0) {
-      print(`The demo's data is already there, so nothing was sent. ${howToStartAfresh}`)
-    } else {
-      print('A demo shop agent with a scripted model is exporting a simulated week...')
-      await sendWeek(client.name).catch((error: Error) => {
-        throw new UsageError(`The export to ${client.name} stopped: ${error.message}. ${howToStartAfresh}`)
-      })
-      await client.settle()
+    let status = await callApi<DemoStatus>(client, '/api/demo', {}, 'PUT')
+    print(
+      status.state === 'loaded'
+        ? `The demo's data is already there, so nothing was sent. ${howToStartAfresh}`
+        : 'A demo shop agent with a scripted model is exporting a simulated week...',
+    )
+    while (status.state !== 'loaded') {
+      if (status.state === 'failed') throw new UsageError(`${status.failure} Run this again to send the rest.`)
+      await sleep(POLL_MS)
+      status = await callApi<DemoStatus>(client, '/api/demo')
     }
     await printSummary(client)
   })
@@ -35,9 +37,9 @@ async function printSummary(client: Client): Promise<void> {
     `SELECT rule, count(DISTINCT turn_id) AS turns FROM findings WHERE ${IN_DEMO} GROUP BY rule ORDER BY turns DESC, rule`,
   )
   const counts = ['session', 'turn', 'span'].map((noun, index) => formatCount(Number(totals[index]), noun))
-  print(`\n${SERVICE_NAME}: ${counts.join(', ')}\n`)
+  print(`\n${DEMO_PROJECT}: ${counts.join(', ')}\n`)
   printTable([['Rule', 'Turns flagged'], ...byRule.map((row) => row.map(String))], [false, true])
-  print(`\nOpen ${paint('bold', `${client.name}/issues?project=${SERVICE_NAME}`)}`)
+  print(`\nOpen ${paint('bold', `${client.name}/issues?project=${DEMO_PROJECT}`)}`)
 }
 
 async function query(client: Client, sql: string): Promise<unknown[][]> {

@@ -2,7 +2,14 @@ import { context, propagation, trace } from '@opentelemetry/api'
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http'
 import { NodeSDK, resources, tracing } from '@opentelemetry/sdk-node'
 
-export const SERVICE_NAME = 'demo-shop-agent'
+export interface TelemetryOptions {
+  /** Where the exporter posts to. */
+  url: string
+  service: string
+  version: string
+  /** Without it the ids are random, as your own agent's should be. */
+  idGenerator?: tracing.IdGenerator
+}
 
 export interface Telemetry {
   spansEnded(): number
@@ -11,21 +18,22 @@ export interface Telemetry {
   stop(): Promise<void>
 }
 
-/** Starts the SDK, with traces only, exporting to the server at `url`. */
-export function startTelemetry(url: string, version: string): Telemetry {
+/** Starts the SDK, with traces only. */
+export function startTelemetry({ url, service, version, idGenerator }: TelemetryOptions): Telemetry {
   return withoutOtelVariables(() => {
     let spansEnded = 0
     const counter: tracing.SpanProcessor = { ...doNothing, onEnd: () => void spansEnded++ }
-    const exporter = new OTLPTraceExporter({ url: `${url}/v1/traces`, timeoutMillis: 30_000 })
+    const exporter = new OTLPTraceExporter({ url, timeoutMillis: 30_000 })
     const batches = new tracing.BatchSpanProcessor(exporter)
     const sdk = new NodeSDK({
       resource: resources.defaultResource().merge(
         resources.resourceFromAttributes({
-          'service.name': SERVICE_NAME,
+          'service.name': service,
           'service.version': version,
           'deployment.environment.name': 'demo',
         }),
       ),
+      idGenerator,
       autoDetectResources: false,
       spanProcessors: [batches, counter],
       // Left out, these two would export to the default OTLP address.

@@ -1,8 +1,10 @@
+import { DEMO_PROJECT, type DemoProgress } from '../../cli/demo-agent.ts'
 import { answer, type Conversation } from '../shop-agent/agent.ts'
 import { NEW_RELEASE, OLD_RELEASE } from '../shop-agent/releases.ts'
 import { startTelemetry } from '../shop-agent/telemetry.ts'
 import { shopTools } from '../shop-agent/tools.ts'
 import { simulatedClock } from './clock.ts'
+import { repeatableIds } from './ids.ts'
 import { type PlannedSession, planWeek } from './plan.ts'
 import { type Random, seededRandom } from './random.ts'
 import { scriptedModel } from './scripted-model.ts'
@@ -25,14 +27,27 @@ const SEED = 2718
 /** The batch processor drops spans once its queue is full, and simulated time would fill it faster than it drains. */
 const FLUSH_AFTER_SPANS = 200
 
-/** Runs the agent through the week that ends at `now`. Resolves once the server at `url` has every span. */
-export async function sendWeek(url: string, now: number = Date.now()): Promise<SentWeek> {
+/**
+ * Runs the agent through the week that ends at `now`. Resolves once the server at `url` has every span. They go as an
+ * import, so that the week's faults set off no alerts.
+ */
+export async function sendWeek(
+  url: string,
+  now: number = Date.now(),
+  onProgress?: (progress: DemoProgress) => void,
+): Promise<SentWeek> {
   const random = seededRandom(SEED)
   const sessions = planWeek(now, random)
   const sent: SentWeek = { sessions: sessions.length, turns: [], spans: 0 }
+  const idGenerator = repeatableIds(now)
 
   for (const release of [OLD_RELEASE, NEW_RELEASE]) {
-    const telemetry = startTelemetry(url, release.version)
+    const telemetry = startTelemetry({
+      url: `${url}/api/import`,
+      service: DEMO_PROJECT,
+      version: release.version,
+      idGenerator,
+    })
     try {
       let flushed = 0
       for (const session of sessions.filter((planned) => planned.release === release)) {
@@ -40,6 +55,7 @@ export async function sendWeek(url: string, now: number = Date.now()): Promise<S
         if (telemetry.spansEnded() - flushed < FLUSH_AFTER_SPANS) continue
         flushed = telemetry.spansEnded()
         await telemetry.flush()
+        onProgress?.({ done: sessions.indexOf(session) + 1, total: sessions.length })
       }
       sent.spans += telemetry.spansEnded()
     } finally {

@@ -101,14 +101,6 @@ describe("the demo's week", () => {
 })
 
 describe("the demo's commands", () => {
-  it('send nothing to a server that has the week', async () => {
-    const { code, stdout } = await launch('examples/send.ts', ['--server', server.url]).ended
-    expect(code).toBe(0)
-    expect(stdout).toContain('already there')
-    expect(stdout).toContain(`${server.url}/issues?project=demo-shop-agent`)
-    expect(await server.sql('SELECT count(*) AS spans FROM spans')).toEqual([{ spans: sent.spans }])
-  })
-
   it('say that the port is busy, without a stack trace', async () => {
     const folder = scratchFolder()
     const args = ['--port', new URL(server.url).port, '--grpc-port', '0', '--data', folder.path]

@@ -1,0 +1,66 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Demo, DemoStatus } from '../api/demo.ts'
+import type { Engine } from '../rules/engine.ts'
+import type { Workspace } from '../store/workspace.ts'
+import { DEMO_PROJECT, runDemoAgent } from './demo-agent.ts'
+
+export interface DemoOptions {
+  workspace: Workspace
+  engine: Engine
+  ownUrl(): string
+}
+
+/** Kept from the first attempt on. A week with the same end has the same spans, and those are stored once. */
+interface Week {
+  endsAt: number
+  sent: boolean
+}
+
+const WEEK = 'week'
+/** A server with steady traffic may never be without pending turns. */
+const SCAN_TIMEOUT_MS = 30_000
+
+export async function openDemo({ workspace, engine, ownUrl }: DemoOptions): Promise<Demo> {
+  const weeks = await workspace.collection<Week>('demo')
+  const stopping = new AbortController()
+  let status = statusAtStart(weeks.items.get(WEEK))
+  let loading = Promise.resolve()
+
+  async function load(): Promise<void> {
+    const endsAt = weeks.items.get(WEEK)?.endsAt ?? Date.now()
+    await weeks.put(WEEK, { endsAt, sent: false })
+    await runDemoAgent({ url: ownUrl(), endsAt }, stopping.signal, (progress) => {
+      status = statusOf('sending', { progress })
+    })
+    await weeks.put(WEEK, { endsAt, sent: true })
+    status = statusOf('scanning')
+    await Promise.race([engine.drain(), sleep(SCAN_TIMEOUT_MS, undefined, { ref: false, signal: stopping.signal })])
+    status = statusOf('loaded')
+  }
+
+  return {
+    status: () => status,
+    load(): void {
+      if (status.state !== 'absent' && status.state !== 'failed') return
+      status = statusOf('sending')
+      loading = load().catch((error: Error) => {
+        status = statusOf('failed', { failure: error.message })
+      })
+    },
+    stop(): Promise<void> {
+      stopping.abort()
+      return loading
+    },
+  }
+}
+
+function statusAtStart(week: Week | undefined): DemoStatus {
+  if (!week) return statusOf('absent')
+  return week.sent
+    ? statusOf('loaded')
+    : statusOf('failed', { failure: 'The server stopped before all of it was sent.' })
+}
+
+function statusOf(state: DemoStatus['state'], details: Partial<DemoStatus> = {}): DemoStatus {
+  return { state, project: DEMO_PROJECT, progress: null, failure: null, ...details }
+}
