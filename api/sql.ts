@@ -3,5 +3,8 @@ import type { Handlers } from './endpoint.ts'
 import type { Services } from './services.ts'
 
 export function sqlHandlers({ telemetry }: Services): Handlers<typeof SQL_ENDPOINTS> {
-  return { 'POST /api/sql': ({ body }) => telemetry.sql.run(body.sql) }
+  return {
+    'POST /api/sql': ({ body, signal }) => telemetry.sql.run(body.sql, signal),
+    'GET /api/sql/schema': async () => ({ views: await telemetry.sql.schema() }),
+  }
 }

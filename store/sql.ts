@@ -2,10 +2,18 @@ import type { Json } from './json.ts'
 
 /** The one way in for SQL that we did not write: a single read-only statement over the documented views. */
 export interface SqlDoor {
-  /** Rejects with a `SqlError`. */
-  run(sql: string): Promise<SqlResult>
+  /** The views that can be read, with the database's own names for their types. */
+  schema(): Promise<ViewSchema[]>
+  /** Rejects with a `SqlError`. The signal stops the query, which frees its slot. */
+  run(sql: string, signal?: AbortSignal): Promise<SqlResult>
   /** For rules: the views hold only these turns and their sessions, and findings and issues cannot be read. */
   runOnTurns(sql: string, turnIds: string[], caller: 'engine' | 'user'): Promise<SqlResult>
+}
+
+export interface ViewSchema {
+  name: string
+  description: string
+  columns: { name: string; type: string; description: string | null }[]
 }
 
 export interface SqlResult {

@@ -13,4 +13,22 @@ export const SQL_ENDPOINTS = {
     }),
     hint: 'Send JSON such as {"sql": "SELECT * FROM turns LIMIT 10"}',
   },
+  'GET /api/sql/schema': {
+    summary: 'The views that SQL can read, with their columns',
+    answer: z.object({
+      views: z.array(
+        z.object({
+          name: z.string(),
+          description: z.string(),
+          columns: z.array(
+            z.object({
+              name: z.string(),
+              type: z.string().describe('As the database names it'),
+              description: z.string().nullable().describe('Null where the name says it all'),
+            }),
+          ),
+        }),
+      ),
+    }),
+  },
 } satisfies Endpoints

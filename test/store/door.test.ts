@@ -1,13 +1,10 @@
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { DuckDBInstance } from '@duckdb/node-api'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { readRequest } from '../../collector/otlp/decode.ts'
 import { checkFunction } from '../../store/duckdb/door/functions.ts'
 import { IN_MEMORY, openDuckDB } from '../../store/duckdb/open.ts'
-import { VIEWS } from '../../store/duckdb/views.ts'
 import { SQL_LIMITS } from '../../store/sql.ts'
-import { pathOf } from '../support/process.ts'
 import { startTestServer } from '../support/server.ts'
 import { agentTurn, call, request, say } from '../support/traces.ts'
 
@@ -203,13 +200,4 @@ describe('caps', () => {
     expect((await telemetry.sql.run('SELECT 1')).rows).toEqual([[1]])
     await telemetry.close()
   })
-})
-
-test('docs/sql.md has every column of every view', async () => {
-  const sections = readFileSync(pathOf('docs/sql.md'), 'utf8').split(/^### /m)
-  for (const view of Object.keys(VIEWS)) {
-    const section = sections.find((text) => text.startsWith(`\`${view}\``)) ?? ''
-    const { columns } = (await run(`FROM ${view} LIMIT 0`)).body
-    expect([view, columns.filter((column) => !section.includes(`\`${column}\``))]).toEqual([view, []])
-  }
 })

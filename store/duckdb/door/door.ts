@@ -6,7 +6,13 @@ import { selectOne } from '../rows.ts'
 import { checkParseTree } from './check.ts'
 import { explain } from './hints.ts'
 import { columnNames, readCapped } from './results.ts'
+import { readSchema } from './schema.ts'
 import { narrowViews } from './scope.ts'
+
+interface RunOptions {
+  turnIds?: string[]
+  signal?: AbortSignal | undefined
+}
 
 export function createSqlDoor(connect: Connect, limits: SqlLimits): SqlDoor & { interruptAll(): void } {
   // The engine has a slot of its own, so that people's queries never keep a rule waiting.
@@ -20,7 +26,7 @@ export function createSqlDoor(connect: Connect, limits: SqlLimits): SqlDoor & { 
       'timeout',
     )
 
-  async function run(sql: string, slots: LimitFunction, turnIds?: string[]): Promise<SqlResult> {
+  async function run(sql: string, slots: LimitFunction, { turnIds, signal }: RunOptions): Promise<SqlResult> {
     if (sql.length > limits.statementLength) {
       throw new SqlError(`the statement is over ${limits.statementLength} characters`, 'Send a shorter one.')
     }
@@ -37,7 +43,7 @@ export function createSqlDoor(connect: Connect, limits: SqlLimits): SqlDoor & { 
         deadline.abort()
         reject(started ? tooSlow(timeMs) : busy())
       }, timeMs)
-      const stopped = (): boolean => deadline.signal.aborted || closing.signal.aborted
+      const stopped = (): boolean => [deadline.signal, closing.signal, signal].some((one) => one?.aborted)
       slots(() => {
         if (stopped()) throw busy()
         started = true
@@ -51,8 +57,9 @@ export function createSqlDoor(connect: Connect, limits: SqlLimits): SqlDoor & { 
   }
 
   return {
-    run: (sql) => run(sql, callers.user),
-    runOnTurns: (sql, turnIds, caller) => run(sql, callers[caller], turnIds),
+    schema: () => connect(readSchema),
+    run: (sql, signal) => run(sql, callers.user, { signal }),
+    runOnTurns: (sql, turnIds, caller) => run(sql, callers[caller], { turnIds }),
     interruptAll: () => closing.abort(),
   }
 }

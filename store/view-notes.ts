@@ -1,0 +1,108 @@
+// What the views mean, whichever database holds them. The tables in docs/sql.md are checked against this.
+
+export interface ViewNotes {
+  description: string
+  /** Only those whose name does not say it all. */
+  columns: Record<string, string>
+}
+
+const INPUT_TOKENS = 'Cached ones included'
+const COST = 'NULL when the price is unknown'
+const CALL_ID = 'Unique in its turn'
+
+export const VIEW_NOTES: Record<string, ViewNotes> = {
+  spans: {
+    description: 'Every span, as it was sent.',
+    columns: {
+      parent_span_id: 'As sent, even if the parent never arrived',
+      kind: '`agent`, `model`, `embedding`, `tool`, `retrieval`, `step`, or `other` for no known dialect',
+      status: '`unset`, `ok` or `error`',
+      attributes: "An object with flat keys: `attributes ->> 'gen_ai.request.model'`",
+      events: 'An array of `{name, timeNs, attributes}`',
+      resource: "The sender's own attributes, with flat keys",
+      scope: 'The name of the instrumentation scope',
+    },
+  },
+  turns: {
+    description: 'All that an agent did for one request.',
+    columns: {
+      turn_id: 'The id of its first trace',
+      session_id: "The conversation's id, else the turn's",
+      name: 'The name of its topmost span',
+      duration_ms: 'From the first start to the last end of its spans',
+      input_tokens: INPUT_TOKENS,
+      cost_usd: COST,
+      input: 'What it was asked',
+      output: 'What it answered. Empty when it is known to have given no answer.',
+      agent: 'The name of its topmost agent',
+      closed: 'Its root has arrived, or it has gone quiet.',
+    },
+  },
+  sessions: {
+    description: "A project's turns that share a conversation id.",
+    columns: {
+      session_id: 'Unique in its project',
+      user_id: 'The first user named',
+      input_tokens: INPUT_TOKENS,
+      cost_usd: COST,
+    },
+  },
+  model_calls: {
+    description: 'Each call of a model, counted once.',
+    columns: {
+      call_id: CALL_ID,
+      model: 'The model that answered, else the one that was asked for',
+      input_tokens: INPUT_TOKENS,
+      cost_usd: COST,
+      kind: '`model` or `embedding`',
+      finish_reason: '`stop`, `tools`, `length` or `filtered`',
+    },
+  },
+  tool_calls: {
+    description: 'Each call of a tool, counted once.',
+    columns: {
+      call_id: CALL_ID,
+      span_id: "For a call with no span, the model call's",
+      arguments: 'Often JSON. Guard `->>` with `json_valid`.',
+      result: 'Often JSON. Guard `->>` with `json_valid`.',
+      failed: 'NULL when there is neither a span nor a result',
+      position: 'Its place in the turn, in one sequence with `messages`',
+      source: '`span`, or `messages` for a call with no span',
+      provider_call_id: "The model's own id for the call, which may be reused",
+      requested_by: 'The `call_id` of the model call that asked for it',
+    },
+  },
+  messages: {
+    description: 'What was said in each turn, once, without the history that prompts repeat.',
+    columns: {
+      position: 'Orders them within the turn',
+      role: "`system`, `user`, `assistant`, or `tool` for a tool's result",
+    },
+  },
+  findings: {
+    description: 'One thing that a rule found in one turn.',
+    columns: {
+      finding_id: 'Stays the same as its loop grows',
+      severity: '`low`, `medium` or `high`',
+      span_ids: 'The spans that show it',
+      wasted_ms: '0 if it wasted no time. Two findings of a turn can both claim the same waste.',
+      wasted_tokens: 'As `wasted_ms`',
+      wasted_usd: 'As `wasted_ms`',
+      call_ids: 'All the calls that it is about',
+      mark: '`right` or `wrong`, if a person has said so',
+      turn_wasted_ms: "What all the turn's findings wasted, with nothing counted twice. The same on each of them.",
+      turn_wasted_tokens: 'As `turn_wasted_ms`',
+      turn_wasted_usd: 'As `turn_wasted_ms`',
+    },
+  },
+  issues: {
+    description: 'Findings with one cause. Its counts are exact, and its waste is the sum over its findings.',
+    columns: {
+      state: '`open`, `resolved`, `regressed` or `muted`',
+      first_seen: 'When its first turn began',
+      last_seen: 'When its last turn began',
+      severity: 'That of its worst finding',
+      impact: 'What issues are ranked by',
+    },
+  },
+}
