@@ -1,6 +1,6 @@
 import { groupBy } from '../store/group.ts'
 import { endTimeOf, type Timed } from '../store/span.ts'
-import type { ModelCall, SpanOutline, Turn } from '../store/turn.ts'
+import type { Message, ModelCall, SpanOutline, ToolCall } from '../store/turn.ts'
 import { waitsForPerson } from './tool-names.ts'
 
 /** A stretch of the turn, and what the turn was waiting for during it. */
@@ -9,11 +9,22 @@ export interface Stretch extends Timed {
   cause: 'model' | 'tool' | 'person' | 'other' | 'idle'
   /** The model, the tool or the span. */
   name: string
-  spanId: string | undefined
+  /** The span of that call. */
+  spanId: string | null
+  /** The innermost span that was running, which may be a step inside that call. */
+  innermost: string | null
+}
+
+/** What the path needs of a turn, all of which is stored. */
+interface Turn extends Timed {
+  spans: SpanOutline[]
+  modelCalls: Pick<ModelCall, 'callId' | 'model' | 'resumed'>[]
+  toolCalls: Pick<ToolCall, 'callId' | 'spanId' | 'tool' | 'source' | 'requestedBy'>[]
+  messages: Message[]
 }
 
 type Blame = Pick<Stretch, 'cause' | 'name' | 'spanId'>
-const IDLE: Blame = { cause: 'idle', name: '', spanId: undefined }
+const IDLE: Blame = { cause: 'idle', name: '', spanId: null }
 
 /**
  * Shares out the turn's whole time, in order. Of spans that ran side by side, the one that ended last held the turn
@@ -35,11 +46,11 @@ export function criticalPath(turn: Turn): Stretch[] {
     for (const child of children.get(spanId)?.toSorted((a, b) => endOf(b) - endOf(a)) ?? []) {
       const [start, end] = [Math.max(child.startTime, from), Math.min(endOf(child), cursor)]
       if (end <= start) continue
-      if (cursor > end) stretches.push({ ...blame, startTime: end, durationMs: cursor - end })
+      if (cursor > end) stretches.push({ ...blame, innermost: spanId, startTime: end, durationMs: cursor - end })
       todo.push({ spanId: child.spanId, from: start, to: end, blame: blameOf(child, blame) })
       cursor = start
     }
-    if (cursor > from) stretches.push({ ...blame, startTime: from, durationMs: cursor - from })
+    if (cursor > from) stretches.push({ ...blame, innermost: spanId, startTime: from, durationMs: cursor - from })
   }
   return explainGaps(
     turn,
@@ -89,7 +100,7 @@ function explainGaps(turn: Turn, stretches: Stretch[]): Stretch[] {
       .map((message) => message.spanId),
   )
 
-  let previous: ModelCall | undefined
+  let previous: Turn['modelCalls'][number] | undefined
   let gaps: Stretch[] = []
   for (const stretch of stretches) {
     const next = stretch.cause === 'model' ? models.get(stretch.spanId ?? '') : undefined
@@ -98,8 +109,8 @@ function explainGaps(turn: Turn, stretches: Stretch[]): Stretch[] {
     const [call] = (previous && spanless.get(previous.callId)) ?? []
     const blame: Blame | undefined = call
       ? { cause: waitsForPerson(call.tool) ? 'person' : 'tool', name: call.tool, spanId: call.spanId }
-      : next.resumed && next !== previous && !wroteCode.has(previous?.spanId ?? '')
-        ? { cause: 'person', name: '', spanId: undefined }
+      : next.resumed && next !== previous && !wroteCode.has(previous?.callId ?? '')
+        ? { cause: 'person', name: '', spanId: null }
         : undefined
     for (const gap of gaps) Object.assign(gap, blame)
     gaps = []

@@ -5,6 +5,7 @@ import type { Message, ModelCall, SpanOutline, ToolCall, TurnSummary } from './t
 export interface Reads {
   projects(): Promise<ProjectSummary[]>
   turn(traceId: string): Promise<TurnDetail | null>
+  toolCall(traceId: string, callId: string): Promise<StoredToolCall | null>
   span(traceId: string, spanId: string): Promise<Span | null>
   /** The spans of each of these turns, whole, in no order. */
   spansOfTurns(turnIds: string[]): Promise<[Span, ...Span[]][]>
@@ -20,14 +21,18 @@ export interface ProjectSummary {
   spans: number
 }
 
-/** Long texts are cut at `PREVIEW_LENGTH` characters, and end in an ellipsis. The span has them whole. */
+/** A turn without its payloads. A text that was cut ends in an ellipsis, and its call or its span has it whole. */
 export interface TurnDetail {
   turn: TurnSummary
-  messages: Message[]
-  modelCalls: Omit<ModelCall, 'scope' | 'resumed'>[]
-  toolCalls: Omit<ToolCall, 'scope' | 'episode'>[]
+  messages: (Message & { cut: boolean })[]
+  modelCalls: Omit<ModelCall, 'scope'>[]
+  /** The digests are equal where the whole texts are. */
+  toolCalls: (StoredToolCall & Record<'argumentsDigest' | 'resultDigest', string | null>)[]
   spans: SpanOutline[]
-  findings: MarkedFinding[]
+  findings: (MarkedFinding & { muted: boolean })[]
 }
 
-export const PREVIEW_LENGTH = 4000
+export type StoredToolCall = Omit<ToolCall, 'scope' | 'episode'>
+
+/** In characters. A turn's messages share a budget, so each is cut shorter where there are very many. */
+export const PREVIEW = { call: 200, message: 4000, allMessages: 1_000_000 }

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Endpoints } from '../endpoint.ts'
-import { findingFields, json, timed } from './common.ts'
+import { findingFields, json, time, timed } from './common.ts'
 
 const usage = {
   inputTokens: z.number().nullable().describe('Cached ones included'),
@@ -42,6 +42,7 @@ const modelCall = z.object({
   provider: z.string().nullable(),
   failed: z.boolean(),
   finishReason: z.enum(['stop', 'tools', 'length', 'filtered']).nullable(),
+  resumed: z.boolean().describe("It takes up the user's response to an earlier reply of this turn"),
 })
 
 const toolCall = z.object({
@@ -68,20 +69,45 @@ const spanOutline = {
 
 const attributes = z.record(z.string(), json)
 
+const digest = z.string().nullable().describe('Equal where the whole texts are')
+
+const stretch = z.object({
+  startTime: time,
+  durationMs: z.number(),
+  cause: z.enum(['model', 'tool', 'person', 'other', 'idle']),
+  name: z.string().describe('The model, the tool or the span'),
+  spanId: z.string().nullable(),
+  innermost: z.string().nullable().describe('The innermost span that was running'),
+})
+
+const part = z.object({
+  type: z.enum(['text', 'call', 'result', 'data']),
+  role: role.nullable(),
+  tool: z.string().nullable(),
+  text: z.string(),
+  failed: z.boolean(),
+})
+
 export const TURN_ENDPOINTS = {
   'GET /api/turns/{traceId}': {
-    summary: "A turn's messages, calls, spans and findings. Long texts are cut",
+    summary: 'A turn without its payloads. A text that was cut ends in an ellipsis',
     answer: z.object({
       turn: z.object({ ...turnFacts, input: z.string().nullable(), output: z.string().nullable() }),
-      messages: z.array(z.object({ spanId: z.string(), position: z.int(), role, text: z.string() })),
+      messages: z.array(z.object({ spanId: z.string(), position: z.int(), role, text: z.string(), cut: z.boolean() })),
       modelCalls: z.array(modelCall),
-      toolCalls: z.array(toolCall),
-      spans: z.array(z.object(spanOutline)),
-      findings: z.array(z.object(findingFields)),
+      toolCalls: z.array(toolCall.extend({ argumentsDigest: digest, resultDigest: digest })),
+      spans: z.array(z.object(spanOutline)).describe('A parent that is missing, or would close a cycle, is null'),
+      findings: z.array(z.object({ ...findingFields, muted: z.boolean() })),
+      criticalPath: z.array(stretch).describe('What the turn was waiting for, from its start to its end'),
     }),
   },
+  'GET /api/turns/{traceId}/tool-calls/{callId}': { summary: 'One tool call, whole', answer: toolCall },
+  'GET /api/traces/{traceId}/spans/{spanId}/content': {
+    summary: 'What went into a span and what came out, whichever dialect it is written in',
+    answer: z.object({ input: z.array(part), output: z.array(part), error: z.string().nullable() }),
+  },
   'GET /api/traces/{traceId}/spans/{spanId}': {
-    summary: 'One span, whole',
+    summary: 'One span, as it was sent',
     answer: z.object({
       ...spanOutline,
       project: z.string(),

@@ -1,6 +1,7 @@
 import { type Span, type SpanKind, type Timed, timingOf } from '../../store/span.ts'
 import type { SpanFacts } from '../conventions/convention.ts'
 import { kindOf, readFacts } from '../conventions/index.ts'
+import { linkParents } from './parents.ts'
 
 export interface SpanNode extends Timed {
   span: Span
@@ -27,9 +28,7 @@ export interface SpanTree {
 /** Gives the same tree for any order of the spans. Nothing here recurses, since a trace can be of any depth. */
 export function buildTree(spans: [Span, ...Span[]]): SpanTree {
   const nodes = spans.toSorted(byTime).map(toNode)
-  const byId = new Map(nodes.map((node) => [node.span.spanId, node]))
-  for (const node of nodes) node.parent = byId.get(node.span.parentSpanId ?? '')
-  breakCycles(nodes)
+  linkParents(nodes)
   for (const node of nodes) node.parent?.children.push(node)
 
   const tops = nodes.filter((node) => !node.parent)
@@ -71,19 +70,4 @@ function toNode(span: Span, order: number): SpanNode {
   const node = { ...timingOf(span), span, kind, facts, order, ...unlinked } as SpanNode
   node.top = node
   return node
-}
-
-/** The earliest span of a cycle loses its parent. */
-function breakCycles(nodes: SpanNode[]): void {
-  const reachedFrom = new Map<SpanNode, SpanNode>()
-  for (const start of nodes) {
-    let node: SpanNode | undefined = start
-    for (; node && !reachedFrom.has(node); node = node.parent) reachedFrom.set(node, start)
-    if (!node || reachedFrom.get(node) !== start) continue
-    let earliest = node
-    for (let member = node.parent; member && member !== node; member = member.parent) {
-      if (member.order < earliest.order) earliest = member
-    }
-    earliest.parent = undefined
-  }
 }

@@ -44,7 +44,7 @@ export const TELEMETRY_MIGRATIONS: string[] = [
     call_id VARCHAR NOT NULL, span_id VARCHAR NOT NULL, agent VARCHAR, kind VARCHAR NOT NULL,
     model VARCHAR, provider VARCHAR, start_time TIMESTAMP NOT NULL, duration_ms DOUBLE,
     input_tokens BIGINT, cached_input_tokens BIGINT, cache_write_tokens BIGINT, output_tokens BIGINT, cost_usd DOUBLE,
-    failed BOOLEAN NOT NULL, error VARCHAR, finish_reason VARCHAR
+    failed BOOLEAN NOT NULL, error VARCHAR, finish_reason VARCHAR, resumed BOOLEAN NOT NULL
   );
 
   CREATE TABLE internal.tool_calls (

@@ -1,5 +1,5 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
-import { PREVIEW_LENGTH, type Reads, type TurnDetail } from '../reads.ts'
+import { PREVIEW, type Reads, type StoredToolCall, type TurnDetail } from '../reads.ts'
 import type { Span } from '../span.ts'
 import type { TurnSummary } from '../turn.ts'
 import type { Connect } from './database.ts'
@@ -19,6 +19,7 @@ export function createReads(read: Connect): Reads {
         ),
       ),
     turn: (traceId) => read((connection) => readTurn(connection, traceId)),
+    toolCall: (traceId, callId) => read((connection) => readToolCall(connection, traceId, callId)),
     span: (traceId, spanId) => read((connection) => readSpan(connection, traceId, spanId)),
     spansOfTurns: (turnIds) => read((connection) => readSpansOfTurns(connection, turnIds)),
     findings: () =>
@@ -31,9 +32,16 @@ export function createReads(read: Connect): Reads {
   }
 }
 
-function preview(column: string): string {
-  return `if(length(${column}) > ${PREVIEW_LENGTH}, left(${column}, ${PREVIEW_LENGTH}) || '…', ${column}) AS ${column}`
+function preview(column: string, length: number | string): string {
+  return `if(length(${column}) > ${length}, left(${column}, ${length}) || '…', ${column}) AS ${column}`
 }
+
+const OWN_COLUMNS = '* EXCLUDE (revision, project, turn_id)'
+const MESSAGE_LENGTH = `greatest(${PREVIEW.call}, least(${PREVIEW.message}, ${PREVIEW.allMessages} // count(*) OVER ()))`
+const MESSAGES = `${OWN_COLUMNS} REPLACE (${preview('text', MESSAGE_LENGTH)}), length(text) > ${MESSAGE_LENGTH} AS cut`
+const TOOL_CALLS = `${OWN_COLUMNS} REPLACE (${preview('arguments', PREVIEW.call)}, ${preview('result', PREVIEW.call)}),
+  left(md5(arguments), 12) AS arguments_digest, left(md5(result), 12) AS result_digest`
+const TURN = `${TURN_SUMMARY}, ${preview('input', PREVIEW.message)}, ${preview('output', PREVIEW.message)}`
 
 type TraceRow = { turnId: string; revision: number; firstSeq: number; lastSeq: number }
 
@@ -52,17 +60,18 @@ async function readTurn(connection: DuckDBConnection, traceId: string): Promise<
       `SELECT ${columns} FROM internal.${table} WHERE revision = $revision AND turn_id = $turnId ORDER BY rowid`,
       { revision, turnId },
     )
-  const own = '* EXCLUDE (revision, project, turn_id)'
-  const [turn] = await ofTurn<TurnSummary>(`${TURN_SUMMARY}, ${preview('input')}, ${preview('output')}`, 'turns')
+  const [turn] = await ofTurn<TurnSummary>(TURN, 'turns')
   if (!turn) return null
   return {
     turn,
-    messages: await ofTurn(`${own} REPLACE (${preview('text')})`, 'messages'),
-    modelCalls: await ofTurn(own, 'model_calls'),
-    toolCalls: await ofTurn(`${own} REPLACE (${preview('arguments')}, ${preview('result')})`, 'tool_calls'),
+    messages: await ofTurn(MESSAGES, 'messages'),
+    modelCalls: await ofTurn(OWN_COLUMNS, 'model_calls'),
+    toolCalls: await ofTurn(TOOL_CALLS, 'tool_calls'),
     findings: await select(
       connection,
-      'SELECT f.*, mark FROM internal.findings f LEFT JOIN internal.marks USING (finding_id) WHERE f.turn_id = $turnId ORDER BY f.rowid',
+      `SELECT f.*, mark, state IS NOT DISTINCT FROM 'muted' AS muted
+       FROM internal.findings f LEFT JOIN internal.marks USING (finding_id) LEFT JOIN internal.issue_states USING (issue_id)
+       WHERE f.turn_id = $turnId ORDER BY f.rowid`,
       { turnId },
     ),
     spans: await select(
@@ -72,6 +81,21 @@ async function readTurn(connection: DuckDBConnection, traceId: string): Promise<
       { firstSeq, lastSeq, traceId },
     ),
   }
+}
+
+async function readToolCall(
+  connection: DuckDBConnection,
+  traceId: string,
+  callId: string,
+): Promise<StoredToolCall | null> {
+  const trace = await locate(connection, traceId)
+  if (!trace) return null
+  const [call] = await select<StoredToolCall>(
+    connection,
+    `SELECT ${OWN_COLUMNS} FROM internal.tool_calls WHERE revision = $revision AND turn_id = $turnId AND call_id = $callId`,
+    { revision: trace.revision, turnId: trace.turnId, callId },
+  )
+  return call ?? null
 }
 
 async function readSpan(connection: DuckDBConnection, traceId: string, spanId: string): Promise<Span | null> {

@@ -10,7 +10,7 @@ const CHOICES = [
 ] as const
 
 /** Pressing the one that is down takes the mark away. */
-export function MarkButtons({ finding }: { finding: Finding }): ReactNode {
+export function MarkButtons({ finding }: { finding: Pick<Finding, 'findingId' | 'mark'> }): ReactNode {
   const change = useSetMark(finding.findingId)
   const current = change.isPending ? change.variables : finding.mark
   return (
