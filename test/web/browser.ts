@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
+import axe from 'axe-core'
 import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core'
 import { afterAll, afterEach, beforeAll, expect } from 'vitest'
 import { startTestServer, type TestServer } from '../support/server.ts'
@@ -22,6 +23,17 @@ function findChromium(): string {
 
 export function launchChromium(): Promise<Browser> {
   return chromium.launch({ executablePath: findChromium(), args: QUIET })
+}
+
+/** Fails on axe's serious and critical violations. Each page that is open at the end of a test gets this check. */
+export async function expectAccessible(page: Page): Promise<void> {
+  // The content security policy would refuse a script tag.
+  await page.evaluate(axe.source)
+  const { violations } = await page.evaluate<axe.AxeResults>("axe.run({ resultTypes: ['violations'], preload: false })")
+  const serious = violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }) => nodes.slice(0, 3).map((node) => `${id} at ${node.target}: ${node.failureSummary}`))
+  if (serious.length > 0) throw new Error(`axe on ${page.url()}:\n${serious.join('\n')}`)
 }
 
 export interface App {
@@ -65,6 +77,9 @@ export function setUpApp(configure: () => object | Promise<object> = () => ({}))
     app.server = await startTestServer({ config: await configure() })
   })
   afterEach(async () => {
+    for (const page of browser.contexts().flatMap((context) => context.pages())) {
+      await expectAccessible(page).catch((error) => app.problems.push(error.message))
+    }
     await Promise.all(browser.contexts().map((context) => context.close()))
     expect(app.problems.splice(0)).toEqual([])
   })

@@ -35,6 +35,11 @@ async function request<Body>(url: string, init: RequestInit): Promise<Body> {
   })
 }
 
+/** No answer came, or only a proxy's. */
+export function isUnreachable(error: Error | null): boolean {
+  return error instanceof RequestFailure && [null, 502, 504].includes(error.status)
+}
+
 export function isWorthRetrying(error: Error): boolean {
   return error instanceof RequestFailure && (error.status === null || error.status >= 500)
 }

@@ -1,28 +1,47 @@
-import { useNavigate } from '@tanstack/react-router'
-import type { ReactNode } from 'react'
+import { ChevronsUpDown, Folder, Layers } from 'lucide-react'
+import { type ReactNode, useRef } from 'react'
 import { useProjects } from '../data/projects.ts'
 import { usePageSearch } from '../search.ts'
-import type { Section } from './sections.ts'
+import { useSwitchProject } from './switch-project.ts'
 
-/** Leads to `home`, since the page at hand may show something of another project. */
-export function ProjectPicker({ home }: { home: Section['to'] }): ReactNode {
+export const ALL_PROJECTS = 'All projects'
+
+/** A native select, unseen, lies over a face that also fits the icon rail. */
+export function ProjectPicker(): ReactNode {
   const { project } = usePageSearch()
-  const navigate = useNavigate()
+  const switchProject = useSwitchProject()
+  const byPointer = useRef(false)
   const known = useProjects().data?.map((summary) => summary.project) ?? []
   const names = project && !known.includes(project) ? [project, ...known] : known
+  const Icon = project ? Folder : Layers
   return (
-    <select
-      className="project-picker truncate"
-      aria-label="Project"
-      value={project ?? ''}
-      onChange={({ target }) => navigate({ to: home, search: { project: target.value || undefined } })}
-    >
-      <option value="">All projects</option>
-      {names.map((name) => (
-        <option key={name} value={name}>
-          {name}
-        </option>
-      ))}
-    </select>
+    <div className="project-picker">
+      <Icon size={14} />
+      <bdi aria-hidden="true">{project ?? ALL_PROJECTS}</bdi>
+      <ChevronsUpDown size={14} />
+      <select
+        aria-label="Project"
+        title={project ?? ALL_PROJECTS}
+        value={project ?? ''}
+        onPointerDown={() => {
+          byPointer.current = true
+        }}
+        onBlur={() => {
+          byPointer.current = false
+        }}
+        onChange={({ target }) => {
+          switchProject(target.value || undefined)
+          // Left in the select, the next j would choose a project that begins with j.
+          if (byPointer.current) target.blur()
+        }}
+      >
+        <option value="">{ALL_PROJECTS}</option>
+        {names.map((name) => (
+          <option key={name} value={name}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </div>
   )
 }

@@ -1,32 +1,50 @@
 import './shell.css'
-import { Link, Outlet, useLocation } from '@tanstack/react-router'
-import type { ReactNode } from 'react'
-import { usePageSearch } from '../search.ts'
-import { ProjectPicker } from './ProjectPicker.tsx'
-import { SECTIONS, sectionOf } from './sections.ts'
+import { Outlet } from '@tanstack/react-router'
+import { CloudOff } from 'lucide-react'
+import { type ReactNode, useRef, useState } from 'react'
+import { useProjects } from '../data/projects.ts'
+import { isUnreachable } from '../data/request.ts'
+import { useCommand } from '../keys/commands.ts'
+import { KeyList } from './KeyList.tsx'
+import { Palette } from './Palette.tsx'
+import { Sidebar } from './Sidebar.tsx'
 
 export function Shell(): ReactNode {
-  const { project } = usePageSearch()
-  const current = sectionOf(useLocation().pathname)
+  const main = useRef<HTMLElement>(null)
+  const [dialog, setDialog] = useState<'palette' | 'keys' | null>(null)
+  const close = (): void => setDialog(null)
+  const togglePalette = (): void => setDialog(dialog === 'palette' ? null : 'palette')
+  useCommand({ label: 'Open the command palette', keys: 'mod+k', general: true, run: togglePalette })
+  useCommand({ label: 'List the keys', keys: '?', general: true, run: () => setDialog('keys') })
   return (
     <>
-      <header className="top-bar">
-        <Link to="/" search={{ project }} className="brand" aria-label="Tracehound">
-          <img src="/favicon.svg" alt="" width="20" height="20" />
-          <span>Tracehound</span>
-        </Link>
-        <nav aria-label="Main">
-          {SECTIONS.map((section) => (
-            <Link key={section.to} to={section.to} search={{ project }} data-current={section === current}>
-              {section.label}
-            </Link>
-          ))}
-        </nav>
-        <ProjectPicker home={(current ?? SECTIONS[0]).to} />
-      </header>
-      <main>
+      {/* Not a link to #main, which would add to the history. */}
+      <button type="button" className="skip-link" onClick={() => main.current?.focus()}>
+        Skip to the content
+      </button>
+      <Sidebar onPalette={togglePalette} onKeys={() => setDialog('keys')} />
+      <main ref={main} tabIndex={-1}>
         <Outlet />
       </main>
+      <ServerNotice />
+      {dialog === 'palette' && <Palette onClose={close} />}
+      {dialog === 'keys' && <KeyList onClose={close} />}
     </>
+  )
+}
+
+function ServerNotice(): ReactNode {
+  const { errorUpdatedAt, dataUpdatedAt, error } = useProjects()
+  // With nothing loaded yet, each new try clears the error.
+  const isGone = error ? isUnreachable(error) : errorUpdatedAt > dataUpdatedAt
+  return (
+    <div aria-live="polite">
+      {isGone && (
+        <p className="server-notice">
+          <CloudOff size={14} />
+          The server cannot be reached. Trying again…
+        </p>
+      )}
+    </div>
   )
 }

@@ -1,12 +1,18 @@
+import { ChartLine, CircleDot, ListChecks, MessagesSquare, Plug, SquareTerminal } from 'lucide-react'
+
 /** The main navigation. `paths` are the beginnings of the pages that belong to a section. */
 export const SECTIONS = [
-  { label: 'Issues', to: '/issues', paths: ['/issues'] },
-  { label: 'Sessions', to: '/sessions', paths: ['/sessions', '/turns'] },
-  { label: 'Rules', to: '/rules', paths: ['/rules', '/new-rule'] },
+  { label: 'Issues', to: '/issues', icon: CircleDot, keys: 'g>i', paths: ['/issues'] },
+  { label: 'Sessions', to: '/sessions', icon: MessagesSquare, keys: 'g>s', paths: ['/sessions', '/turns'] },
+  { label: 'Overview', to: '/overview', icon: ChartLine, keys: 'g>o', paths: ['/overview'] },
+  { label: 'SQL', to: '/sql', icon: SquareTerminal, keys: 'g>q', paths: ['/sql'] },
+  { label: 'Rules', to: '/rules', icon: ListChecks, keys: 'g>r', paths: ['/rules', '/new-rule'] },
 ] as const
 
-export type Section = (typeof SECTIONS)[number]
+export const SETUP = { label: 'Connect an agent', to: '/setup', icon: Plug, keys: 'g>c', paths: ['/setup'] } as const
+
+export type Section = (typeof SECTIONS)[number] | typeof SETUP
 
 export function sectionOf(pathname: string): Section | undefined {
-  return SECTIONS.find(({ paths }) => paths.some((path) => pathname.startsWith(path)))
+  return [...SECTIONS, SETUP].find(({ paths }) => paths.some((path) => pathname.startsWith(path)))
 }

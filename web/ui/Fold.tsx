@@ -1,6 +1,6 @@
 import './fold.css'
+import { ChevronRight } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { Icon } from './Icon.tsx'
 
 interface FoldProps {
   summary: ReactNode
@@ -14,7 +14,7 @@ export function Fold({ summary, startOpen = false, children }: FoldProps): React
   return (
     <>
       <button type="button" className="fold" aria-expanded={open} onClick={() => setOpen(!open)}>
-        <Icon name="chevron" />
+        <ChevronRight size={14} />
         {summary}
       </button>
       {open && children}

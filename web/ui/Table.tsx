@@ -1,5 +1,6 @@
 import './table.css'
-import type { ReactNode } from 'react'
+import { type ReactNode, useRef } from 'react'
+import { useRowKeys } from '../keys/rows.ts'
 import { NOTHING, UNKNOWN } from './format.ts'
 
 export interface Column<Row> {
@@ -17,10 +18,12 @@ interface TableProps<Row> {
   keyOf(row: Row): string
 }
 
-/** A link of the class `row-link` makes its whole row clickable. On narrow screens each row wraps. */
+/** A link of the class `row-link` makes its whole row clickable, and j and k reach it. On narrow screens each row wraps. */
 export function Table<Row>({ label, columns, rows, keyOf }: TableProps<Row>): ReactNode {
+  const ref = useRef<HTMLDivElement>(null)
+  useRowKeys(ref)
   return (
-    <div className="card table">
+    <div className="card table" ref={ref}>
       <table aria-label={label}>
         <thead>
           <tr>

@@ -1,7 +1,7 @@
 import { Link } from '@tanstack/react-router'
+import { ChevronRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { usePageSearch } from '../search.ts'
-import { Icon } from './Icon.tsx'
 
 /** From a list to one of its items. */
 export function Trail({ to, list, item }: { to: '/issues' | '/rules'; list: string; item: string }): ReactNode {
@@ -11,7 +11,7 @@ export function Trail({ to, list, item }: { to: '/issues' | '/rules'; list: stri
       <Link to={to} search={{ project }} activeOptions={{ exact: true }}>
         {list}
       </Link>
-      <Icon name="chevron" />
+      <ChevronRight size={14} />
       <span className="truncate">{item}</span>
     </>
   )

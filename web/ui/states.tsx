@@ -1,7 +1,7 @@
 import './states.css'
 import type { UseQueryResult } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
-import { RequestFailure } from '../data/request.ts'
+import { isUnreachable, RequestFailure } from '../data/request.ts'
 import { Button } from './Button.tsx'
 
 export function EmptyState({ title, children }: { title: ReactNode; children?: ReactNode }): ReactNode {
@@ -52,14 +52,14 @@ interface LoadedProps<Data> {
   children(data: Data): ReactNode
 }
 
-/** When a refresh fails, what was loaded before stays, under a warning. */
+/** When a refresh fails, what was loaded before stays, under a warning. The shell tells of a server that is gone. */
 export function Loaded<Data>({ query, children }: LoadedProps<Data>): ReactNode {
   if (query.data === undefined) {
     return query.error ? <ErrorState error={query.error} onRetry={() => query.refetch()} /> : <LoadingState />
   }
   return (
     <>
-      {query.error && (
+      {query.error && !isUnreachable(query.error) && (
         <p className="notice" data-tone="medium" role="status">
           This may be out of date: {query.error.message}.
         </p>
