@@ -1,4 +1,3 @@
-import './sessions.css'
 import { Link } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import { useProjects } from '../data/projects.ts'

@@ -1,46 +1,52 @@
-import { Link } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
-import type { SessionSummary } from '../../api/types.ts'
-import { RuleBadge } from '../ui/Badge.tsx'
+import { useProjects } from '../data/projects.ts'
+import type { ListedSession } from '../data/sessions.ts'
 import { formatCount, formatDuration, formatTokens, formatUsd } from '../ui/format.ts'
 import { type Column, Table } from '../ui/Table.tsx'
 import { Time } from '../ui/Time.tsx'
+import { SessionCell } from './SessionCell.tsx'
+import { useChangeSearch, useSessionsSearch } from './search.ts'
 
-const COLUMNS: Column<SessionSummary>[] = [
-  { title: 'Session', cell: (session) => <SessionCell session={session} /> },
-  { title: 'Project', width: 160, cell: ({ project }) => project },
-  { title: 'User', width: 110, cell: ({ userId }) => userId },
-  { title: 'Turns', width: 56, numeric: true, cell: ({ turns }) => formatCount(turns) },
-  { title: 'Duration', width: 80, numeric: true, cell: ({ durationMs }) => formatDuration(durationMs) },
-  { title: 'Tokens', width: 88, numeric: true, cell: formatTokens },
-  { title: 'Cost', width: 88, numeric: true, cell: ({ costUsd }) => formatUsd(costUsd) },
-  { title: 'Started', width: 120, numeric: true, cell: ({ startTime }) => <Time ms={startTime} /> },
-]
-
-export function SessionTable({ sessions }: { sessions: SessionSummary[] }): ReactNode {
+export function SessionTable({ sessions }: { sessions: ListedSession[] }): ReactNode {
+  const { project, sort, minDurationMs, maxDurationMs } = useSessionsSearch()
+  const hasOneProject = useProjects().data?.length === 1
+  const byTurnDuration = sort === 'slowest' || minDurationMs !== undefined || maxDurationMs !== undefined
+  const columns: (Column<ListedSession> | false)[] = [
+    { title: 'Session', cell: (session) => <SessionCell session={session} /> },
+    !project && !hasOneProject && { title: 'Project', width: 120, cell: (session) => session.project },
+    sessions.some(({ userId }) => userId) && {
+      title: 'User',
+      width: 110,
+      cell: ({ userId }) => userId && <UserButton user={userId} />,
+    },
+    { title: 'Turns', width: 52, numeric: true, cell: ({ turns }) => formatCount(turns) },
+    byTurnDuration
+      ? { title: 'Slowest turn', width: 92, numeric: true, cell: ({ slowestTurnMs }) => formatDuration(slowestTurnMs) }
+      : { title: 'Duration', width: 76, numeric: true, cell: ({ durationMs }) => formatDuration(durationMs) },
+    { title: 'Tokens', width: 84, numeric: true, cell: formatTokens },
+    { title: 'Cost', width: 80, numeric: true, cell: ({ costUsd }) => formatUsd(costUsd) },
+    { title: 'Last turn', width: 120, numeric: true, cell: ({ lastTurnTime }) => <Time ms={lastTurnTime} /> },
+  ]
   return (
     <Table
       label="Sessions"
-      columns={COLUMNS}
+      columns={columns.filter((column) => column !== false)}
       rows={sessions}
-      keyOf={({ project, sessionId }) => JSON.stringify([project, sessionId])}
+      keyOf={(session) => JSON.stringify([session.project, session.sessionId])}
     />
   )
 }
 
-function SessionCell({ session }: { session: SessionSummary }): ReactNode {
-  const { sessionId, project, input, name, flags } = session
+function UserButton({ user }: { user: string }): ReactNode {
+  const change = useChangeSearch()
   return (
-    <div className="session-cell">
-      <Link to="/sessions/$sessionId" params={{ sessionId }} search={{ project }} className="row-link truncate">
-        <bdi>{input?.trim() || name || sessionId}</bdi>
-      </Link>
-      <div>
-        {flags.map((flag) => (
-          <RuleBadge key={flag.rule} {...flag} />
-        ))}
-        <span className="mono muted truncate">{sessionId}</span>
-      </div>
-    </div>
+    <button
+      type="button"
+      className="row-filter truncate"
+      title={`Filter by the user ${user}`}
+      onClick={() => change({ user })}
+    >
+      <bdi>{user}</bdi>
+    </button>
   )
 }

@@ -1,26 +1,29 @@
 import './sessions.css'
-import { useNavigate } from '@tanstack/react-router'
-import type { ReactNode } from 'react'
+import { useRouter } from '@tanstack/react-router'
+import { type ReactNode, useMemo } from 'react'
+import type { SessionPage } from '../../api/types.ts'
 import { useSessions } from '../data/sessions.ts'
+import { stringifySearch } from '../search.ts'
 import { Button } from '../ui/Button.tsx'
 import { formatCount } from '../ui/format.ts'
 import { Page, PageHeader } from '../ui/Page.tsx'
-import { Pager } from '../ui/Pager.tsx'
 import { Switch } from '../ui/Switch.tsx'
-import { EmptyState, Loaded } from '../ui/states.tsx'
+import { EmptyState, Loaded, LoadingState } from '../ui/states.tsx'
+import { FilterBar } from './FilterBar.tsx'
+import { isFiltered } from './filters.ts'
+import { News } from './News.tsx'
+import { NoMatches } from './NoMatches.tsx'
 import { NoSessions } from './NoSessions.tsx'
+import { SessionPager } from './SessionPager.tsx'
 import { SessionTable } from './SessionTable.tsx'
-import { type SessionsSearch, useSessionsSearch } from './search.ts'
-
-const PAGE_SIZE = 50
+import { filterOf, type SessionsSearch, useChangeSearch, useSessionsSearch } from './search.ts'
 
 export function SessionsScreen(): ReactNode {
   const search = useSessionsSearch()
-  const { project, page = 1, withOtherTraces = false } = search
-  const navigate = useNavigate()
-  const change = (changes: SessionsSearch): Promise<void> =>
-    navigate({ to: '/sessions', search: { ...search, page: undefined, ...changes } })
-  const query = useSessions({ project, withOtherTraces, limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE })
+  const change = useChangeSearch()
+  const query = useSessions({ ...filterOf(search), sort: search.sort, cursor: search.cursor }, useVisit(search))
+  const { data, isPlaceholderData } = query
+  const hasNothingToFilter = data?.total === 0 && !isPlaceholderData && !isFiltered(search)
 
   return (
     <Page title="Sessions">
@@ -28,7 +31,7 @@ export function SessionsScreen(): ReactNode {
         title="Sessions"
         actions={
           <Switch
-            checked={withOtherTraces}
+            checked={search.withOtherTraces ?? false}
             onChange={(on) => change({ withOtherTraces: on || undefined })}
             title="Traces with no agent, model or tool span"
           >
@@ -36,37 +39,49 @@ export function SessionsScreen(): ReactNode {
           </Switch>
         }
       >
-        {query.data && query.data.total > 0 && (
-          <p className="muted">
-            {formatCount(query.data.total, 'session')}, {formatCount(query.data.flagged)} flagged
+        {!hasNothingToFilter && (
+          <p className="muted session-count" aria-live="polite">
+            {data && `${formatCount(data.total, 'session')}, ${formatCount(data.flagged)} flagged`}
           </p>
         )}
       </PageHeader>
-      <Loaded query={query}>
-        {({ sessions, total }) => {
-          if (total === 0)
-            return <NoSessions project={project} onShowOthers={() => change({ withOtherTraces: true })} />
-          if (sessions.length === 0) {
-            return (
-              <EmptyState title="The list ends before this page">
-                <Button onClick={() => change({})}>Go to the first page</Button>
-              </EmptyState>
-            )
-          }
-          return (
-            <>
-              <SessionTable sessions={sessions} />
-              <Pager
-                label="Pages of sessions"
-                page={page}
-                pageSize={PAGE_SIZE}
-                total={total}
-                onChange={(next) => change({ page: next })}
-              />
-            </>
-          )
-        }}
-      </Loaded>
+      {!hasNothingToFilter && <FilterBar />}
+      <div className="session-list" aria-busy={isPlaceholderData}>
+        {data && !isPlaceholderData && <News page={data} onRefresh={query.refetch} />}
+        <Loaded query={query}>{(page) => <Listing page={page} isStale={isPlaceholderData} />}</Loaded>
+        {query.error && search.cursor && <Button onClick={() => change({})}>Go to the first page</Button>}
+      </div>
     </Page>
   )
+}
+
+/** Names this entry of the history, so that Back finds the list as it was left, and a link reads it afresh. */
+function useVisit(search: SessionsSearch): string | undefined {
+  const { history } = useRouter()
+  // biome-ignore lint/correctness/useExhaustiveDependencies: on the way out, the entry changes before this screen goes
+  return useMemo(() => history.location.state.__TSR_key, [stringifySearch({ ...search })])
+}
+
+/** A stale page is that of the filter before, and stands in until the new one is here. */
+function Listing({ page, isStale }: { page: SessionPage; isStale: boolean }): ReactNode {
+  const search = useSessionsSearch()
+  const change = useChangeSearch()
+  if (page.sessions.length > 0) {
+    return (
+      <>
+        <SessionTable sessions={page.sessions} />
+        {!isStale && <SessionPager page={page} />}
+      </>
+    )
+  }
+  if (isStale) return <LoadingState />
+  if (page.total > 0) {
+    return (
+      <EmptyState title="The list ends before this page">
+        <Button onClick={() => change({})}>Go to the first page</Button>
+      </EmptyState>
+    )
+  }
+  if (isFiltered(search)) return <NoMatches />
+  return <NoSessions project={search.project} onShowOthers={() => change({ withOtherTraces: true })} />
 }

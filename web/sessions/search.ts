@@ -1,15 +1,13 @@
-import { useSearch } from '@tanstack/react-router'
-import { flagOf, numberOf, oneOf, type RawSearch, type Search, textOf } from '../search.ts'
+import { useNavigate, useSearch } from '@tanstack/react-router'
+import type { SessionFilter } from '../data/sessions.ts'
+import { flagOf, oneOf, type RawSearch, type Search, textOf } from '../search.ts'
+import { readStretch, readTimeRange, resolveTimeRange, type TimeRangeKeys } from '../ui/time-range.ts'
 
 export const SORTS = ['flagged', 'newest', 'oldest', 'slowest', 'costliest', 'longest'] as const
+export type Sort = (typeof SORTS)[number]
 
-/** Other screens link here with these, to show the sessions behind a figure. */
-export interface SessionsSearch extends Search {
-  /** Turns that began at or after `from` and before `to`, as ISO times. */
-  from?: string | undefined
-  to?: string | undefined
-  /** Instead of those, a stretch that ends now, such as 24h or 7d. */
-  last?: string | undefined
+/** Other screens link here with these, to show the sessions behind a figure. They mean what they do in the API. */
+export interface SessionsSearch extends Search, TimeRangeKeys {
   flagged?: true | undefined
   rule?: string | undefined
   issue?: string | undefined
@@ -18,17 +16,20 @@ export interface SessionsSearch extends Search {
   /** A call failed: one of that tool or model, if one is named. */
   failed?: true | undefined
   user?: string | undefined
+  /** Bounds stay text, so that one that is no number is refused and not dropped. */
+  minDurationMs?: string | undefined
+  maxDurationMs?: string | undefined
+  minCostUsd?: string | undefined
+  maxCostUsd?: string | undefined
   q?: string | undefined
-  sort?: (typeof SORTS)[number] | undefined
+  sort?: Sort | undefined
   withOtherTraces?: true | undefined
-  page?: number | undefined
+  cursor?: string | undefined
 }
 
 export function readSessionsSearch(raw: RawSearch): SessionsSearch {
   return {
-    from: textOf(raw.from),
-    to: textOf(raw.to),
-    last: textOf(raw.last),
+    ...readTimeRange(raw),
     flagged: flagOf(raw.flagged),
     rule: textOf(raw.rule),
     issue: textOf(raw.issue),
@@ -36,13 +37,33 @@ export function readSessionsSearch(raw: RawSearch): SessionsSearch {
     model: textOf(raw.model),
     failed: flagOf(raw.failed),
     user: textOf(raw.user),
+    minDurationMs: textOf(raw.minDurationMs),
+    maxDurationMs: textOf(raw.maxDurationMs),
+    minCostUsd: textOf(raw.minCostUsd),
+    maxCostUsd: textOf(raw.maxCostUsd),
     q: textOf(raw.q),
     sort: oneOf(SORTS, raw.sort),
     withOtherTraces: flagOf(raw.withOtherTraces),
-    page: numberOf(raw.page),
+    cursor: textOf(raw.cursor),
   }
 }
 
 export function useSessionsSearch(): SessionsSearch {
   return useSearch({ from: '/sessions/' })
+}
+
+/** Any change leads to the first page, unless it names another. */
+export function useChangeSearch(): (changes: SessionsSearch, options?: { replace: boolean }) => void {
+  const navigate = useNavigate({ from: '/sessions/' })
+  return (changes, options) =>
+    navigate({ search: (old: SessionsSearch) => ({ ...old, cursor: undefined, ...changes }), ...options })
+}
+
+/** The URL may spell times loosely, and in local time. What makes no sense is left for the API to refuse. */
+export function filterOf({ sort: _sort, cursor: _cursor, ...filter }: SessionsSearch): SessionFilter {
+  const isoOf = (key: 'from' | 'to'): string | undefined => {
+    const ms = resolveTimeRange({ [key]: filter[key] }, 0)[key]
+    return ms === undefined ? filter[key] : new Date(ms).toISOString()
+  }
+  return { ...filter, from: isoOf('from'), to: isoOf('to'), last: readStretch(filter.last ?? '')?.last ?? filter.last }
 }

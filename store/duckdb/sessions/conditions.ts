@@ -1,0 +1,59 @@
+import type { SessionFilter, Snapshot, TurnFilter } from '../../sessions.ts'
+import { FLAGS } from '../fragments.ts'
+import { allOf, anyOf, type Bind, double } from './statement.ts'
+
+export type Moment = Pick<Snapshot, 'time' | 'seq' | 'revision'>
+
+export function arrivedAfter(bind: Bind, { seq, revision }: Moment): string {
+  return `turn_id IN (SELECT turn_id FROM internal.traces WHERE revision > ${bind(revision)} AND first_seq > ${bind(seq)})`
+}
+
+/** The turns that a list's sessions are made of. */
+export function inScope(bind: Bind, { project, withOtherTraces }: SessionFilter, moment?: Moment): string {
+  return allOf([
+    project && `project = ${bind(project)}`,
+    !withOtherTraces && 'is_agent',
+    moment && `NOT ${arrivedAfter(bind, moment)}`,
+  ])
+}
+
+/** Case counts, since names that differ in it are different tools or users. Spaces and composition do not. */
+export function isNamed(bind: Bind, column: string, name: string): string {
+  const spellings = new Set([name, name.trim().normalize('NFC'), name.trim().normalize('NFD')])
+  return `${column} IN (${[...spellings].map(bind).join(', ')})`
+}
+
+export function within(bind: Bind, value: string, min: number | undefined, max: number | undefined): string[] {
+  return [
+    ...(min === undefined ? [] : [`${value} >= ${double(bind, min)}`]),
+    ...(max === undefined ? [] : [`${value} <= ${double(bind, max)}`]),
+  ]
+}
+
+export function hasCall(bind: Bind, kind: 'tool' | 'model', name: string | undefined, failed: boolean): string {
+  const where = allOf([name && isNamed(bind, kind, name), failed && 'failed'])
+  return `turn_id IN (SELECT turn_id FROM internal.${kind}_calls WHERE ${where})`
+}
+
+/** Conditions on a row of internal.turns. */
+export function turnConditions(bind: Bind, filter: TurnFilter, now: number): string[] {
+  const { to, last, flagged, rule, issue, tool, model, failed } = filter
+  const from = filter.from ?? (to === undefined && last !== undefined ? now - last : undefined)
+  const hasFinding = (column: string, id: string): string =>
+    `turn_id IN (SELECT turn_id FROM internal.findings WHERE ${column} = ${bind(id.trim().toLowerCase())})`
+  return [
+    from !== undefined && `start_time >= epoch_ms(${bind(from)})`,
+    to !== undefined && `start_time < epoch_ms(${bind(to)})`,
+    flagged && `turn_id IN (SELECT turn_id FROM ${FLAGS})`,
+    rule && hasFinding('rule', rule),
+    issue && hasFinding('issue_id', issue),
+    tool && hasCall(bind, 'tool', tool, false),
+    model && hasCall(bind, 'model', model, false),
+    failed &&
+      anyOf([
+        (tool || !model) && hasCall(bind, 'tool', tool, true),
+        (model || !tool) && hasCall(bind, 'model', model, true),
+      ]),
+    ...within(bind, 'duration_ms', filter.minDurationMs, filter.maxDurationMs),
+  ].filter((condition): condition is string => Boolean(condition))
+}

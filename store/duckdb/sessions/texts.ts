@@ -1,0 +1,62 @@
+import type { DuckDBConnection } from '@duckdb/node-api'
+import type { Excerpt } from '../../sessions.ts'
+import { EXCERPT_REACH, excerptOf, searchPatterns } from '../../text-search.ts'
+import { isNamed } from './conditions.ts'
+import { allOf, anyOf, type Bind, selectBuilt } from './statement.ts'
+
+/** All that is searched, in the turns that meet a condition. Not system prompts, which every session has. */
+function textsOf(turns: string): string {
+  return `(
+    SELECT * REPLACE (nfc_normalize(text) AS text) FROM (
+      SELECT turn_id, position, role AS source, NULL AS tool, text
+      FROM internal.messages WHERE role IN ('user', 'assistant') AND ${turns}
+      UNION ALL
+      SELECT turn_id, position, unnest(['arguments', 'result', 'error']), tool, unnest([arguments, result, error])
+      FROM internal.tool_calls WHERE ${turns}
+      UNION ALL
+      SELECT turn_id, NULL, unnest(['user', 'assistant']), NULL, unnest([input, output])
+      FROM internal.turns WHERE ${turns}))`
+}
+
+export function isTurnId(bind: Bind, query: string): string {
+  return `turn_id IN (SELECT turn_id FROM internal.traces WHERE trace_id = ${bind(query.trim().toLowerCase())})`
+}
+
+/** The project and id of each session that a search finds among `turns`, a relation. Skips older revisions. */
+export function sessionsFound(bind: Bind, query: string, turns: string, afterRevision = 0): string {
+  const hasTerms = searchPatterns(query).map((pattern) => `bool_or(regexp_matches(text, ${bind(pattern)}, 'i'))`)
+  const texts = textsOf(`revision > ${bind(afterRevision)} AND turn_id IN (SELECT turn_id FROM ${turns})`)
+  const hasId = anyOf([isNamed(bind, 'session_id', query), isNamed(bind, 'user_id', query), isTurnId(bind, query)])
+  return `(
+    SELECT project, session_id FROM ${texts} JOIN ${turns} USING (turn_id) GROUP BY ALL HAVING ${allOf(hasTerms)}
+    UNION SELECT project, session_id FROM ${turns} WHERE ${hasId})`
+}
+
+/** For each session of the turns that meet a condition, the earliest of its texts with the most of the terms. */
+export async function readExcerpts(
+  connection: DuckDBConnection,
+  query: string,
+  where: (bind: Bind) => string,
+): Promise<{ project: string; sessionId: string; excerpt: Excerpt }[]> {
+  const patterns = searchPatterns(query)
+  type Row = Omit<Excerpt, 'parts'> & { project: string; sessionId: string; text: string }
+  const rows = await selectBuilt<Row>(connection, (bind) => {
+    const terms = patterns.map((pattern) => `regexp_matches(text, ${bind(pattern)}, 'i')::INTEGER`).join(' + ')
+    const firstMatch = `instr(text, regexp_extract(text, ${bind(patterns.join('|'))}, 0, 'i'))`
+    const { before, after } = EXCERPT_REACH
+    return `
+      WITH shown AS MATERIALIZED (
+        SELECT project, session_id, turn_id, start_time, revision FROM internal.turns WHERE ${where(bind)}),
+      hits AS (
+        SELECT *, ${terms} AS terms
+        FROM ${textsOf('(revision, turn_id) IN (SELECT revision, turn_id FROM shown)')} WHERE terms > 0)
+      SELECT DISTINCT ON (project, session_id) project, session_id, turn_id, source, tool,
+        substr(text, greatest(1, ${firstMatch} - ${before}), ${before + after}) AS text
+      FROM hits JOIN shown USING (turn_id) ORDER BY terms DESC, start_time, turn_id, position NULLS LAST, source`
+  })
+  return rows.map(({ project, sessionId, text, ...place }) => ({
+    project,
+    sessionId,
+    excerpt: { ...place, parts: excerptOf(text, patterns, place.tool !== null) },
+  }))
+}

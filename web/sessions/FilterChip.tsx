@@ -1,0 +1,53 @@
+import { X } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useFilterValues } from '../data/sessions.ts'
+import { Popover } from '../ui/Popover.tsx'
+import { FilterEditor } from './FilterEditor.tsx'
+import { describeRange, type Filter } from './filters.ts'
+import { useSessionsSearch } from './search.ts'
+
+export function FilterChip({ filter, onRemove }: { filter: Filter; onRemove(): void }): ReactNode {
+  const name = (
+    <>
+      <filter.icon size={14} />
+      <FilterName filter={filter} />
+    </>
+  )
+  return (
+    <li className="filter-chip">
+      {filter.kind === 'flag' ? (
+        <span className="filter-name">{name}</span>
+      ) : (
+        <Popover label={filter.label} trigger={name} className="filter-name">
+          {(close) => <FilterEditor filter={filter} onDone={close} />}
+        </Popover>
+      )}
+      <button
+        type="button"
+        className="filter-remove"
+        aria-label={`Remove the filter ${filter.label}`}
+        onClick={onRemove}
+      >
+        <X size={14} />
+      </button>
+    </li>
+  )
+}
+
+/** The filter in words, such as "Tool refund". */
+export function FilterName({ filter }: { filter: Filter }): ReactNode {
+  const search = useSessionsSearch()
+  if (filter.kind === 'flag') return filter.label
+  const value = filter.kind === 'range' ? describeRange(filter, search) : (search[filter.keys[0]] ?? '')
+  return (
+    <>
+      <span className="muted">{filter.label}</span>{' '}
+      <bdi className="truncate">{filter.keys[0] === 'issue' ? <IssueTitle id={value} /> : value}</bdi>
+    </>
+  )
+}
+
+function IssueTitle({ id }: { id: string }): ReactNode {
+  const { data } = useFilterValues({ key: 'issue', containing: id, limit: 1 })
+  return data?.find(({ value }) => value === id)?.label ?? id
+}
