@@ -1,8 +1,9 @@
 import { z } from 'zod'
-import { describeRules } from '../rules/catalogue.ts'
+import { describeRules, inheritedIn } from '../rules/catalogue.ts'
 import { backtest } from '../rules/custom/backtest.ts'
 import { ruleIdSchema } from '../rules/custom/definition.ts'
-import type { RuleEntry } from '../rules/rulebook.ts'
+import type { Rule } from '../rules/rule.ts'
+import type { RuleEntry, RuleTuning } from '../rules/rulebook.ts'
 import { tuningSchema } from '../rules/settings.ts'
 import type { RULE_ENDPOINTS } from './contract/rules.ts'
 import type { Handlers } from './endpoint.ts'
@@ -10,7 +11,7 @@ import { found, parse, RequestError } from './errors.ts'
 import type { Services } from './services.ts'
 import type { RuleList } from './types.ts'
 
-export function ruleHandlers({ telemetry, rulebook, engine }: Services): Handlers<typeof RULE_ENDPOINTS> {
+export function ruleHandlers({ telemetry, rulebook, engine, preview }: Services): Handlers<typeof RULE_ENDPOINTS> {
   const entryOf = (id: string): RuleEntry | undefined => rulebook.current().entries.find(({ rule }) => rule.id === id)
   const list = async (project?: string): Promise<RuleList> => ({
     rules: describeRules(rulebook, await telemetry.issues.tallies(project), project),
@@ -31,6 +32,14 @@ export function ruleHandlers({ telemetry, rulebook, engine }: Services): Handler
 
   return {
     'GET /api/rules': ({ query }) => list(query.project),
+    'GET /api/rules/scopes': ({ query }) => telemetry.history.names(query.project),
+    'GET /api/rules/{id}/inherited': async ({ params, query }) =>
+      inheritedIn(rulebook, found(entryOf(params.id), 'rule').rule, query),
+    'POST /api/rules/{id}/preview'({ params, body, signal }) {
+      const { rule } = found(entryOf(params.id), 'rule')
+      const draft = rulebook.draft(rule.id, checkTunings(rule, body))
+      return preview({ ruleId: rule.id, draft, project: body.project, turns: body.turns, signal })
+    },
     'POST /api/rules/test': ({ body }) => backtest(telemetry, body),
     async 'PUT /api/rules/{id}'({ params, body }) {
       const id = parse(ruleIdSchema, params.id, 'Such as refund-without-order.')
@@ -47,9 +56,13 @@ export function ruleHandlers({ telemetry, rulebook, engine }: Services): Handler
     },
     async 'PUT /api/rules/{id}/tunings'({ params, body }) {
       const { rule } = found(entryOf(params.id), 'rule')
-      const schema = z.object({ tunings: z.array(z.looseObject({ options: tuningSchema(rule) })) })
-      await rulebook.tune(rule.id, parse(schema, body, 'GET /api/rules lists the options of each rule.').tunings)
+      await rulebook.tune(rule.id, checkTunings(rule, body))
       return list()
     },
   }
+}
+
+function checkTunings(rule: Rule, body: unknown): RuleTuning[] {
+  const schema = z.object({ tunings: z.array(z.looseObject({ options: tuningSchema(rule) })) })
+  return parse(schema, body, 'GET /api/rules lists the options of each rule.').tunings
 }

@@ -1,7 +1,8 @@
 import type { Intake } from '../collector/intake.ts'
 import type { Outbox } from '../rules/alerts/outbox.ts'
-import type { AlertTarget } from '../rules/alerts/targets.ts'
+import type { TargetBook } from '../rules/alerts/target-book.ts'
 import type { Engine } from '../rules/engine.ts'
+import type { Previewer } from '../rules/preview/preview.ts'
 import type { Rulebook } from '../rules/rulebook.ts'
 import type { Telemetry } from '../store/telemetry.ts'
 import type { Demo } from './demo.ts'
@@ -14,5 +15,6 @@ export interface Services {
   rulebook: Rulebook
   outbox: Outbox
   demo: Demo
-  alertTargets(): AlertTarget[]
+  alertTargets: TargetBook
+  preview: Previewer
 }

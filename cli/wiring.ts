@@ -6,8 +6,10 @@ import { assembleTurn } from '../collector/assembly/turn.ts'
 import { createIntake } from '../collector/intake.ts'
 import { createPricer } from '../collector/prices.ts'
 import { openOutbox } from '../rules/alerts/outbox.ts'
+import { openTargetBook } from '../rules/alerts/target-book.ts'
 import { findOccasions } from '../rules/alerts/watch.ts'
 import { createEngine, type ScanPlan } from '../rules/engine.ts'
+import { createPreviewer } from '../rules/preview/preview.ts'
 import { openRulebook } from '../rules/rulebook.ts'
 import { stableId } from '../store/ids.ts'
 import type { Config } from './config.ts'
@@ -36,20 +38,21 @@ export async function wire({ stores: { telemetry, workspace }, config, log, webR
     (message: string) =>
     (err: unknown, about: object = {}): void =>
       log.error({ err, ...about }, message)
+  const onBug = logError('A rule failed')
   let settings = config
   let ownUrl = ''
-  const alertTargets = (): Config['alerts'] => settings.alerts
+  const alertTargets = await openTargetBook(workspace, () => settings.alerts)
 
   const rulebook = await openRulebook({
     telemetry,
     workspace,
     config,
     onChange: () => engine.wake(),
-    onBug: logError('A rule failed'),
+    onBug,
   })
   const outbox = await openOutbox({
     workspace,
-    targets: alertTargets,
+    targets: alertTargets.all,
     baseUrl: () => settings.publicUrl ?? ownUrl,
     issueExists: async (issueId) => (await telemetry.issues.examples(issueId, 'newest', 1)).length > 0,
     onError: logError('Alerting failed'),
@@ -72,7 +75,7 @@ export async function wire({ stores: { telemetry, workspace }, config, log, webR
     changes: telemetry.changes,
     plan,
     async onLive(turns, findings) {
-      if (settings.alerts.length === 0) return
+      if (alertTargets.all().length === 0) return
       for (const occasion of await findOccasions(turns, findings, telemetry.issues)) await outbox.raise(occasion)
     },
     onError: logError('Scanning failed'),
@@ -83,7 +86,8 @@ export async function wire({ stores: { telemetry, workspace }, config, log, webR
     onError: logError('Storing spans failed'),
   })
   const demo = await openDemo({ workspace, engine, ownUrl: () => ownUrl })
-  const services: Services = { telemetry, intake, engine, rulebook, outbox, demo, alertTargets }
+  const preview = createPreviewer({ telemetry, plan, onBug })
+  const services: Services = { telemetry, intake, engine, rulebook, outbox, demo, alertTargets, preview }
 
   return {
     ...services,

@@ -11,6 +11,8 @@ export interface Checker {
   rules: Rule[]
   resolve: Resolve
   history: Pick<History, 'samples'>
+  /** Awaited before each turn, to let other work in. */
+  pause?: (() => Promise<unknown>) | undefined
   /** A rule that throws loses its own findings in that turn, and harms no other. */
   onRuleError(rule: Rule, error: unknown, turn: Turn): void
 }
@@ -21,14 +23,17 @@ export async function checkTurns(turns: Turn[], checker: Checker): Promise<Findi
   const recollection = recollect(checker.history, inOrder)
   const findings: Finding[][] = []
   for (const turn of inOrder) {
+    await checker.pause?.()
     const found = toFindings(turn, await detect(turn, checker, recollection))
-    recollection.record(
-      turn,
-      found.some((finding) => isAtLeast(finding.severity, 'medium')),
-    )
+    recollection.record(turn, found.some(spoilsBaseline))
     findings.push(found)
   }
   return findings.flat()
+}
+
+/** Baselines learn only from turns that have no such finding. */
+export function spoilsBaseline({ severity }: Finding): boolean {
+  return isAtLeast(severity, 'medium')
 }
 
 type Detected = Detection & { rule: Rule }

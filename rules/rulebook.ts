@@ -5,11 +5,10 @@ import type { Telemetry } from '../store/telemetry.ts'
 import type { Turn } from '../store/turn.ts'
 import type { Workspace } from '../store/workspace.ts'
 import { BUILTIN_RULES } from './builtin/index.ts'
-import { checkTurns } from './check.ts'
 import type { CustomRule, RuleFile } from './custom/definition.ts'
-import { queryTurns } from './custom/query.ts'
 import { asRule } from './custom/rule.ts'
 import type { Rule } from './rule.ts'
+import { scanTurns } from './scan.ts'
 import { createResolver, type Override, type Resolve, type RuleSettings } from './settings.ts'
 
 /** What the config file and the rule files say. */
@@ -46,12 +45,16 @@ export interface Edition {
   check(turns: Turn[]): Promise<Finding[]>
 }
 
+export type Draft = Pick<Edition, 'entries' | 'resolve'>
+
 /** The built-in rules, the user's own, and their settings from the config file and from the web app. */
 export interface Rulebook {
   current(): Edition
   configure(config: RuleConfig): void
   tuningsOf(id: string): RuleTuning[]
   failureOf(id: string): RuleFailure | null
+  /** The rules as they would be after `tune`. Nothing is saved. */
+  draft(id: string, tunings: RuleTuning[]): Draft
   tune(id: string, tunings: RuleTuning[]): Promise<void>
   save(rule: CustomRule): Promise<void>
   remove(id: string): Promise<void>
@@ -86,13 +89,18 @@ export async function openRulebook({
   }
   let edition = publish(config)
 
+  function failureIn(editionId: string, ruleId: string): StoredFailure | undefined {
+    const failure = failures.items.get(ruleId)
+    return failure?.edition === editionId ? failure : undefined
+  }
+
+  function running(entries: RuleEntry[], editionId: string): RuleEntry[] {
+    return entries.filter(({ rule }) => !failureIn(editionId, rule.id)?.paused)
+  }
+
   function publish(given: RuleConfig): Edition {
     const entries = listEntries(given.ruleFiles, [...saved.items.values()])
-    // Of two equally narrow settings the later wins, so the web app's win over the file's.
-    const tuned = [...tunings.items]
-      .sort()
-      .flatMap(([id, all]) => all.map(({ options, ...target }) => ({ ...target, rules: { [id]: options } })))
-    const settings = { rules: given.rules, overrides: [...given.overrides, ...tuned] }
+    const settings = withTunings(given, tunings.items)
     const resolve = createResolver(settings)
     const customs = entries.flatMap(({ custom }) =>
       custom ? [[custom.id, custom.sql, custom.title, custom.severity, custom.enabled]] : [],
@@ -100,37 +108,20 @@ export async function openRulebook({
     const id = stableId(
       JSON.stringify([BUILTIN_RULES.map((rule) => rule.id), settings, customs, [...resumptions.items].sort()]),
     )
-    const failureOf = (ruleId: string): StoredFailure | undefined =>
-      failures.items.get(ruleId)?.edition === id ? failures.items.get(ruleId) : undefined
 
     async function check(turns: Turn[]): Promise<Finding[]> {
-      const failed = new Map<string, { error: unknown; turns: number }>()
-      const rules: Rule[] = []
-      for (const { rule, custom } of entries) {
-        if (!custom) rules.push(rule)
-        if (!custom || failureOf(rule.id)?.paused) continue
-        const isWanted = (turn: Turn): boolean =>
-          [undefined, ...turn.toolCalls].some((call) => resolve(rule, { ...turn, ...call }).enabled)
-        const turnIds = turns.filter((turn) => turn.isAgent && turn.closed && isWanted(turn)).map((turn) => turn.turnId)
-        if (turnIds.length === 0) continue
-        const {
-          matches,
-          error,
-          failed: missed,
-        } = await queryTurns((ids) => telemetry.sql.runOnTurns(custom.sql, ids, 'engine'), turnIds)
-        if (error) failed.set(rule.id, { error, turns: missed })
-        rules.push(asRule(custom, matches))
-      }
-      const onRuleError = (rule: Rule, error: unknown, { turnId }: Turn): void => {
-        failed.set(rule.id, { error, turns: (failed.get(rule.id)?.turns ?? 0) + 1 })
-        onBug(error, { rule: rule.id, turnId })
-      }
-      const findings = await checkTurns(turns, { rules, resolve, history: telemetry.history, onRuleError })
+      const { findings, failed } = await scanTurns(turns, {
+        entries: running(entries, id),
+        resolve,
+        history: telemetry.history,
+        runSql: (sql, turnIds) => telemetry.sql.runOnTurns(sql, turnIds, 'engine'),
+        onBug,
+      })
       for (const [ruleId, { error, turns: missed }] of failed) {
         await failures.put(ruleId, {
           ...describeFailure(error),
           at: Date.now(),
-          turns: missed + (failureOf(ruleId)?.turns ?? 0),
+          turns: missed + (failureIn(id, ruleId)?.turns ?? 0),
           edition: id,
         })
       }
@@ -152,11 +143,15 @@ export async function openRulebook({
     failureOf(id) {
       const { custom } = edition.entries.find(({ rule }) => rule.id === id) ?? {}
       if (custom?.problem) return { error: custom.problem, hint: `Mend ${custom.path}.`, at: Date.now(), turns: 0 }
-      const failure = failures.items.get(id)
-      if (failure?.edition !== edition.id) return null
+      const failure = failureIn(edition.id, id)
+      if (!failure) return null
       const { error, hint, at, turns } = failure
       return { error, hint, at, turns }
     },
+    draft: (id, all) => ({
+      entries: running(edition.entries, edition.id),
+      resolve: createResolver(withTunings(edition.config, new Map(tunings.items).set(id, all))),
+    }),
     async tune(id, all) {
       await (all.length > 0 ? tunings.put(id, all) : tunings.remove(id))
       republish()
@@ -171,6 +166,14 @@ export async function openRulebook({
       republish()
     },
   }
+}
+
+/** Of two equally narrow settings the later wins, so the web app's win over the file's. */
+function withTunings({ rules, overrides }: RuleSettings, tunings: ReadonlyMap<string, RuleTuning[]>): RuleSettings {
+  const tuned = [...tunings]
+    .sort()
+    .flatMap(([id, all]) => all.map(({ options, ...target }) => ({ ...target, rules: { [id]: options } })))
+  return { rules, overrides: [...overrides, ...tuned] }
 }
 
 /** An id names one rule: a built-in before a file's, and a file's before a saved one. */

@@ -1,12 +1,29 @@
+import type { Finding, Mark } from './finding.ts'
+
 /** What earlier turns can tell: how long things usually take, and what the telemetry tends to lack. */
 export interface History {
   /** Values of closed turns without failed calls, oldest first: the latest before `from`, and those up to `to`. */
   samples(query: SampleQuery): Promise<Sample[]>
   /** The ids of the latest closed turns, newest first. */
   latestTurns(limit: number, project?: string): Promise<string[]>
+  /** How much there is to read for each of these turns, in their order. */
+  sizes(turnIds: string[]): Promise<TurnSize[]>
+  findingsIn(turnIds: string[]): Promise<StoredFinding[]>
+  /** By finding id. It has the marks of findings that no rule makes any more, too. */
+  marksIn(turnIds: string[]): Promise<Map<string, Mark>>
+  /** The agents and tools in the last week of traffic, the busiest first. */
+  names(project?: string): Promise<{ agents: string[]; tools: string[] }>
   /** Over each project's last `days` of traffic, or all of it. */
   gaps(query: { project?: string | undefined; days?: number | undefined }): Promise<GapCount[]>
 }
+
+export interface TurnSize {
+  turnId: string
+  spans: number
+  characters: number
+}
+
+export type StoredFinding = Pick<Finding, 'turnId' | 'findingId' | 'rule' | 'severity' | 'message' | 'spanIds'>
 
 /** The name that goes with each: an agent's, an agent's, a tool's, a prompt's id. */
 export type Measure = 'turn-ms' | 'turn-usd' | 'tool-ms' | 'cached-tokens'

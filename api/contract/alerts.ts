@@ -1,11 +1,12 @@
 import { z } from 'zod'
-import { ALERT_EVENTS } from '../../rules/alerts/targets.ts'
+import { ALERT_EVENTS, targetChangeSchema } from '../../rules/alerts/targets.ts'
 import type { Endpoints } from '../endpoint.ts'
 import { severity, time } from './common.ts'
 
 const target = z.object({
   name: z.string(),
   type: z.enum(['webhook', 'slack']),
+  source: z.enum(['file', 'saved']).describe('Those from the config file cannot be changed here'),
   project: z.string().nullable(),
   minSeverity: severity,
   events: z.array(z.enum(ALERT_EVENTS)),
@@ -37,8 +38,17 @@ export const ALERT_ENDPOINTS = {
     summary: 'The alert targets, without their URLs and secrets, and the latest deliveries',
     answer: z.object({ targets: z.array(target), deliveries: z.array(delivery) }),
   },
+  'PUT /api/alerts/targets/{name}': {
+    summary:
+      'Adds or changes a target. A url that is left out stays, and a webhook with a new url needs its secret again',
+    body: targetChangeSchema,
+    answer: z.array(target),
+    hint: 'Send JSON such as {"type": "webhook", "url": "https://example.com/hook", "secret": "…"}',
+  },
+  'DELETE /api/alerts/targets/{name}': { summary: 'Removes a target', answer: z.array(target) },
   'POST /api/alerts/test': {
-    summary: 'Sends a test alert to each target',
+    summary: 'Sends a test alert',
+    query: z.object({ target: z.string().optional().describe('Without it, to each target') }),
     answer: z.array(z.object({ target: z.string(), error: z.string().nullable() })),
   },
 } satisfies Endpoints

@@ -28,8 +28,8 @@ export interface Outbox {
   raise(occasion: Occasion): Promise<void>
   /** The latest first. */
   deliveries(): Delivery[]
-  /** Sends a test alert to each target at once, and tells how it went. */
-  test(): Promise<{ target: string; error: string | null }[]>
+  /** Sends a test alert to each of them at once, and tells how it went. */
+  test(targets: AlertTarget[]): Promise<{ target: string; error: string | null }[]>
   start(): void
   stop(): Promise<void>
 }
@@ -100,7 +100,7 @@ export async function openOutbox({
     const { id, event, issueId } = item.alert
     if (event === 'new' && issueId && !(await issueExists(issueId))) return stored.remove(id)
     const target = targets().find(({ name }) => name === item.target)
-    const error = target ? await send(target, item.alert) : 'the target is no longer in the config file'
+    const error = target ? await send(target, item.alert) : 'the target was removed'
     if (error && stopping.signal.aborted) return
     const state = !error ? 'sent' : Date.now() - item.raisedAt < DAY ? 'queued' : 'abandoned'
     const nextTry = Date.now() + Math.min(1000 * 2 ** item.attempts, MAX_RETRY_WAIT_MS)
@@ -134,9 +134,9 @@ export async function openOutbox({
       [...stored.items.values()]
         .sort((a, b) => b.raisedAt - a.raisedAt)
         .map(({ key, raisedAt, ...delivery }) => delivery),
-    test: () =>
+    test: (chosen) =>
       Promise.all(
-        targets().map(async (target) => ({
+        chosen.map(async (target) => ({
           target: target.name,
           error: await send(target, complete(TEST, stableId(Date.now()))),
         })),

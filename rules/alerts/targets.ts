@@ -28,6 +28,24 @@ export const targetsSchema = z
     'Two targets have the same name or url. Give each a name of its own',
   )
 
+/** A target as the API takes it. A url or secret that is left out stays as it is. */
+export const targetChangeSchema = z.strictObject({
+  type: z.enum(['webhook', 'slack']),
+  project: common.project,
+  minSeverity: common.minSeverity,
+  url: z
+    .url({ protocol: /^https?$/, error: 'it must be an address that begins with http:// or https://', abort: true })
+    .refine((url) => !new URL(url).username && !new URL(url).password, 'it cannot hold a user name or password')
+    .optional(),
+  secret: z.string().min(1).optional(),
+  events: z
+    .array(z.enum(ALERT_EVENTS))
+    .min(1, 'choose at least one')
+    .default([...ALERT_EVENTS]),
+})
+
+export type TargetChange = z.infer<typeof targetChangeSchema>
+
 export type AlertTarget = z.infer<typeof targetsSchema>[number]
 
 /** The body of a webhook. */

@@ -1,4 +1,5 @@
-import { type Gap, type History, type Measure, MIN_BASELINE_SAMPLES } from '../history.ts'
+import type { Mark } from '../finding.ts'
+import { type Gap, type History, type Measure, MIN_BASELINE_SAMPLES, type TurnSize } from '../history.ts'
 import type { Connect } from './database.ts'
 import { select } from './rows.ts'
 
@@ -7,6 +8,8 @@ const SAMPLES_BEFORE = 400
 /** So that a tool that is called often still has samples from many turns. */
 const SAMPLES_PER_TURN = 5
 const SAMPLES_WITHIN = 5000
+const MAX_NAMES = 200
+const IN_TURNS = 'turn_id IN (SELECT unnest($turnIds))'
 
 const ofTurns = (value: string, name: string): string => `
   SELECT turn_id, start_time, ${value} AS value FROM internal.turns
@@ -74,6 +77,54 @@ export function createHistory(connect: Connect): History {
       )
       return turns.map((turn) => turn.turnId)
     },
+
+    async sizes(turnIds) {
+      const sizes = await connect((connection) =>
+        select<TurnSize>(
+          connection,
+          `WITH wanted AS (FROM internal.traces WHERE ${IN_TURNS})
+           SELECT wanted.turn_id, count(*) AS spans, sum(size)::BIGINT AS characters
+           FROM internal.spans JOIN wanted USING (trace_id) WHERE seq >= (SELECT min(first_seq) FROM wanted) GROUP BY ALL`,
+          { turnIds },
+        ),
+      )
+      const byId = new Map(sizes.map((size) => [size.turnId, size]))
+      return turnIds.flatMap((turnId) => byId.get(turnId) ?? [])
+    },
+
+    findingsIn: (turnIds) =>
+      connect((connection) =>
+        select(
+          connection,
+          `SELECT turn_id, finding_id, rule, severity, message, span_ids FROM internal.findings WHERE ${IN_TURNS}`,
+          { turnIds },
+        ),
+      ),
+
+    async marksIn(turnIds) {
+      const sql = `SELECT finding_id, mark FROM internal.marks WHERE ${IN_TURNS}`
+      const marks = await connect((connection) =>
+        select<{ findingId: string; mark: Mark }>(connection, sql, { turnIds }),
+      )
+      return new Map(marks.map(({ findingId, mark }) => [findingId, mark]))
+    },
+
+    names: (project) =>
+      connect(async (connection) => {
+        const inProject = '($project IS NULL OR project = $project)'
+        const busiest = async (column: string, table: string): Promise<string[]> => {
+          const rows = await select<{ name: string }>(
+            connection,
+            `SELECT ${column} AS name FROM internal.${table} WHERE ${inProject} AND ${column} IS NOT NULL
+               AND start_time >= (SELECT max(start_time) FROM internal.turns WHERE ${inProject}) - INTERVAL 7 DAY
+             GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ${MAX_NAMES}`,
+            { project: project ?? null },
+          )
+          return rows.map(({ name }) => name)
+        }
+        const agents = [...(await busiest('agent', 'turns')), ...(await busiest('agent', 'tool_calls'))]
+        return { agents: [...new Set(agents)], tools: await busiest('tool', 'tool_calls') }
+      }),
 
     gaps: ({ project = null, days = null }) =>
       connect((connection) => {

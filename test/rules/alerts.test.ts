@@ -208,3 +208,42 @@ test('an alert is dropped if its issue is gone before it is sent', async () => {
     'Turns of helper are slow, with most of the time in the tool export',
   ])
 })
+
+const putTarget = (name, change) => server.request('PUT', `/api/alerts/targets/${encodeURIComponent(name)}`, change)
+const addressOf = (path) => `http://127.0.0.1:${receiver.address().port}${path}`
+
+test('a saved target gets alerts, outlives a restart, and never gives its url or secret back', async () => {
+  server = await startTestServer({ data: folder.path })
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: the config file would fill this in, and the API must not
+  const secret = 'dummy-${HOME}'
+  await putTarget('값/pager', { type: 'webhook', url: addressOf('/saved'), secret, minSeverity: 'high' })
+  const changed = await putTarget('값/pager', { type: 'webhook', minSeverity: 'low' })
+  expect(changed.body).toMatchObject([{ name: '값/pager', source: 'saved', minSeverity: 'low' }])
+  await server.close()
+  server = await startTestServer({ data: folder.path })
+  await send(turn(looping()))
+  expect(await events()).toEqual(['new'])
+  const { path, headers, body } = received[0]
+  const signature = createHmac('sha256', secret).update(`${headers['x-tracehound-timestamp']}.${body}`).digest('hex')
+  expect([path, headers['x-tracehound-signature']]).toEqual(['/saved', `sha256=${signature}`])
+  expect(JSON.stringify([changed, await server.get('/api/alerts')])).not.toMatch(/dummy|127\.0\.0\.1/)
+  expect((await server.request('DELETE', `/api/alerts/targets/${encodeURIComponent('값/pager')}`)).body).toEqual([])
+})
+
+test("a change to a target is checked, and the config file's targets stay as they are", async () => {
+  await start()
+  await putTarget('own', { type: 'webhook', url: addressOf('/own'), secret: SECRET })
+  const refusal = async (name, change) => (await putTarget(name, change)).body.error
+  expect(await refusal('own', { type: 'webhook', url: addressOf('/other') })).toBe('the secret is missing')
+  expect(await refusal('own', { type: 'slack' })).toBe('the url is missing')
+  for (const url of ['ftp://127.0.0.1/hook', 'no address']) {
+    expect(await refusal('own', { type: 'slack', url })).toMatch(/^url: .*https:\/\/$/)
+  }
+  expect(await refusal('own', { type: 'slack', url: addressOf('/').replace('//', '//a:b@') })).toMatch(/password/)
+  expect(await refusal('own', { type: 'webhook', events: [] })).toMatch(/^events: /)
+  expect(await refusal('/hook', { type: 'slack', url: addressOf('/') })).toMatch(/config file/)
+  expect((await server.request('DELETE', '/api/alerts/targets/%2Fhook')).status).toBe(409)
+  expect((await server.request('POST', '/api/alerts/test?target=nobody')).status).toBe(404)
+  await server.request('POST', '/api/alerts/test?target=own')
+  expect(received.map(({ path }) => path)).toEqual(['/own'])
+})
