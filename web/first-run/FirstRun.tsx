@@ -1,23 +1,14 @@
-import type { ReactNode } from 'react'
-import { EmptyState } from '../ui/states.tsx'
+import { useQueryClient } from '@tanstack/react-query'
+import { type ReactNode, useEffect } from 'react'
+import { useProjects } from '../data/projects.ts'
+import { Setup } from './Setup.tsx'
 
+/** For a screen with no turn to show. When the first arrives, the screen fetches again, and so moves on. */
 export function FirstRun(): ReactNode {
-  return (
-    <EmptyState
-      title={
-        <>
-          <span className="live-dot" />
-          Waiting for the first span
-        </>
-      }
-    >
-      <p>Point your agent's OpenTelemetry exporter here. This page updates by itself.</p>
-      <pre className="card environment">
-        {`OTEL_EXPORTER_OTLP_ENDPOINT=${window.location.origin}\nOTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf`}
-      </pre>
-      <p>
-        No agent at hand? <code>npm run demo</code> runs one.
-      </p>
-    </EmptyState>
-  )
+  const client = useQueryClient()
+  const hasTurns = useProjects().data?.some(({ turns }) => turns > 0)
+  useEffect(() => {
+    if (hasTurns) client.invalidateQueries()
+  }, [hasTurns, client])
+  return <Setup />
 }

@@ -1,0 +1,22 @@
+/** How to get one framework's traces to the server. Its snippets together are a program that runs as it stands. */
+export interface Guide {
+  id: string
+  name: string
+  steps: Step[]
+}
+
+export interface Step {
+  title: string
+  /** With code between backticks. */
+  note?: string
+  /** The file that the code goes in. Without one it is for a terminal. */
+  file?: string
+  code: string
+}
+
+export interface Language {
+  id: string
+  name: string
+  /** `origin` is the server's own address. */
+  guides(origin: string): [Guide, ...Guide[]]
+}
