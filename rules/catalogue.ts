@@ -61,7 +61,11 @@ export function describeRules(rulebook: Rulebook, tallies: RuleTally[], project 
   })
 }
 
-export type Inherited = Pick<RuleInfo, 'enabled' | 'severity'> & { values: Record<string, number> }
+export interface Inherited {
+  enabled: boolean
+  severity: Severity | null
+  values: Record<string, number>
+}
 
 /** What holds in a scope short of its own saved tuning. */
 export function inheritedIn(rulebook: Rulebook, rule: Rule, scope: Omit<RuleTuning, 'options'>): Inherited {
@@ -69,7 +73,7 @@ export function inheritedIn(rulebook: Rulebook, rule: Rule, scope: Omit<RuleTuni
     .tuningsOf(rule.id)
     .filter(({ project, agent, tool }) => project !== scope.project || agent !== scope.agent || tool !== scope.tool)
   const { resolve } = rulebook.draft(rule.id, others)
-  const { enabled, severity = rule.severity, ...values } = resolve(rule, { ...scope, project: scope.project ?? '' })
+  const { enabled, severity = null, ...values } = resolve(rule, { ...scope, project: scope.project ?? '' })
   return { enabled, severity, values: values as Record<string, number> }
 }
 

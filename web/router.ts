@@ -5,6 +5,7 @@ import { readIssuesSearch } from './issues/search.ts'
 import { readOverviewSearch } from './overview/search.ts'
 import { readRuleSearch } from './rule/search.ts'
 import { RulesScreen } from './rules/RulesScreen.tsx'
+import { readRulesSearch } from './rules/search.ts'
 import { parseSearch, readSearch, stringifySearch } from './search.ts'
 import { SessionScreen } from './session/SessionScreen.tsx'
 import { SessionsScreen } from './sessions/SessionsScreen.tsx'
@@ -38,7 +39,7 @@ const routeTree = root.addChildren([
   createRoute({ getParentRoute, path: '/overview', component: OverviewScreen, validateSearch: readOverviewSearch }),
   createRoute({ getParentRoute, path: '/sql', component: SqlScreen, validateSearch: readSqlSearch }),
   createRoute({ getParentRoute, path: '/setup', component: SetupScreen }),
-  createRoute({ getParentRoute, path: '/rules', component: RulesScreen }),
+  createRoute({ getParentRoute, path: '/rules', component: RulesScreen, validateSearch: readRulesSearch }),
   createRoute({ getParentRoute, path: '/rules/$ruleId', component: RuleScreen, validateSearch: readRuleSearch }),
   // Not under /rules, where "new" could be a rule's id.
   createRoute({ getParentRoute, path: '/new-rule', component: NewRuleScreen, validateSearch: readSqlSearch }),

@@ -86,7 +86,11 @@ export const RULE_ENDPOINTS = {
   'GET /api/rules/{id}/inherited': {
     summary: "A rule's settings in a scope, short of the saved tuning of just that scope",
     query: z.object({ project: name, agent: name, tool: name }),
-    answer: z.object({ enabled: z.boolean(), severity, values: z.record(z.string(), z.number()) }),
+    answer: z.object({
+      enabled: z.boolean(),
+      severity: severity.nullable().describe('Null where the rule grades each finding'),
+      values: z.record(z.string(), z.number()),
+    }),
   },
   'POST /api/rules/{id}/preview': {
     summary: 'Scans the latest turns as if these were the saved tunings of the rule, and saves nothing',

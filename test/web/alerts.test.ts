@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net'
 import { json } from 'node:stream/consumers'
 import { afterAll, expect, test } from 'vitest'
 import { agentTurn, call, request, say, T0, times } from '../support/traces.ts'
-import { eventually, setUpApp } from './browser.ts'
+import { eventually, expectAccessible, setUpApp } from './browser.ts'
 
 const received = []
 const receiver = createServer(async (incoming, response) => {
@@ -21,18 +21,46 @@ const app = setUpApp(async () => {
   return { alerts: [target('working'), target('broken')] }
 })
 
-test('a test alert goes to each target, and the page says how it went', async () => {
+test('a target is added, tested, changed and removed, beside those of the config file', async () => {
+  const address = `http://127.0.0.1:${(receiver.address() as AddressInfo).port}`
   const page = await app.open('/rules')
-  await page.getByRole('button', { name: 'Send a test alert' }).click()
-  await page.getByText('The test alert reached working.').waitFor()
+  const press = (name, within = page) => within.getByRole('button', { name, exact: true }).click()
+  const rowOf = (name) => page.getByRole('region', { name: 'Targets' }).getByRole('listitem').filter({ hasText: name })
+  const field = (name) => page.getByRole('dialog').getByLabel(name, { exact: true })
+  await press('Alerts')
+  await press('Send a test', rowOf('broken'))
   await page.getByText('The test alert did not reach broken: it answered 503.').waitFor()
+  expect(await rowOf('broken').getByRole('button').count()).toBe(1)
+
+  await press('Add a target')
+  await field('Name').fill('broken')
+  await page.getByText('There is a target of this name already.').waitFor()
+  await field('Name').fill('pager')
+  await field('Type').selectOption('webhook')
+  await field('URL').fill(`${address}/wrong`)
+  await field('Secret').fill('dummy')
+  await expectAccessible(page)
+  await press('Save the target')
+
+  await press('Edit', rowOf('pager'))
+  expect([await field('URL').inputValue(), await field('Secret').inputValue()]).toEqual(['', ''])
+  await field('URL').fill(`${address}/working`)
+  expect(await field('Secret').getAttribute('required')).not.toBeNull()
+  await field('Secret').fill('another dummy')
+  await press('Save the target')
+  await press('Send a test', rowOf('pager'))
+  await page.getByText('The test alert reached pager.').waitFor()
   expect(received).toEqual([expect.objectContaining({ event: 'test' })])
+
+  await press('Remove', rowOf('pager'))
+  await press('Remove the target')
+  await rowOf('pager').waitFor({ state: 'detached' })
 })
 
 test('deliveries show their state and error', async () => {
   const steps = [...times(12, () => call('search', {}, [])), say('None.')]
   await app.server.send(request(agentTurn(steps, { start: Date.now() - T0 - 5000 })))
-  const page = await app.open('/rules')
+  const page = await app.open('/rules?view=alerts')
   const deliveries = page.getByRole('region', { name: 'Recent deliveries' }).getByRole('listitem')
   await eventually(() => deliveries.allInnerTexts()).toEqual(
     expect.arrayContaining([expect.stringMatching(/working.*sent/s), expect.stringMatching(/broken.*503.*queued/s)]),

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { agentTurn, call, fail, request, say, times } from '../support/traces.ts'
-import { eventually, setUpApp } from './browser.ts'
+import { eventually, expectAccessible, setUpApp } from './browser.ts'
 
 const app = setUpApp(() => ({ overrides: [{ tool: 'poll', rules: { 'tool-loop': { minRepeats: 9 } } }] }))
 
@@ -12,34 +12,67 @@ async function titlesIn(project, rule) {
   return issues.filter((issue) => issue.rule === rule).map((issue) => issue.title)
 }
 
-test('a tuning for one tool makes its issue go away, and no other', async () => {
+test('a threshold is previewed, saved, moved to another tool and removed', async () => {
   const loop = (tool, trace) => agentTurn([...times(5, () => call(tool, {}, [])), say('None.')], { trace })
   await app.server.send(request([...loop('search', 1), ...loop('browse', 2)]))
+  const [first] = await app.server.sql("SELECT finding_id FROM findings WHERE rule = 'tool-loop' ORDER BY turn_id")
+  await app.server.request('PUT', `/api/findings/${first.finding_id}/mark`, { mark: 'right' })
   const loops = async () => (await titlesIn('shop', 'tool-loop')).map((title) => title.split(' ')[0]).sort()
   const page = await app.open('/rules')
+  await page
+    .getByRole('row', { name: /^tool-loop/ })
+    .getByText('100% (1 of 1)')
+    .waitFor()
   await page.getByRole('link', { name: 'tool-loop' }).click()
   const tunings = page.getByRole('region', { name: 'Tunings' }).getByRole('listitem')
   await eventually(() => tunings.allInnerTexts()).toEqual([expect.stringMatching(/poll.*minRepeats 9.*config file/s)])
   expect(await tunings.getByRole('button').count()).toBe(0)
+  await fill(page, 'Tool', 'poll')
+  await eventually(() => page.getByLabel('minRepeats').inputValue()).toBe('9')
 
-  await press(page, 'Add a tuning')
-  await fill(page, 'Tool', 'search')
-  await fill(page, 'minRepeats', '-1')
-  await press(page, 'Save the tuning')
+  await fill(page, 'Tool', ' search ')
+  await fill(page, 'minRepeats', '1')
   expect(await page.getByRole('alert').innerText()).toMatch(/^minRepeats: /)
   expect(app.problems.splice(0)).toEqual([expect.stringContaining('400')])
 
-  await fill(page, 'minRepeats', '')
-  await page.getByLabel('State').selectOption('Off')
-  await press(page, 'Save the tuning')
+  const changed = (name) => page.getByRole('list', { name }).getByRole('link')
+  await fill(page, 'minRepeats', '6')
+  await page.getByText('It would lose 1 finding that people marked right.').waitFor()
+  await expectAccessible(page)
+  await changed('No longer flagged').click()
+  await page.waitForURL(/\/turns\/0+1\?.*finding=/)
+  await page.goBack()
+  await page.getByText('In all 2 closed turns').waitFor()
+  expect(await loops()).toEqual(['browse', 'search'])
+  await press(page, 'Save')
   await eventually(loops).toEqual(['browse'])
 
   await press(page, 'Edit')
   await fill(page, 'Tool', 'browse')
-  await press(page, 'Save the tuning')
+  await changed('Newly flagged')
+    .getByText(/^search/)
+    .waitFor()
+  await changed('No longer flagged')
+    .getByText(/^browse/)
+    .waitFor()
+  await press(page, 'Save')
   await eventually(loops).toEqual(['search'])
   await press(page, 'Remove')
+  await press(page, 'Save')
   await eventually(loops).toEqual(['browse', 'search'])
+})
+
+test('a rule says what it cannot see, and how to mend that', async () => {
+  const turn = agentTurn([call('search', {}, []), say('None.')], { trace: 9, content: false })
+  await app.server.send(request(turn, { 'service.name': 'blind' }))
+  const page = await app.open('/rules?project=blind')
+  const row = page.getByRole('row', { name: /^tool-loop.*\d gaps?/ })
+  await row.getByRole('link', { name: 'tool-loop' }).click()
+  await page.getByRole('heading', { name: 'tool-loop' }).waitFor()
+  const coverage = page.getByRole('region', { name: 'Coverage' })
+  await eventually(() => coverage.innerText()).toMatch(/100% of tool calls carry no arguments\s+Remedy: \w/)
+  const sessions = page.getByRole('link', { name: 'Show its sessions' })
+  expect(await sessions.getAttribute('href')).toBe('/sessions?project=blind&rule=tool-loop')
 })
 
 test('a switch holds for the chosen project, and switching back leaves no tuning', async () => {

@@ -1,9 +1,23 @@
-import { type UseQueryResult, useMutation, useQueryClient } from '@tanstack/react-query'
-import type { AlertStatus, AlertTest, Backtest, RuleInfo, RuleList, RuleTuning } from '../../api/types.ts'
+import { keepPreviousData, type UseQueryResult, useMutation, useQueryClient } from '@tanstack/react-query'
+import type {
+  AlertStatus,
+  AlertTest,
+  Answer,
+  Backtest,
+  BodyOf,
+  RuleInfo,
+  RuleList,
+  RuleTuning,
+} from '../../api/types.ts'
 import { type Action, LIVE_MS, useApi, useChange } from './hooks.ts'
 import { callApi } from './request.ts'
 
 export type CustomRule = Omit<NonNullable<RuleInfo['custom']>, 'path' | 'problem'>
+export type Scope = Omit<RuleTuning, 'options'>
+export type Inherited = Answer<'GET /api/rules/{id}/inherited'>
+export type Preview = Answer<'POST /api/rules/{id}/preview'>
+export type AlertTarget = AlertStatus['targets'][number]
+export type TargetChange = BodyOf<'PUT /api/alerts/targets/{name}'>
 
 const RESCAN_MS = 1000
 
@@ -26,7 +40,34 @@ function putTunings(ruleId: string, tunings: RuleTuning[]): Promise<unknown> {
 }
 
 export function useSaveTunings(ruleId: string): Action<RuleTuning[]> {
-  return useChange((tunings) => putTunings(ruleId, tunings))
+  const client = useQueryClient()
+  return useMutation({
+    mutationFn: (tunings) => putTunings(ruleId, tunings),
+    // The preview is of no use any more, and slow to make again.
+    onSuccess: () =>
+      client.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== 'POST /api/rules/{id}/preview' }),
+  })
+}
+
+export function useScopeNames(project: string | undefined): UseQueryResult<Answer<'GET /api/rules/scopes'>> {
+  return useApi('GET /api/rules/scopes', { query: { project } }, { refetchOnWindowFocus: false })
+}
+
+export function useInherited(id: string, scope: Scope): UseQueryResult<Inherited> {
+  return useApi(
+    'GET /api/rules/{id}/inherited',
+    { params: { id }, query: scope },
+    { placeholderData: keepPreviousData },
+  )
+}
+
+/** A newer draft cancels the request for an older one. */
+export function usePreview(id: string, body: BodyOf<'POST /api/rules/{id}/preview'>): UseQueryResult<Preview> {
+  return useApi(
+    'POST /api/rules/{id}/preview',
+    { params: { id }, body },
+    { placeholderData: keepPreviousData, refetchOnWindowFocus: false, retry: false, gcTime: 0 },
+  )
 }
 
 /** For one project, or for all. Switching back takes the tuning away, rather than leaving one that says nothing. */
@@ -69,6 +110,14 @@ export function useAlerts(): UseQueryResult<AlertStatus> {
   return useApi('GET /api/alerts', {}, { refetchInterval: LIVE_MS })
 }
 
-export function useTestAlert(): Action<void, AlertTest[]> {
-  return useMutation({ mutationFn: () => callApi('POST /api/alerts/test', {}) })
+export function useTestAlert(target: string): Action<void, AlertTest[]> {
+  return useMutation({ mutationFn: () => callApi('POST /api/alerts/test', { query: { target } }) })
+}
+
+export function useSaveTarget(): Action<TargetChange & { name: string }> {
+  return useChange(({ name, ...body }) => callApi('PUT /api/alerts/targets/{name}', { params: { name }, body }))
+}
+
+export function useRemoveTarget(name: string): Action<void> {
+  return useChange(() => callApi('DELETE /api/alerts/targets/{name}', { params: { name } }))
 }

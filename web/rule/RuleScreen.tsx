@@ -1,7 +1,8 @@
-import { useParams } from '@tanstack/react-router'
+import { Link, useParams } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import type { RuleInfo } from '../../api/types.ts'
 import { useRules } from '../data/rules.ts'
+import { CoverageSummary } from '../rules/Coverage.tsx'
 import { Precision } from '../rules/Precision.tsx'
 import { RescanProgress } from '../rules/RescanProgress.tsx'
 import { RuleSwitch } from '../rules/RuleSwitch.tsx'
@@ -14,8 +15,7 @@ import { Section } from '../ui/Section.tsx'
 import { EmptyState, Loaded, Problem } from '../ui/states.tsx'
 import { Trail } from '../ui/Trail.tsx'
 import { Definition } from './Definition.tsx'
-import { Options } from './Options.tsx'
-import { Tunings } from './Tunings.tsx'
+import { Tuner } from './Tuner.tsx'
 
 const SOURCES: Record<RuleInfo['source'], string> = { builtin: 'Built in', file: 'From a file', saved: 'Your own' }
 
@@ -23,13 +23,17 @@ export function RuleScreen(): ReactNode {
   const { ruleId } = useParams({ from: '/rules/$ruleId' })
   const query = useRules(usePageSearch().project)
   return (
-    <Page narrow title={`Rule ${ruleId}`}>
+    <Page title={`Rule ${ruleId}`}>
       <Loaded query={query}>
         {({ rules, rescan }) => {
           const rule = rules.find(({ id }) => id === ruleId)
           return (
             <>
-              {rule ? <Rule key={ruleId} rule={rule} /> : <EmptyState title="No such rule" />}
+              {rule ? (
+                <Rule key={ruleId} rule={rule} rescanning={rescan !== null} />
+              ) : (
+                <EmptyState title="No such rule" />
+              )}
               <RescanProgress rescan={rescan} />
             </>
           )
@@ -39,15 +43,20 @@ export function RuleScreen(): ReactNode {
   )
 }
 
-function Rule({ rule }: { rule: RuleInfo }): ReactNode {
-  const { id, source, severity, findings, failure, summary, advice, options, custom } = rule
+function Rule({ rule, rescanning }: { rule: RuleInfo; rescanning: boolean }): ReactNode {
+  const { id, source, severity, findings, failure, summary, advice, custom } = rule
+  const { project } = usePageSearch()
+  const actions = (
+    <div className="actions">
+      <RuleSwitch rule={rule} />
+      <Link to="/sessions" search={{ project, rule: id }} className="button">
+        Show its sessions
+      </Link>
+    </div>
+  )
   return (
     <>
-      <PageHeader
-        title={id}
-        trail={<Trail to="/rules" list="Rules" item={SOURCES[source]} />}
-        actions={<RuleSwitch rule={rule} />}
-      >
+      <PageHeader title={id} trail={<Trail to="/rules" list="Rules" item={SOURCES[source]} />} actions={actions}>
         <Facts
           facts={{
             Severity: <SeverityBadge severity={severity} />,
@@ -57,18 +66,20 @@ function Rule({ rule }: { rule: RuleInfo }): ReactNode {
         />
       </PageHeader>
       {failure && <Problem error={`This rule failed: ${failure.error}`} hint={failure.hint} />}
-      <Section title="What it finds">
-        <p>{summary}</p>
-        {advice && (
-          <div>
-            <h3>Advice</h3>
-            <p>{advice}</p>
-          </div>
-        )}
-      </Section>
+      <div className="rule-about">
+        <Section title="What it finds">
+          <p>{summary}</p>
+          {advice && (
+            <div>
+              <h3>Advice</h3>
+              <p>{advice}</p>
+            </div>
+          )}
+        </Section>
+        <CoverageSummary rule={rule} />
+      </div>
       {custom && <Definition custom={custom} />}
-      {options.length > 0 && <Options options={options} />}
-      <Tunings rule={rule} />
+      <Tuner rule={rule} rescanning={rescanning} />
     </>
   )
 }

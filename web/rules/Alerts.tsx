@@ -1,63 +1,47 @@
-import type { ReactNode } from 'react'
-import type { AlertStatus } from '../../api/types.ts'
-import { useAlerts, useTestAlert } from '../data/rules.ts'
-import { Badge } from '../ui/Badge.tsx'
+import { Plus } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import { type AlertTarget, useAlerts } from '../data/rules.ts'
 import { Button } from '../ui/Button.tsx'
-import { Facts } from '../ui/Facts.tsx'
 import { Section } from '../ui/Section.tsx'
-import { Failure, Loaded } from '../ui/states.tsx'
+import { Loaded } from '../ui/states.tsx'
 import { Deliveries } from './Deliveries.tsx'
-
-// biome-ignore lint/suspicious/noTemplateCurlyInString: this is the config file's way to name a variable
-const EXAMPLE = 'alerts:\n  - type: slack\n    url: ${SLACK_WEBHOOK_URL}'
+import { TargetDialog } from './TargetDialog.tsx'
+import { TargetRow } from './TargetRow.tsx'
 
 export function Alerts(): ReactNode {
   const query = useAlerts()
-  const test = useTestAlert()
-  const send = (
-    <Button disabled={!query.data?.targets.length || test.isPending} onClick={() => test.mutate()}>
-      {test.isPending ? 'Sending…' : 'Send a test alert'}
+  const [editing, setEditing] = useState<AlertTarget | 'new' | null>(null)
+  const add = (
+    <Button onClick={() => setEditing('new')}>
+      <Plus size={14} />
+      Add a target
     </Button>
   )
   return (
-    <div id="alerts" className="alerts">
-      <Section title="Alerts" note="Targets are set in tracehound.yaml" actions={send}>
-        <Failure error={test.error} />
-        {test.data?.map(({ target, error }) => (
-          <p key={target} className="notice" data-tone={error ? 'high' : 'good'} role="status">
-            {error ? `The test alert did not reach ${target}: ${error}.` : `The test alert reached ${target}.`}
-          </p>
-        ))}
-        <Loaded query={query}>{({ targets }) => <Targets targets={targets} />}</Loaded>
-      </Section>
-      {query.data && query.data.targets.length + query.data.deliveries.length > 0 && (
-        <Deliveries deliveries={query.data.deliveries} />
+    <Loaded query={query}>
+      {({ targets, deliveries }) => (
+        <>
+          <Section title="Targets" actions={add}>
+            {targets.length === 0 ? (
+              <p className="muted">There is no target, so nobody is told. Add a Slack channel or a signed webhook.</p>
+            ) : (
+              <ul className="rows">
+                {targets.map((target) => (
+                  <TargetRow key={target.name} target={target} onEdit={() => setEditing(target)} />
+                ))}
+              </ul>
+            )}
+          </Section>
+          {targets.length + deliveries.length > 0 && <Deliveries deliveries={deliveries} />}
+          {editing && (
+            <TargetDialog
+              target={editing === 'new' ? undefined : editing}
+              taken={targets.map(({ name }) => name)}
+              onClose={() => setEditing(null)}
+            />
+          )}
+        </>
       )}
-    </div>
-  )
-}
-
-function Targets({ targets }: Pick<AlertStatus, 'targets'>): ReactNode {
-  if (targets.length === 0) {
-    return (
-      <>
-        <p className="muted">
-          No target is set, so nobody is told when an issue is new, regresses or spikes, or when a loop is running. Add
-          Slack or a signed webhook:
-        </p>
-        <pre className="code-block">{EXAMPLE}</pre>
-      </>
-    )
-  }
-  return (
-    <ul className="rows" aria-label="Targets">
-      {targets.map(({ name, type, project, minSeverity, events }) => (
-        <li key={name}>
-          <strong>{name}</strong>
-          <Badge>{type}</Badge>
-          <Facts facts={{ Project: project ?? 'all', 'From severity': minSeverity, Events: events.join(', ') }} />
-        </li>
-      ))}
-    </ul>
+    </Loaded>
   )
 }

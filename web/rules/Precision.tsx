@@ -5,8 +5,11 @@ import { formatCount, formatPercent } from '../ui/format.ts'
 export function Precision({ rule: { precision, marks } }: { rule: RuleInfo }): ReactNode {
   if (precision === null) return <span className="muted">no marks yet</span>
   return (
-    <span title={`${formatCount(marks.right)} marked right, ${formatCount(marks.wrong)} marked wrong`}>
-      {formatPercent(precision)} <span className="muted">of {formatCount(marks.right + marks.wrong, 'mark')}</span>
-    </span>
+    <>
+      {formatPercent(precision)}{' '}
+      <span className="muted">
+        ({formatCount(marks.right)} of {formatCount(marks.right + marks.wrong)})
+      </span>
+    </>
   )
 }

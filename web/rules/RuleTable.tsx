@@ -3,16 +3,19 @@ import type { ReactNode } from 'react'
 import type { RuleInfo } from '../../api/types.ts'
 import { usePageSearch } from '../search.ts'
 import { Badge, SeverityBadge } from '../ui/Badge.tsx'
-import { excerpt, formatCount } from '../ui/format.ts'
+import { excerpt } from '../ui/format.ts'
 import { type Column, Table } from '../ui/Table.tsx'
+import { CoverageCell } from './Coverage.tsx'
+import { FindingsLink } from './FindingsLink.tsx'
 import { Precision } from './Precision.tsx'
 import { RuleSwitch } from './RuleSwitch.tsx'
 
 const COLUMNS: Column<RuleInfo>[] = [
   { title: 'Rule', cell: (rule) => <RuleCell rule={rule} /> },
-  { title: 'Findings', width: 88, numeric: true, cell: ({ findings }) => formatCount(findings) },
-  { title: 'Precision', width: 150, numeric: true, cell: (rule) => <Precision rule={rule} /> },
-  { title: 'State', width: 104, numeric: true, cell: (rule) => <RuleSwitch rule={rule} /> },
+  { title: 'Findings', width: 88, numeric: true, cell: (rule) => <FindingsLink rule={rule} /> },
+  { title: 'Coverage', width: 96, numeric: true, cell: (rule) => <CoverageCell rule={rule} /> },
+  { title: 'Precision', width: 130, numeric: true, cell: (rule) => <Precision rule={rule} /> },
+  { title: 'State', width: 96, numeric: true, cell: (rule) => <RuleSwitch rule={rule} /> },
 ]
 
 /** The user's own come first: they are few, and the ones that change. */

@@ -1,35 +1,56 @@
 import './rules.css'
-import { Link } from '@tanstack/react-router'
+import { Link, useNavigate, useSearch } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import { useRules } from '../data/rules.ts'
-import { usePageSearch } from '../search.ts'
-import { Button } from '../ui/Button.tsx'
+import { useCommand } from '../keys/commands.ts'
 import { formatCount } from '../ui/format.ts'
 import { Page, PageHeader } from '../ui/Page.tsx'
+import { Segmented } from '../ui/Segmented.tsx'
 import { Loaded } from '../ui/states.tsx'
 import { Alerts } from './Alerts.tsx'
+import { CoverageSummary } from './Coverage.tsx'
 import { RescanProgress } from './RescanProgress.tsx'
 import { RuleTable } from './RuleTable.tsx'
+import type { RulesSearch } from './search.ts'
+
+const VIEWS = [
+  { value: undefined, label: 'Rules' },
+  { value: 'alerts', label: 'Alerts' },
+] as const
 
 export function RulesScreen(): ReactNode {
-  const { project } = usePageSearch()
+  const { project, view } = useSearch({ from: '/rules' })
+  const navigate = useNavigate()
   const query = useRules(project)
   const all = query.data?.rules
+  const show = (chosen: RulesSearch['view']): unknown => navigate({ to: '/rules', search: { project, view: chosen } })
+  useCommand({ label: 'Show the alert targets', enabled: !view, run: () => show('alerts') })
+  useCommand({ label: 'Write a rule', run: () => navigate({ to: '/new-rule', search: { project } }) })
   const actions = (
     <div className="actions">
-      <Button onClick={() => document.getElementById('alerts')?.scrollIntoView()}>Go to alerts</Button>
+      <Segmented label="View" choices={VIEWS} value={view} onChange={show} />
       <Link to="/new-rule" search={{ project }} className="button" data-variant="primary">
         Write a rule
       </Link>
     </div>
   )
+  if (view === 'alerts') {
+    return (
+      <Page title="Alerts">
+        <PageHeader title="Alerts" actions={actions}>
+          <p className="muted">Who is told when an issue is new, comes back or spikes, or when a loop is running.</p>
+        </PageHeader>
+        <Alerts />
+      </Page>
+    )
+  }
   return (
-    <Page narrow title="Rules">
+    <Page title="Rules">
       <PageHeader title="Rules" actions={actions}>
         {all && (
           <p className="muted">
             {formatCount(all.filter((rule) => rule.enabled).length)} of {formatCount(all.length)} on for{' '}
-            {project ?? 'all projects'}. Precision comes from findings that people marked right or wrong.
+            {project ?? 'all projects'}. Precision is the share of marked findings that people found right.
           </p>
         )}
       </PageHeader>
@@ -38,7 +59,7 @@ export function RulesScreen(): ReactNode {
           <>
             <RescanProgress rescan={rescan} />
             <RuleTable rules={rules} />
-            <Alerts />
+            <CoverageSummary />
           </>
         )}
       </Loaded>
