@@ -1,6 +1,8 @@
 import { remedyFor } from '../collector/conventions/index.ts'
 import { describeCoverage } from '../rules/coverage.ts'
 import { reportOn } from '../rules/issues/report.ts'
+import { withSparklines } from '../rules/issues/trend.ts'
+import { latestActivity } from '../store/extent.ts'
 import { ISSUE_STATES, type Issue, type IssueState } from '../store/issues.ts'
 import type { ISSUE_ENDPOINTS } from './contract/issues.ts'
 import type { Handlers } from './endpoint.ts'
@@ -8,28 +10,31 @@ import { found } from './errors.ts'
 import type { Services } from './services.ts'
 
 export function issueHandlers({
-  telemetry: { issues, history },
+  telemetry: { issues, history, overview },
   rulebook,
 }: Services): Handlers<typeof ISSUE_ENDPOINTS> {
   const find = async (id: string): Promise<Issue> =>
     found((await issues.list({ issueIds: [id.toLowerCase()] }))[0], 'issue')
   return {
-    async 'GET /api/issues'({ query: { project, state } }) {
+    async 'GET /api/issues'({ query: { project, state, timeZone } }) {
       const all = await issues.list({ project })
       const counts = Object.fromEntries(
         ISSUE_STATES.map((name) => [name, all.filter((issue) => issue.state === name).length]),
       )
+      const listed = all.filter((issue) => state.includes(issue.state))
+      const timeline = await latestActivity((period) => overview.extent({ project, ...period }), Date.now(), timeZone)
       return {
-        issues: all.filter((issue) => state.includes(issue.state)),
+        issues: await withSparklines(listed, issues, project, timeline),
+        timeline: { from: timeline.from, to: timeline.to, per: timeline.per },
         counts: counts as Record<IssueState, number>,
         totals: await issues.totals(project),
       }
     },
-    async 'GET /api/issues/{id}'({ params }) {
+    async 'GET /api/issues/{id}'({ params, query }) {
       const issue = await find(params.id)
       const { summary = '', advice = '' } =
         rulebook.current().entries.find(({ rule }) => rule.id === issue.rule)?.rule ?? {}
-      return { ...(await reportOn(issue, issues)), summary, advice }
+      return { ...(await reportOn(issue, issues, query.timeZone)), summary, advice }
     },
     async 'PUT /api/issues/{id}/state'({ params, body: { state, since } }) {
       const { issueId } = await find(params.id)

@@ -1,3 +1,4 @@
+import type { Bucket, Extent, Period } from './buckets.ts'
 import type { Mark, MarkedFinding, Severity, Wasted } from './finding.ts'
 
 export const ISSUE_STATES = ['open', 'regressed', 'resolved', 'muted'] as const
@@ -31,10 +32,18 @@ export interface Issues {
   /** Its findings, the most severe and wasteful first, or the newest first. */
   examples(issueId: string, order: 'worst' | 'newest', limit: number): Promise<Example[]>
   /**
-   * Counts the closed turns that could have had the issue, those of the same project and agents, in buckets of time.
-   * Only turns that began after `from` and up to `to` count. A bucket holds its end and not its start.
+   * Counts the exposed turns: the closed ones that could have had the issue, being of the same project and agents.
+   * Only those count that began after `from` and up to `to`, as a fix at `from` does not touch a turn of that time.
    */
-  exposure(issueId: string, range: { from: number; to: number; bucketMs?: number }): Promise<Exposure[]>
+  exposure(issueId: string, range: { from: number; to: number }): Promise<Exposure>
+  /** Counts the exposed turns in each bucket. */
+  trend(issueId: string, buckets: Bucket[]): Promise<(Bucket & Exposure)[]>
+  extent(issueId: string, of: 'affected' | 'exposed', period: Period): Promise<Extent | null>
+  /** The turns in each bucket, of every issue and of every project that has any. */
+  activity(
+    project: string | undefined,
+    buckets: Bucket[],
+  ): Promise<Record<'byIssue' | 'byProject', Map<string, number[]>>>
   /** How many sessions have each trait, among those with the issue and those that could have had it. */
   traits(issueId: string): Promise<TraitCounts>
   /** The worst severity that each of these issues has had in a closed turn, other than the given ones. */
@@ -65,7 +74,6 @@ export interface IssueTotals extends Wasted {
 export type Example = MarkedFinding & { sessionId: string; startTime: number; input: string | null }
 
 export interface Exposure {
-  startTime: number
   turns: number
   affected: number
 }

@@ -1,6 +1,7 @@
 import type { Finding } from './finding.ts'
 import type { History } from './history.ts'
 import type { Issues } from './issues.ts'
+import type { Overview } from './overview.ts'
 import type { Reads } from './reads.ts'
 import type { Sessions } from './sessions.ts'
 import type { Span } from './span.ts'
@@ -15,6 +16,7 @@ export interface Telemetry {
   reads: Reads
   sessions: Sessions
   issues: Issues
+  overview: Overview
   history: History
   sql: SqlDoor
   close(): Promise<void>

@@ -1,8 +1,10 @@
 import { z } from 'zod'
+import { DIRECTIONS } from '../../rules/issues/trend.ts'
 import { GAPS } from '../../store/history.ts'
 import { ISSUE_STATES } from '../../store/issues.ts'
 import type { Endpoints } from '../endpoint.ts'
 import { findingFields, inProject, mark, severity, time, wasted } from './common.ts'
+import { bucket, inTimeZone, isoTime, timeline } from './timeline.ts'
 
 const state = z.enum(ISSUE_STATES)
 
@@ -27,6 +29,11 @@ const issue = z
   })
   .meta({ id: 'Issue' })
 
+const sparkline = z.object({
+  affected: z.array(z.int()).describe('Turns, in each bucket of the timeline'),
+  direction: z.enum(DIRECTIONS),
+})
+
 const difference = z.object({
   name: z.string(),
   value: z.string(),
@@ -42,6 +49,7 @@ export const ISSUE_ENDPOINTS = {
     summary: 'Issues by impact, with totals',
     query: z.object({
       ...inProject,
+      ...inTimeZone,
       state: z
         .string()
         .default('open,regressed')
@@ -50,7 +58,8 @@ export const ISSUE_ENDPOINTS = {
         .describe('A list such as open,regressed, or all'),
     }),
     answer: z.object({
-      issues: z.array(issue),
+      issues: z.array(issue.extend({ trend: sparkline })),
+      timeline: z.object(timeline).describe('What every trend spans: the week before the latest turn'),
       counts: z.record(state, z.int()),
       totals: z
         .object({
@@ -65,14 +74,12 @@ export const ISSUE_ENDPOINTS = {
   },
   'GET /api/issues/{id}': {
     summary: 'An issue with its trend, what sets its turns apart, examples and advice',
+    query: z.object(inTimeZone),
     answer: z.object({
       issue,
       summary: z.string(),
       advice: z.string(),
-      trend: z.object({
-        bucketMs: z.number(),
-        buckets: z.array(z.object({ startTime: time, turns: z.int(), affected: z.int() })),
-      }),
+      trend: z.object({ ...timeline, buckets: z.array(z.object({ ...bucket, turns: z.int(), affected: z.int() })) }),
       differences: z.array(difference),
       examples: z.array(
         z.object({ ...findingFields, sessionId: z.string(), startTime: time, input: z.string().nullable() }),
@@ -87,10 +94,7 @@ export const ISSUE_ENDPOINTS = {
     summary: 'Resolves, mutes or reopens an issue',
     body: z.strictObject({
       state: z.enum(['open', 'resolved', 'muted']),
-      since: z.iso
-        .datetime({ offset: true })
-        .or(z.iso.date())
-        .transform(Date.parse)
+      since: isoTime
         .refine((since) => since <= Date.now() + 60_000, 'it is in the future')
         .optional()
         .describe('When the fix went live, if not just now'),

@@ -1,12 +1,13 @@
+import { type Bucket, type Timeline, WEEK } from '../../store/buckets.ts'
 import { formatCount } from '../../store/format.ts'
 import type { Example, Exposure, Issue, Issues } from '../../store/issues.ts'
 import { type Difference, findDifferences } from './differences.ts'
 import { lowestLikelyRate, type Proportion } from './statistics.ts'
+import { trendOf } from './trend.ts'
 
 export interface IssueReport {
   issue: Issue
-  /** Its rate over time. Buckets without any turn are left out. */
-  trend: { bucketMs: number; buckets: Exposure[] }
+  trend: Timeline<Bucket & Exposure>
   differences: Difference[]
   /** The worst few, then the newest. */
   examples: Example[]
@@ -21,18 +22,14 @@ export interface Recovery {
   text: string
 }
 
-const HOUR = 3_600_000
-const WEEK = 7 * 24 * HOUR
-const BUCKETS = [HOUR / 12, HOUR, 6 * HOUR, 24 * HOUR, WEEK, 30 * 24 * HOUR]
-const MAX_BUCKETS = 60
 const END_OF_TIME = 8e15
 
-export async function reportOn(issue: Issue, issues: Issues): Promise<IssueReport> {
+export async function reportOn(issue: Issue, issues: Issues, timeZone = 'UTC'): Promise<IssueReport> {
   const worst = await issues.examples(issue.issueId, 'worst', 5)
   const newest = await issues.examples(issue.issueId, 'newest', 15)
   return {
     issue,
-    trend: await trendOf(issue, issues),
+    trend: await trendOf(issue, issues, timeZone),
     differences: findDifferences(await issues.traits(issue.issueId), issue),
     examples: [
       ...worst,
@@ -48,22 +45,8 @@ export async function proportionBetween(
   from: number,
   to: number,
 ): Promise<Proportion> {
-  const [all] = to > from ? await issues.exposure(issueId, { from, to }) : []
-  return { hits: all?.affected ?? 0, total: all?.turns ?? 0 }
-}
-
-/** Reaches a week to each side of the issue, to show what came before it and since. */
-async function trendOf({ issueId, firstSeen, lastSeen }: Issue, issues: Issues): Promise<IssueReport['trend']> {
-  const to = Math.max(lastSeen + WEEK, Date.now())
-  const read = async (bucketMs: number): Promise<IssueReport['trend']> => {
-    const from = Math.floor((firstSeen - WEEK) / bucketMs) * bucketMs
-    // Buckets hold their end, so they are moved back a little to begin on the hour.
-    const buckets = await issues.exposure(issueId, { from: from - 0.001, to, bucketMs })
-    return { bucketMs, buckets: buckets.map((bucket) => ({ ...bucket, startTime: Math.round(bucket.startTime) })) }
-  }
-  const { buckets: hours } = await read(HOUR)
-  const spanMs = (hours.at(-1)?.startTime ?? 0) - (hours[0]?.startTime ?? 0) + HOUR
-  return read(BUCKETS.find((size) => spanMs / size <= MAX_BUCKETS) ?? 365 * 24 * HOUR)
+  const { affected, turns } = await issues.exposure(issueId, { from, to })
+  return { hits: affected, total: turns }
 }
 
 const MIN_CLEAN_TURNS = 10

@@ -1,12 +1,11 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import pLimit from 'p-limit'
 import type { Severity } from '../finding.ts'
-import { ISSUE_STATES, type Issues, type TraitCounts } from '../issues.ts'
+import { type Exposure, ISSUE_STATES, type Issues, type TraitCounts } from '../issues.ts'
 import type { Connect } from './database.ts'
+import { byPeriod, extentOf, IN_PROJECT, periodParameters, withRows } from './periods.ts'
 import { type Parameters, select, selectOne } from './rows.ts'
 import { SEVERITY_RANK, totalUsd } from './views.ts'
-
-const IN_PROJECT = '($project IS NULL OR project = $project)'
 
 /** The turns that could have had the issue `$issueId`, and whether they did. */
 const EXPOSED = `(
@@ -16,6 +15,8 @@ const EXPOSED = `(
   SELECT turn_id, session_id, start_time, traits, turn_id IN (SELECT turn_id FROM hit) AS affected
   FROM internal.turns t SEMI JOIN hit ON t.project = hit.project AND t.agent IS NOT DISTINCT FROM hit.agent
   WHERE is_agent AND (closed OR affected))`
+
+const EXPOSURE = 'count(*) AS turns, count(*) FILTER (affected) AS affected'
 
 export function createIssues(connect: Connect): Issues {
   const rows = <Row>(sql: string, parameters: Parameters): Promise<Row[]> =>
@@ -62,14 +63,40 @@ export function createIssues(connect: Connect): Issues {
         { issueId, limit },
       ),
 
-    exposure: (issueId, { from, to, bucketMs = to - from }) =>
-      rows(
-        `SELECT $from::DOUBLE + (ceil((ms - $from) / $bucketMs) - 1) * $bucketMs AS start_time,
-           count(*) AS turns, count(*) FILTER (affected) AS affected
-         FROM (SELECT epoch_us(start_time) / 1000 AS ms, affected FROM ${EXPOSED})
-         WHERE ms > $from AND ms <= $to GROUP BY 1 ORDER BY 1`,
-        { issueId, from, to, bucketMs },
+    exposure: (issueId, { from, to }) =>
+      connect((connection) =>
+        selectOne(
+          connection,
+          `SELECT ${EXPOSURE} FROM (SELECT epoch_us(start_time) / 1000 AS ms, affected FROM ${EXPOSED}) WHERE ms > $from AND ms <= $to`,
+          { issueId, from, to },
+        ),
       ),
+
+    async trend(issueId, buckets) {
+      const sql = `SELECT period, ${EXPOSURE} FROM ${byPeriod(EXPOSED)} GROUP BY period`
+      const counts = await rows<Exposure & { period: number }>(sql, { issueId, ...periodParameters(buckets) })
+      return withRows(buckets, counts, { turns: 0, affected: 0 })
+    },
+
+    extent: (issueId, of, { from, to }) =>
+      extentOf(connect, of === 'affected' ? `(FROM ${EXPOSED} WHERE affected)` : EXPOSED, { issueId, from, to }),
+
+    async activity(project, buckets) {
+      const counts = await rows<{ of: 'byIssue' | 'byProject'; key: string; period: number; turns: number }>(
+        `WITH chosen AS ${byPeriod(`(SELECT project, turn_id, start_time FROM turns WHERE ${IN_PROJECT})`)}
+         SELECT 'byProject' AS "of", project AS key, period, count(*) AS turns FROM chosen GROUP BY ALL
+         UNION ALL
+         SELECT 'byIssue', issue_id, period, count(DISTINCT turn_id) FROM chosen JOIN internal.findings USING (turn_id) GROUP BY ALL`,
+        { project: project ?? null, ...periodParameters(buckets) },
+      )
+      const activity = { byIssue: new Map<string, number[]>(), byProject: new Map<string, number[]>() }
+      for (const { of, key, period, turns } of counts) {
+        const series = activity[of].get(key) ?? buckets.map(() => 0)
+        series[period] = turns
+        activity[of].set(key, series)
+      }
+      return activity
+    },
 
     traits: (issueId) => connect((connection) => countTraits(connection, issueId)),
 

@@ -6,6 +6,7 @@ import { createSqlDoor } from './door/door.ts'
 import { createHistory } from './history.ts'
 import { createIssues } from './issues.ts'
 import { TELEMETRY_MIGRATIONS } from './migrations.ts'
+import { createOverview } from './overview.ts'
 import { createReads } from './reads.ts'
 import { insert, inTransaction, selectOne } from './rows.ts'
 import { createSessions } from './sessions.ts'
@@ -25,6 +26,7 @@ export async function openDuckDB(path: string, sqlLimits: SqlLimits = SQL_LIMITS
     reads: createReads(read),
     sessions: createSessions(read),
     issues: createIssues(connect),
+    overview: createOverview(connect),
     history: createHistory(connect),
     sql: door,
     close(): Promise<void> {

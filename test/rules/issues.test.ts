@@ -53,13 +53,41 @@ test('findings with one cause are one issue, with exact counts, and issues rank 
     expect.objectContaining({ rule: 'repeated-call', turns: 5, users: null }),
   ])
   const { trend, examples, advice } = await detail()
-  expect(trend.buckets.map(({ startTime, affected, turns }) => [(startTime - T0) / MINUTE, affected, turns])).toEqual([
+  const busy = trend.buckets.filter(({ turns }) => turns > 0)
+  expect(busy.map(({ startTime, affected, turns }) => [(startTime - T0) / MINUTE, affected, turns])).toEqual([
     [0, 1, 1],
     [70, 1, 1],
     [130, 1, 5],
     [135, 0, 2],
   ])
   expect([examples.length, advice]).toEqual([4, expect.stringContaining('result')])
+})
+
+test('the trends of the list share an axis, and name a direction only when the rate has changed', async () => {
+  const stuck = (tool) => [...times(4, () => call(tool, {}, '[]')), say('Nothing.')]
+  // Forty turns, an hour apart. In each four, one has the steady issue, and two the falling or the rising one.
+  const stepsAt = (hour) => {
+    if (hour === 39) return stuck('new')
+    if (hour % 4 === 0) return stuck('steady')
+    return hour % 4 === 3 ? healthy : stuck(hour < 20 ? 'falling' : 'rising')
+  }
+  await send([turn(stuck('quiet'), -30 * 24 * 60), ...times(40, (hour) => turn(stepsAt(hour), hour * 60))])
+  const { issues: listed, timeline } = await server.get('/api/issues')
+  expect(timeline).toEqual({ from: T0, to: T0 + 40 * 60 * MINUTE, per: 'hour' })
+  const trends = Object.fromEntries(listed.map(({ tool, trend }) => [tool, [trend.direction, trend.affected.join('')]]))
+  expect(trends).toEqual({
+    steady: ['unclear', '1000'.repeat(10)],
+    falling: ['falling', '0110'.repeat(5) + '0'.repeat(20)],
+    rising: ['rising', '0'.repeat(20) + '0110'.repeat(5)],
+    new: ['new', `${'0'.repeat(39)}1`],
+    quiet: ['quiet', '0'.repeat(40)],
+  })
+})
+
+test('turns from a wrong clock do not stretch the chart of an issue', async () => {
+  await send([-T0 / MINUTE, 0, 60, 100 * 365 * 24 * 60].map((minute) => turn(looping(), minute)))
+  const { issue, trend } = await detail()
+  expect([issue.turns, trend.from, trend.per]).toEqual([4, T0, '2 minutes'])
 })
 
 test('totals count once what two issues both wasted', async () => {

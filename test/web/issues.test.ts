@@ -26,50 +26,98 @@ async function openIssue(project, options = {}) {
 const press = (page, name) => page.getByRole('button', { name, exact: true }).click()
 const goTo = (page, name) => page.getByRole('navigation', { name: 'Main' }).getByRole('link', { name }).click()
 
-test('the list leads to an issue, its example to the proving span, and the finding back', async () => {
-  const turnId = await send('path', loop(), { question: 'Any boots?' })
+test('two clicks lead from the list to the proving span, and the finding leads back', async () => {
+  await send('path', loop(), { question: 'Any socks?', afterMs: -50 * MINUTE })
+  const turnId = await send('path', [...loop().slice(0, -1), ...loop()], { question: 'Any boots?' })
   await send('path', [say('Let me check that for you.')])
   const page = await app.open('/?project=path')
   const column = (title) => page.locator(`td[data-title="${title}"]`).allInnerTexts()
   await eventually(() => column('Issue')).toEqual([
-    expect.stringMatching(/search.*open.*tool-loop/s),
+    expect.stringMatching(/search.*tool-loop/s),
     expect.stringContaining('announced-step'),
   ])
-  expect(await column('Tokens wasted')).toEqual(['480', '–'])
-  expect(await column('Users')).toEqual(['unknown', 'unknown'])
+  expect(await column('Sessions')).toEqual(['2\n2 turns', '1\n1 turn'])
+  expect(await column('Wasted')).toEqual([expect.stringMatching(/\$.*\n1,560 tokens/), '–'])
+  await page.getByRole('img', { name: 'No clear change: 2 turns' }).waitFor()
 
   await page.getByRole('link', { name: /^search/ }).click()
   await page.getByText('by more than chance').waitFor()
-  expect(await page.getByRole('region', { name: 'Rate over time' }).textContent()).toMatch(/1 of [12] turn/)
   const issueUrl = page.url()
-  await page.getByRole('link', { name: 'Any boots?' }).click()
-  await page.getByRole('complementary').getByRole('heading', { name: 'execute_tool search' }).waitFor()
-  expect(new URL(page.url()).pathname).toBe(`/turns/${turnId}`)
+  await page.getByRole('link', { name: 'See the proof' }).click()
+  await page.getByRole('heading', { name: 'execute_tool search' }).waitFor()
+  const [finding] = await app.server.sql(
+    `SELECT finding_id, span_ids FROM findings WHERE turn_id = '${turnId}' AND rule = 'tool-loop'`,
+  )
+  const { pathname, searchParams } = new URL(page.url())
+  expect([pathname, searchParams.get('finding')]).toEqual([`/turns/${turnId}`, finding.finding_id])
+  expect(finding.span_ids).toContain(searchParams.get('span'))
   await page.getByRole('link', { name: 'See the issue' }).click()
   await page.waitForURL(issueUrl)
+
+  await page.getByRole('region', { name: 'Examples' }).waitFor()
+  const focused = async (key) => {
+    await page.keyboard.press(key)
+    return page.evaluate(() => document.activeElement.textContent)
+  }
+  expect([await focused('j'), await focused('j'), await focused('k')]).toEqual([
+    'Any boots?',
+    'Any socks?',
+    'Any boots?',
+  ])
+
+  const chart = page.getByRole('slider')
+  await chart.press('End')
+  expect(await chart.getAttribute('aria-valuetext')).toContain('Affected 100%. 1 of 1 turn')
+  await chart.press('Enter')
+  await page.waitForURL(/\/sessions\?.*issue=/)
+  await eventually(() => page.locator('.row-link').allInnerTexts()).toEqual(['Any socks?'])
+})
+
+test('rows stay where they are until the reader updates the ranking', async () => {
+  await send('steady', [say('Let me check that for you.')])
+  const page = await app.open('/issues?project=steady')
+  const rules = () => page.locator('.issue-severity').allInnerTexts()
+  await eventually(rules).toEqual(['announced-step'])
+  await send('steady', loop())
+  await eventually(rules).toEqual(['announced-step', 'tool-loop'])
+  await press(page, 'Update the ranking')
+  await eventually(rules).toEqual(['tool-loop', 'announced-step'])
 })
 
 test('waste that could not be measured is unknown, not nothing', async () => {
   const modelAttributes = { 'gen_ai.usage.input_tokens': undefined, 'gen_ai.usage.output_tokens': undefined }
   await send('uncounted', [call('read', {}, 'word '.repeat(20_000)), say('It is long.')], { modelAttributes })
   const page = await app.open('/issues?project=uncounted')
-  const waste = page.getByRole('row', { name: 'oversized-result' }).locator('[data-title$="wasted"]')
-  await eventually(() => waste.allInnerTexts()).toEqual(['–', 'unknown', 'unknown'])
+  const waste = page.getByRole('row', { name: 'oversized-result' }).locator('[data-title="Wasted"]')
+  await eventually(() => waste.allInnerTexts()).toEqual(['unknown'])
 })
 
 test('a resolved issue regresses with a later turn', async () => {
   await send('fixed', loop())
   const page = await openIssue('fixed')
-  await press(page, 'Resolve')
+  await page.keyboard.press('r')
   await page.getByText('0 clean turns since the fix').waitFor()
   await page.getByRole('region', { name: 'Rate over time' }).getByText('Resolved').waitFor()
   await goTo(page, 'Issues')
-  await page.getByRole('link', { name: 'Resolved 1' }).waitFor()
+  await page.getByRole('button', { name: 'Resolved 1' }).waitFor()
 
   await send('fixed', loop(), { afterMs: MINUTE })
-  await page.getByRole('link', { name: 'Regressed 1' }).click()
+  await page.getByRole('button', { name: 'Regressed 1' }).click()
   await page.getByRole('row', { name: /regressed/ }).click()
   await page.getByText('it came back').waitFor()
+})
+
+test('an issue can be resolved as of an earlier time, on the clock of the viewer', async () => {
+  await send('earlier', loop(), { afterMs: -180 * MINUTE })
+  await send('earlier', [say('Hello.')], { afterMs: -30 * MINUTE })
+  const page = await openIssue('earlier', { timezoneId: 'Asia/Kolkata' })
+  const inKolkata = (minutesAgo) => new Date(Date.now() + (330 - minutesAgo) * MINUTE).toISOString().slice(0, 16)
+  await press(page, 'Fixed since…')
+  await page.getByLabel('The fix went live').fill(inKolkata(240))
+  await page.getByText('it will count as regressed').waitFor()
+  await page.getByLabel('The fix went live').fill(inKolkata(60))
+  await press(page.getByRole('dialog'), 'Resolve')
+  await page.getByText('1 clean turn since the fix').waitFor()
 })
 
 test('a muted issue leaves the list until it is reopened', async () => {
@@ -79,13 +127,12 @@ test('a muted issue leaves the list until it is reopened', async () => {
   await page.getByText('Muted.').waitFor()
   await goTo(page, 'Issues')
   await page.getByRole('heading', { name: /No open issues/ }).waitFor()
-  await page.getByRole('link', { name: 'Muted 1' }).click()
-  expect(await page.getByRole('navigation', { name: 'State' }).locator('[aria-current]').allInnerTexts()).toEqual([
-    'Muted 1',
-  ])
+  await press(page, 'Muted 1')
+  await page.reload()
+  await page.getByRole('button', { name: 'Muted 1', pressed: true }).waitFor()
   await page.getByRole('row', { name: /muted/ }).click()
   await press(page, 'Reopen')
-  await page.getByRole('button', { name: 'Resolve' }).waitFor()
+  await page.getByRole('button', { name: 'Resolve', exact: true }).waitFor()
 })
 
 test('marks make the precision of a rule', async () => {
@@ -129,6 +176,8 @@ test('markup in a title stays text, and fits a phone', async () => {
   }
   expect(await page.getByRole('heading', { level: 1 }).innerText()).toContain('<img src=x onerror=alert(1)>')
   await check()
+  const proof = await page.getByRole('link', { name: 'See the proof' }).boundingBox()
+  expect(proof.y + proof.height).toBeLessThan(740)
   await page.goBack()
   await page.getByRole('row', { name: '<img src=x' }).waitFor()
   await check()

@@ -5,7 +5,8 @@ import { UNKNOWN } from '../ui/format.ts'
 import { type Across, type Axis, axisOf } from './axis.ts'
 import { Cursor, type Reading } from './Cursor.tsx'
 import { Column, LoneDot } from './marks.tsx'
-import { colorOf, formatCompact, formatNumber, knownValue, type Series } from './series.ts'
+import { reachOf, ticksFor } from './scale.ts'
+import { atLeast, colorOf, formatCompact, formatNumber, formatShareTick, knownValue, type Series } from './series.ts'
 
 export interface ChartProps<Point> {
   /** Its accessible name. */
@@ -21,6 +22,10 @@ export interface ChartProps<Point> {
   /** The tooltip's heading, if not the point's time or category; and a line under its values. */
   titleOf?(point: Point): string
   noteOf?(point: Point): string | undefined
+  /** Its values are lower bounds: its bars are pale, and the tooltip says so. */
+  isPartial?(point: Point): boolean
+  /** The values are shares from 0 to 1, which the axis shows in percent. */
+  isShare?: boolean
   /** A labelled line across a time axis. */
   marker?: { time: number; label: string } | undefined
   height?: number
@@ -29,22 +34,35 @@ export interface ChartProps<Point> {
 }
 
 const BAR_SHARE = 0.76
-const AXIS = { axisLine: false, tickLine: false } as const
+const TEXT = { fill: 'var(--muted)', fontSize: 11 }
+const AXIS = { axisLine: false, tickLine: false, tick: TEXT } as const
 
 /** Recharts is large: import this only from screens that load lazily. */
 export function Chart<Point>(props: ChartProps<Point>): ReactNode {
   const { label, kind, series, format = formatNumber, marker, height = 180 } = props
   const [frame, setFrame] = useState<HTMLElement | null>(null)
   const axis = axisOf(props.points, props.x)
-  const rows = axis.places.map(({ at, point }) => ({ at, values: series.map((one) => knownValue(one, point)) }))
-  const isWhole = rows.every(({ values }) => values.every((value) => Number.isInteger(value ?? 0)))
+  const rows = axis.places.map(({ at, point }) => ({
+    at,
+    isPartial: props.isPartial?.(point),
+    values: series.map((one) => knownValue(one, point)),
+  }))
+  const known = rows.map(({ values }) => values.filter((value) => value !== null))
+  const ticks = ticksFor(kind === 'stacked' ? known.flatMap(reachOf) : known.flat(), {
+    isWhole: !props.isShare && known.flat().every(Number.isInteger),
+  })
+  const formatTick = props.isShare ? formatShareTick : (props.formatTick ?? props.format ?? formatCompact)
   const barSize = `${(100 * BAR_SHARE * axis.slot) / (kind === 'bars' ? series.length : 1)}%`
 
   const read = ({ point, title }: Axis<Point>['places'][number]): Reading => ({
     title: props.titleOf?.(point) ?? title,
     rows: series.map((one, index) => {
       const value = knownValue(one, point)
-      return { label: one.label, color: colorOf(one, index), text: value === null ? UNKNOWN : format(value) }
+      return {
+        label: one.label,
+        color: colorOf(one, index),
+        text: value === null ? UNKNOWN : atLeast(format(value), props.isPartial?.(point) ?? false),
+      }
     }),
     note: props.noteOf?.(point),
   })
@@ -79,10 +97,10 @@ export function Chart<Point>(props: ChartProps<Point>): ReactNode {
             <YAxis
               {...AXIS}
               width="auto"
-              tickCount={4}
-              niceTicks="snap125"
-              allowDecimals={!isWhole}
-              tickFormatter={(value: number) => (props.formatTick ?? props.format ?? formatCompact)(value)}
+              domain={[Math.min(...ticks), Math.max(...ticks)]}
+              ticks={ticks}
+              interval={0}
+              tickFormatter={(value: number) => formatTick(value)}
             />
             {series.map((one, index) => {
               const color = colorOf(one, index)
@@ -97,7 +115,7 @@ export function Chart<Point>(props: ChartProps<Point>): ReactNode {
               <ReferenceLine
                 x={marker.time}
                 className="chart-marker"
-                label={{ value: marker.label, position: 'top' }}
+                label={{ value: marker.label, position: 'top', ...TEXT }}
               />
             )}
             {frame && <Cursor label={label} axis={axis} frame={frame} read={read} onSelect={props.onSelect} />}

@@ -3,20 +3,21 @@ import type { BarShapeProps, DotItemDotProps } from 'recharts'
 
 const MAX_WIDTH = 56
 
-/** At least a pixel wide, however close two times are, and not a slab when it stands alone. */
-export function Column({ x, y, width, height, fill }: BarShapeProps): ReactNode {
-  if (!height) return null
+/** At least a pixel wide, and not a slab when it stands alone. A stub tells a known 0 from a gap. */
+export function Column({ x, y, width, height, value, fill, payload }: BarShapeProps): ReactNode {
   const shown = Math.max(1, Math.min(width, MAX_WIDTH))
-  return (
+  const across = { x: x + (width - shown) / 2, width: shown }
+  if (value === 0) return <rect {...across} y={y - 1} height={1.5} fill="var(--border-strong)" />
+  return height ? (
     <rect
-      x={x + (width - shown) / 2}
+      {...across}
       y={Math.min(y, y + height)}
-      width={shown}
       height={Math.abs(height)}
       rx={1}
       fill={fill}
+      opacity={payload.isPartial ? 0.45 : 1}
     />
-  )
+  ) : null
 }
 
 /** A value between two gaps is part of no line, and would not show. */

@@ -24,3 +24,11 @@ export function formatNumber(value: number): string {
 export function formatCompact(value: number): string {
   return value.toLocaleString('en-US', { notation: 'compact', maximumSignificantDigits: 3 })
 }
+
+export function formatShareTick(share: number): string {
+  return share.toLocaleString('en-US', { style: 'percent', maximumSignificantDigits: 3 })
+}
+
+export function atLeast(figure: string, isPartial: boolean): string {
+  return isPartial ? `≥ ${figure}` : figure
+}

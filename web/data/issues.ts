@@ -1,13 +1,15 @@
-import { keepPreviousData, type UseQueryResult } from '@tanstack/react-query'
-import type { CoverageGap, IssueDetail, IssueList, IssueState, Mark } from '../../api/types.ts'
+import type { UseQueryResult } from '@tanstack/react-query'
+import type { BodyOf, CoverageGap, IssueDetail, IssueList, Mark } from '../../api/types.ts'
 import { type Action, LIVE_MS, SETTLED_MS, useApi, useChange } from './hooks.ts'
 import { callApi } from './request.ts'
+import { TIME_ZONE } from './time-zone.ts'
 
-export function useIssues(project: string | undefined, state?: IssueState): UseQueryResult<IssueList> {
+/** In every state, so that a row can stay where it is when its state changes. */
+export function useIssues(project: string | undefined): UseQueryResult<IssueList> {
   return useApi(
     'GET /api/issues',
-    { query: { project, state } },
-    { refetchInterval: LIVE_MS, placeholderData: keepPreviousData },
+    { query: { project, state: 'all', timeZone: TIME_ZONE } },
+    { refetchInterval: LIVE_MS },
   )
 }
 
@@ -15,7 +17,7 @@ export function useIssues(project: string | undefined, state?: IssueState): UseQ
 export function useIssue(id: string): UseQueryResult<IssueDetail> {
   return useApi(
     'GET /api/issues/{id}',
-    { params: { id } },
+    { params: { id }, query: { timeZone: TIME_ZONE } },
     { refetchInterval: ({ state }) => (state.data ? 3 * LIVE_MS : false) },
   )
 }
@@ -24,8 +26,8 @@ export function useCoverage(project: string | undefined): UseQueryResult<Coverag
   return useApi('GET /api/coverage', { query: { project } }, { refetchInterval: SETTLED_MS })
 }
 
-export function useSetIssueState(id: string): Action<Exclude<IssueState, 'regressed'>> {
-  return useChange((state) => callApi('PUT /api/issues/{id}/state', { params: { id }, body: { state } }))
+export function useSetIssueState(id: string): Action<BodyOf<'PUT /api/issues/{id}/state'>> {
+  return useChange((body) => callApi('PUT /api/issues/{id}/state', { params: { id }, body }))
 }
 
 export function useSetMark(id: string): Action<Mark | null> {

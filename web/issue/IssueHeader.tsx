@@ -4,34 +4,24 @@ import { useSetIssueState } from '../data/issues.ts'
 import { StateBadge } from '../issues/StateBadge.tsx'
 import { RuleLink } from '../rules/RuleLink.tsx'
 import { SeverityBadge } from '../ui/Badge.tsx'
-import { Button } from '../ui/Button.tsx'
 import { Facts } from '../ui/Facts.tsx'
 import { formatTime } from '../ui/format.ts'
 import { PageHeader } from '../ui/Page.tsx'
 import { Failure } from '../ui/states.tsx'
 import { Time } from '../ui/Time.tsx'
 import { Trail } from '../ui/Trail.tsx'
+import { IssueActions } from './IssueActions.tsx'
 
 type IssueHeaderProps = Pick<IssueDetail, 'issue' | 'recovery'>
 
 export function IssueHeader({ issue, recovery }: IssueHeaderProps): ReactNode {
   const change = useSetIssueState(issue.issueId)
-  const isOpen = issue.state === 'open' || issue.state === 'regressed'
-  // The first button stays the same element, so that the keyboard's focus survives the change.
-  const actions = (
-    <div className="actions" aria-busy={change.isPending}>
-      <Button variant={isOpen ? 'primary' : undefined} onClick={() => change.mutate(isOpen ? 'resolved' : 'open')}>
-        {isOpen ? 'Resolve' : 'Reopen'}
-      </Button>
-      {issue.state !== 'muted' && <Button onClick={() => change.mutate('muted')}>Mute</Button>}
-    </div>
-  )
   return (
     <>
       <PageHeader
         title={issue.title}
         trail={<Trail to="/issues" list="Issues" item={issue.project} />}
-        actions={actions}
+        actions={<IssueActions issue={issue} change={change} />}
       >
         <div className="issue-facts">
           <SeverityBadge severity={issue.severity} />

@@ -1,10 +1,11 @@
 import './issue.css'
-import { useParams } from '@tanstack/react-router'
+import { Link, useParams } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import type { IssueDetail } from '../../api/types.ts'
 import { useIssue } from '../data/issues.ts'
 import { describeWaste } from '../findings/waste.ts'
 import { RuleLink } from '../rules/RuleLink.tsx'
+import { usePageSearch } from '../search.ts'
 import { formatCount } from '../ui/format.ts'
 import { Page } from '../ui/Page.tsx'
 import { Section } from '../ui/Section.tsx'
@@ -13,13 +14,14 @@ import { Loaded } from '../ui/states.tsx'
 import { Differences } from './Differences.tsx'
 import { Examples } from './Examples.tsx'
 import { IssueHeader } from './IssueHeader.tsx'
+import { Proof } from './Proof.tsx'
 import { Trend } from './Trend.tsx'
 
 export function IssueScreen(): ReactNode {
   const { issueId } = useParams({ from: '/issues/$issueId' })
   const query = useIssue(issueId)
   return (
-    <Page narrow title={query.data?.issue.title ?? 'Issue'}>
+    <Page title={query.data?.issue.title ?? 'Issue'}>
       <Loaded query={query}>{(detail) => <Report key={issueId} detail={detail} />}</Loaded>
     </Page>
   )
@@ -27,34 +29,49 @@ export function IssueScreen(): ReactNode {
 
 function Report({ detail }: { detail: IssueDetail }): ReactNode {
   const { issue, recovery, trend, differences, examples, summary, advice } = detail
+  const { project } = usePageSearch()
   return (
     <>
       <IssueHeader issue={issue} recovery={recovery} />
+      <Proof examples={examples} />
       <Stats
         stats={{
           Turns: formatCount(issue.turns),
-          Sessions: formatCount(issue.sessions),
+          Sessions: (
+            <Link
+              to="/sessions"
+              search={{ project, issue: issue.issueId }}
+              className="link"
+              title="Show the affected sessions"
+            >
+              {formatCount(issue.sessions)}
+            </Link>
+          ),
           Users: formatCount(issue.users),
           ...describeWaste(issue),
         }}
       />
-      <Trend trend={trend} issue={issue} />
-      <div className="side-by-side">
-        <Differences differences={differences} />
-        <Section title="What to do" actions={<RuleLink ruleId={issue.rule}>Tune the rule</RuleLink>}>
-          <div>
-            <h3>What {issue.rule} finds</h3>
-            <p>{summary}</p>
+      <div className="issue-layout">
+        <div className="issue-body">
+          <Trend trend={trend} issue={issue} />
+          <div className="issue-aside">
+            <Section title="What to do" actions={<RuleLink ruleId={issue.rule}>Tune the rule</RuleLink>}>
+              <div>
+                <h3>What {issue.rule} finds</h3>
+                <p>{summary}</p>
+              </div>
+              {advice && (
+                <div>
+                  <h3>Advice</h3>
+                  <p>{advice}</p>
+                </div>
+              )}
+            </Section>
+            <Differences differences={differences} />
           </div>
-          {advice && (
-            <div>
-              <h3>Advice</h3>
-              <p>{advice}</p>
-            </div>
-          )}
-        </Section>
+          <Examples examples={examples} issue={issue} />
+        </div>
       </div>
-      <Examples examples={examples} total={issue.findings} />
     </>
   )
 }

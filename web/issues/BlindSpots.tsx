@@ -1,3 +1,4 @@
+import { TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { CoverageGap } from '../../api/types.ts'
 import { useCoverage } from '../data/issues.ts'
@@ -8,7 +9,6 @@ import { usePageSearch } from '../search.ts'
 import { CappedList } from '../ui/CappedList.tsx'
 import { Fold } from '../ui/Fold.tsx'
 import { excerpt, formatCount } from '../ui/format.ts'
-import { Icon } from '../ui/Icon.tsx'
 
 /** Every reason why the list of issues may be shorter than it should be. */
 export function BlindSpots({ startOpen }: { startOpen: boolean }): ReactNode {
@@ -27,7 +27,7 @@ export function BlindSpots({ startOpen }: { startOpen: boolean }): ReactNode {
         ({ id, failure }) =>
           failure && (
             <p key={id} className="notice failing-rule" data-tone="high" role="status">
-              <Icon name="warning" />
+              <TriangleAlert size={14} />
               <span>
                 <strong>
                   The rule <RuleLink ruleId={id} /> failed, so some turns are unchecked.

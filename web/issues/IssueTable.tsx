@@ -1,30 +1,28 @@
 import { Link } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
-import type { Issue } from '../../api/types.ts'
-import { describeWaste, type WasteLabel } from '../findings/waste.ts'
+import type { Issue, IssueList } from '../../api/types.ts'
 import { usePageSearch } from '../search.ts'
-import { SeverityBadge } from '../ui/Badge.tsx'
-import { formatCount } from '../ui/format.ts'
+import { SeverityIcon } from '../ui/Badge.tsx'
+import { formatCount, formatDuration, formatUsd, NOTHING, UNKNOWN } from '../ui/format.ts'
 import { type Column, Table } from '../ui/Table.tsx'
 import { Time } from '../ui/Time.tsx'
+import { Sparkline } from './Sparkline.tsx'
 import { StateBadge } from './StateBadge.tsx'
 
-function wasteColumn(title: WasteLabel, width: number): Column<Issue> {
-  return { title, width, numeric: true, cell: (issue) => describeWaste(issue)[title] }
-}
-
-const COLUMNS: Column<Issue>[] = [
+const COLUMNS: Column<IssueList['issues'][number]>[] = [
   { title: 'Issue', cell: (issue) => <IssueCell issue={issue} /> },
-  { title: 'Turns', width: 64, numeric: true, cell: ({ turns }) => formatCount(turns) },
-  { title: 'Sessions', width: 72, numeric: true, cell: ({ sessions }) => formatCount(sessions) },
-  { title: 'Users', width: 76, numeric: true, cell: ({ users }) => formatCount(users) },
-  wasteColumn('Time wasted', 96),
-  wasteColumn('Tokens wasted', 108),
-  wasteColumn('Money wasted', 104),
-  { title: 'Last seen', width: 120, numeric: true, cell: ({ lastSeen }) => <Time ms={lastSeen} /> },
+  { title: 'Trend', width: 176, cell: ({ trend }) => <Sparkline trend={trend} /> },
+  {
+    title: 'Sessions',
+    width: 96,
+    numeric: true,
+    cell: ({ sessions, turns }) => twoLines(formatCount(sessions), formatCount(turns, 'turn')),
+  },
+  { title: 'Wasted', width: 168, numeric: true, cell: wasteCell },
+  { title: 'Last seen', width: 124, numeric: true, cell: ({ lastSeen }) => <Time ms={lastSeen} /> },
 ]
 
-export function IssueTable({ issues }: { issues: Issue[] }): ReactNode {
+export function IssueTable({ issues }: Pick<IssueList, 'issues'>): ReactNode {
   return <Table label="Issues" columns={COLUMNS} rows={issues} keyOf={({ issueId }) => issueId} />
 }
 
@@ -35,12 +33,40 @@ function IssueCell({ issue }: { issue: Issue }): ReactNode {
       <Link to="/issues/$issueId" params={{ issueId: issue.issueId }} search={{ project }} className="row-link">
         <bdi>{issue.title}</bdi>
       </Link>
-      <div>
-        <SeverityBadge severity={issue.severity} />
-        <StateBadge state={issue.state} />
-        <span className="mono muted">{issue.rule}</span>
-        {!project && <span className="muted truncate">{issue.project}</span>}
+      <div className="issue-meta">
+        <span className="issue-severity" data-tone={issue.severity}>
+          <SeverityIcon severity={issue.severity} />
+          {issue.rule}
+        </span>
+        {issue.state !== 'open' && <StateBadge state={issue.state} />}
+        {!project && (
+          <span className="truncate">
+            in <bdi>{issue.project}</bdi>
+          </span>
+        )}
       </div>
     </div>
+  )
+}
+
+function wasteCell({ wastedMs, wastedTokens, wastedUsd }: Issue): ReactNode {
+  const known = [
+    wastedMs && formatDuration(wastedMs),
+    wastedUsd && formatUsd(wastedUsd),
+    wastedTokens && formatCount(wastedTokens, 'token'),
+  ].filter((part) => typeof part === 'string')
+  const unknown = [wastedMs === null && 'time', wastedUsd === null && 'cost'].filter(Boolean)
+  if (known.length === 0) return unknown.length > 0 ? UNKNOWN : NOTHING
+  const parts = unknown.length > 0 ? [...known, `${unknown.join(' and ')} ${UNKNOWN}`] : known
+  const below = parts.length > 1 ? parts.pop() : undefined
+  return twoLines(parts.join(' · '), below)
+}
+
+function twoLines(first: string, second: string | undefined): ReactNode {
+  return (
+    <span className="two-lines">
+      <span>{first}</span>
+      {second && <span className="muted">{second}</span>}
+    </span>
   )
 }

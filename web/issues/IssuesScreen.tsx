@@ -1,63 +1,45 @@
 import './issues.css'
-import { useNavigate } from '@tanstack/react-router'
-import type { ReactNode } from 'react'
+import { type ReactNode, useState } from 'react'
 import type { IssueList } from '../../api/types.ts'
 import { useIssues } from '../data/issues.ts'
-import { NoSessions } from '../sessions/NoSessions.tsx'
 import { formatCount, formatDuration, formatPercent, formatUsd } from '../ui/format.ts'
 import { Page, PageHeader } from '../ui/Page.tsx'
-import { Pager } from '../ui/Pager.tsx'
-import { Loaded, LoadingState } from '../ui/states.tsx'
+import { Loaded } from '../ui/states.tsx'
 import { BlindSpots } from './BlindSpots.tsx'
-import { IssueTable } from './IssueTable.tsx'
-import { NoIssues } from './NoIssues.tsx'
+import { NoTurns } from './NoTurns.tsx'
+import { RankedIssues } from './RankedIssues.tsx'
 import { StateFilter } from './StateFilter.tsx'
 import { useIssuesSearch } from './search.ts'
 
-const PAGE_SIZE = 50
-
 export function IssuesScreen(): ReactNode {
   const { project, state } = useIssuesSearch()
-  const navigate = useNavigate()
-  const query = useIssues(project, state)
-  const showOthers = (): Promise<void> => navigate({ to: '/sessions', search: { project, withOtherTraces: true } })
-  const list = query.data && query.data.totals.allTurns > 0 ? query.data : undefined
+  const query = useIssues(project)
+  const list = query.data
+  // The ranking of a page that was empty a moment ago follows what arrives, until someone starts to read it.
+  const [isFilling, setIsFilling] = useState(false)
+  if (list?.totals.allTurns === 0) {
+    if (!isFilling) setIsFilling(true)
+    return <NoTurns title="Issues" />
+  }
   return (
     <Page title="Issues">
       <PageHeader title="Issues" actions={list && <StateFilter counts={list.counts} />}>
         {list && <p className="muted">{describeTotals(list.totals)}</p>}
       </PageHeader>
       <Loaded query={query}>
-        {({ issues }) => {
-          // That the last filter's list was empty says nothing of this one's.
-          if (query.isPlaceholderData && issues.length === 0) return <LoadingState />
-          return list ? <Issues list={list} /> : <NoSessions project={project} onShowOthers={showOthers} />
-        }}
+        {(loaded) => (
+          <>
+            <BlindSpots startOpen={loaded.totals.affectedTurns === 0} />
+            <RankedIssues
+              key={JSON.stringify([project, state])}
+              list={loaded}
+              holds={query.isFetchedAfterMount && !isFilling}
+              onTouch={() => setIsFilling(false)}
+            />
+          </>
+        )}
       </Loaded>
     </Page>
-  )
-}
-
-function Issues({ list: { issues, totals } }: { list: IssueList }): ReactNode {
-  const { project, state, page: wanted = 1 } = useIssuesSearch()
-  const navigate = useNavigate()
-  const page = Math.min(wanted, Math.ceil(issues.length / PAGE_SIZE))
-  return (
-    <>
-      <BlindSpots startOpen={totals.affectedTurns === 0} />
-      {issues.length === 0 ? (
-        <NoIssues />
-      ) : (
-        <IssueTable issues={issues.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)} />
-      )}
-      <Pager
-        label="Pages of issues"
-        page={page}
-        pageSize={PAGE_SIZE}
-        total={issues.length}
-        onChange={(next) => navigate({ to: '/issues', search: { project, state, page: next } })}
-      />
-    </>
   )
 }
 

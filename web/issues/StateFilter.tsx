@@ -1,24 +1,35 @@
-import { Link } from '@tanstack/react-router'
+import { useNavigate } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import type { IssueList } from '../../api/types.ts'
-import { usePageSearch } from '../search.ts'
 import { formatCount } from '../ui/format.ts'
+import { Segmented } from '../ui/Segmented.tsx'
+import { useIssuesSearch } from './search.ts'
 
 export function StateFilter({ counts }: Pick<IssueList, 'counts'>): ReactNode {
-  const { project } = usePageSearch()
+  const { project, state } = useIssuesSearch()
+  const navigate = useNavigate()
   const choices = [
-    { label: 'Open', state: undefined, count: counts.open + counts.regressed },
-    { label: 'Regressed', state: 'regressed', count: counts.regressed },
-    { label: 'Resolved', state: 'resolved', count: counts.resolved },
-    { label: 'Muted', state: 'muted', count: counts.muted },
+    { name: 'Open', value: undefined, count: counts.open + counts.regressed },
+    { name: 'Regressed', value: 'regressed', count: counts.regressed },
+    { name: 'Resolved', value: 'resolved', count: counts.resolved },
+    { name: 'Muted', value: 'muted', count: counts.muted },
   ] as const
   return (
-    <nav className="state-filter" aria-label="State">
-      {choices.map(({ label, state, count }) => (
-        <Link key={label} to="/issues" search={{ project, state }} activeOptions={{ explicitUndefined: true }}>
-          {label} <span data-urgent={state === 'regressed' && count > 0}>{formatCount(count)}</span>
-        </Link>
-      ))}
-    </nav>
+    <Segmented
+      label="State"
+      choices={choices.map(({ name, value, count }) => ({
+        value,
+        label: (
+          <>
+            {name}{' '}
+            <span className="state-count" data-urgent={value === 'regressed' && count > 0}>
+              {formatCount(count)}
+            </span>
+          </>
+        ),
+      }))}
+      value={state}
+      onChange={(chosen) => navigate({ to: '/issues', search: { project, state: chosen } })}
+    />
   )
 }

@@ -1,0 +1,37 @@
+import { useNavigate } from '@tanstack/react-router'
+import type { ReactNode } from 'react'
+import { Chart } from '../charts/Chart.tsx'
+import { describePeriod, keysOf } from '../charts/period.ts'
+import type { Overview } from '../data/overview.ts'
+import { usePageSearch } from '../search.ts'
+import { Section } from '../ui/Section.tsx'
+import { MEASURES } from './measures.ts'
+
+export function Charts({ buckets, per, totals }: Pick<Overview, 'buckets' | 'per' | 'totals'>): ReactNode {
+  const { project } = usePageSearch()
+  const navigate = useNavigate()
+  return (
+    <div className="overview-charts">
+      {MEASURES.map(({ title, chart, value, missing, isRate, sessions }) => (
+        <Section key={title} title={title} note={`per ${per}${missing?.(totals) ? ' · pale bars are partial' : ''}`}>
+          {value(totals) === null ? (
+            <p className="overview-unknown muted">Not known for any turn of this period.</p>
+          ) : (
+            <Chart<Overview['buckets'][number]>
+              label={`${title} per ${per}`}
+              points={buckets}
+              x={{ time: ({ startTime }) => startTime }}
+              height={150}
+              titleOf={describePeriod}
+              isShare={isRate}
+              isPartial={(bucket) => missing?.(bucket) !== undefined}
+              noteOf={(bucket) => missing?.(bucket) && `Leaves out ${missing(bucket)}`}
+              onSelect={(bucket) => navigate({ to: '/sessions', search: { project, ...keysOf(bucket), ...sessions } })}
+              {...chart}
+            />
+          )}
+        </Section>
+      ))}
+    </div>
+  )
+}
