@@ -9,7 +9,10 @@ export interface Sessions {
   news(filter: SessionFilter, since: Snapshot): Promise<SessionCounts>
   /** The values that a key of the filter can take, by how many sessions each would leave. The most common first. */
   values(query: ValueQuery): Promise<FilterValue[]>
-  /** Without a project, the session of that id that was active last. */
+  /**
+   * Without a project, the session of that id that was active last. Failing that, the session of the turn of that id:
+   * a turn is listed as a session of its own until the span that names its conversation arrives.
+   */
   get(sessionId: string, project?: string): Promise<SessionDetail | null>
 }
 

@@ -61,8 +61,12 @@ export function excerptOf(text: string, patterns: string[], isJson: boolean): Te
   const start = Math.max(0, line.search(anyTerm))
   const [before, after] = [[...line.slice(0, start)], [...line.slice(start)]]
   const shown = [
-    before.length > BEFORE ? '…' : '',
-    ...before.slice(-BEFORE),
+    before.length > BEFORE
+      ? `…${before
+          .slice(-BEFORE)
+          .join('')
+          .replace(/^\S{0,12} /, '')}`
+      : before.join(''),
     ...after.slice(0, AFTER),
     after.length > AFTER ? '…' : '',
   ].join('')

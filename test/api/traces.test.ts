@@ -49,6 +49,11 @@ test("a session is a project's own, and its cost is unknown if a turn's is", asy
   expect((await server.get(`${path}?project=other`)).turns).toHaveLength(1)
 })
 
+test('the id that a turn was listed under before its root came still opens its session', async () => {
+  const { session, turns } = await server.get(`/api/sessions/${traceIdOf(3)}`)
+  expect([session.sessionId, turns.length]).toEqual([ODD_ID, 2])
+})
+
 test('a turn has previews, and its span the whole text', async () => {
   const { toolCalls } = await server.get(`/api/turns/${traceIdOf(4)}`)
   expect(toolCalls[0].result).toMatch(/^x{100,2000}…$/)

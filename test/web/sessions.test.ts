@@ -21,7 +21,7 @@ test('filters are added, edited and dropped, and an empty list says which is in 
   const page = await app.open('/sessions?project=filters', { timezoneId: 'Asia/Tokyo' })
   const titles = titlesOf(page)
   await eventually(titles).toEqual(['Looping', 'Slow'])
-  expect(await page.locator('th').allInnerTexts()).not.toContain('Project')
+  expect(await page.getByRole('table').innerText()).not.toContain('filters')
 
   const badge = page.getByRole('button', { name: /tool-loop/ })
   expect(await badge.getAttribute('title')).toContain('search')

@@ -12,7 +12,7 @@ export function SearchBox(): ReactNode {
   const input = useRef<HTMLInputElement>(null)
   const timer = useRef<ReturnType<typeof setTimeout>>(undefined)
   const [typed, setTyped] = useState(q)
-  /** What this box last put in the URL. While that is there, more typing takes its place in the history. */
+  /** What this box last put in the URL. Until the box is left, more typing takes its place in the history. */
   const sent = useRef<string>(undefined)
   useCommand({ label: 'Search sessions', keys: '/', run: () => input.current?.select() })
   useEffect(() => () => clearTimeout(timer.current), [])
@@ -49,10 +49,10 @@ export function SearchBox(): ReactNode {
         value={typed}
         onChange={(event) => type(event.target.value, (event.nativeEvent as InputEvent).isComposing)}
         onCompositionEnd={(event) => type(event.currentTarget.value, false)}
-        onBlur={() => {
-          send(typed)
-          if (sent.current === q) sent.current = undefined
+        onFocus={() => {
+          sent.current = undefined
         }}
+        onBlur={() => send(typed)}
         onKeyDown={(event) => {
           if (event.nativeEvent.isComposing || (event.key !== 'Enter' && event.key !== 'Escape')) return
           // Both hand the keys back to the list. A search field would also clear itself on Escape.

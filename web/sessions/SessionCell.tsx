@@ -6,7 +6,7 @@ import { useChangeSearch, useSessionsSearch } from './search.ts'
 
 type Excerpt = NonNullable<ListedSession['excerpt']>
 
-export function SessionCell({ session }: { session: ListedSession }): ReactNode {
+export function SessionCell({ session, showsProject }: { session: ListedSession; showsProject: boolean }): ReactNode {
   const change = useChangeSearch()
   const { sessionId, input, name, flags, excerpt } = session
   return (
@@ -27,7 +27,9 @@ export function SessionCell({ session }: { session: ListedSession }): ReactNode 
             <RuleBadge {...flag} />
           </button>
         ))}
-        <span className="mono muted truncate">{sessionId}</span>
+        <span className="session-origin muted truncate">
+          {showsProject && <bdi>{session.project}</bdi>} <bdi className="mono">{sessionId}</bdi>
+        </span>
       </div>
     </div>
   )
@@ -59,8 +61,8 @@ function ExcerptLine({ excerpt: { source, tool, parts } }: { excerpt: Excerpt })
   const speaker = source === 'user' ? 'User' : 'Agent'
   return (
     <p className="session-excerpt">
-      <bdi className="truncate">{tool === null ? speaker : `${tool} ${source}`}</bdi>{' '}
-      <bdi className="truncate">
+      <bdi>{tool === null ? speaker : `${tool} ${source}`}</bdi>{' '}
+      <bdi>
         {parts.map(({ text, marked }, index) =>
           // biome-ignore lint/suspicious/noArrayIndexKey: the pieces of a text have only their places
           marked ? <mark key={index}>{text}</mark> : text,

@@ -12,8 +12,10 @@ export function SessionTable({ sessions }: { sessions: ListedSession[] }): React
   const hasOneProject = useProjects().data?.length === 1
   const byTurnDuration = sort === 'slowest' || minDurationMs !== undefined || maxDurationMs !== undefined
   const columns: (Column<ListedSession> | false)[] = [
-    { title: 'Session', cell: (session) => <SessionCell session={session} /> },
-    !project && !hasOneProject && { title: 'Project', width: 120, cell: (session) => session.project },
+    {
+      title: 'Session',
+      cell: (session) => <SessionCell session={session} showsProject={!project && !hasOneProject} />,
+    },
     sessions.some(({ userId }) => userId) && {
       title: 'User',
       width: 110,

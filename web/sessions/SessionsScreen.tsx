@@ -2,6 +2,7 @@ import './sessions.css'
 import { useRouter } from '@tanstack/react-router'
 import { type ReactNode, useMemo } from 'react'
 import type { SessionPage } from '../../api/types.ts'
+import { RequestFailure } from '../data/request.ts'
 import { useSessions } from '../data/sessions.ts'
 import { stringifySearch } from '../search.ts'
 import { Button } from '../ui/Button.tsx'
@@ -10,7 +11,7 @@ import { Page, PageHeader } from '../ui/Page.tsx'
 import { Switch } from '../ui/Switch.tsx'
 import { EmptyState, Loaded, LoadingState } from '../ui/states.tsx'
 import { FilterBar } from './FilterBar.tsx'
-import { isFiltered } from './filters.ts'
+import { isFiltered, NO_FILTER } from './filters.ts'
 import { News } from './News.tsx'
 import { NoMatches } from './NoMatches.tsx'
 import { NoSessions } from './NoSessions.tsx'
@@ -22,7 +23,7 @@ export function SessionsScreen(): ReactNode {
   const search = useSessionsSearch()
   const change = useChangeSearch()
   const query = useSessions({ ...filterOf(search), sort: search.sort, cursor: search.cursor }, useVisit(search))
-  const { data, isPlaceholderData } = query
+  const { data, error, isPlaceholderData } = query
   const hasNothingToFilter = data?.total === 0 && !isPlaceholderData && !isFiltered(search)
 
   return (
@@ -48,8 +49,11 @@ export function SessionsScreen(): ReactNode {
       {!hasNothingToFilter && <FilterBar />}
       <div className="session-list" aria-busy={isPlaceholderData}>
         {data && !isPlaceholderData && <News page={data} onRefresh={query.refetch} />}
-        <Loaded query={query}>{(page) => <Listing page={page} isStale={isPlaceholderData} />}</Loaded>
-        {query.error && search.cursor && <Button onClick={() => change({})}>Go to the first page</Button>}
+        {error instanceof RequestFailure && error.status === 400 ? (
+          <Refusal reason={error.message} />
+        ) : (
+          <Loaded query={query}>{(page) => <Listing page={page} isStale={isPlaceholderData} />}</Loaded>
+        )}
       </div>
     </Page>
   )
@@ -60,6 +64,20 @@ function useVisit(search: SessionsSearch): string | undefined {
   const { history } = useRouter()
   // biome-ignore lint/correctness/useExhaustiveDependencies: on the way out, the entry changes before this screen goes
   return useMemo(() => history.location.state.__TSR_key, [stringifySearch({ ...search })])
+}
+
+/** For a URL that was edited by hand or cut short, where trying again would not help. */
+function Refusal({ reason }: { reason: string }): ReactNode {
+  const { cursor } = useSessionsSearch()
+  const change = useChangeSearch()
+  return (
+    <EmptyState title="This address cannot be read">
+      <p role="alert">{reason}</p>
+      <Button onClick={() => change(cursor ? {} : NO_FILTER)}>
+        {cursor ? 'Go to the first page' : 'Clear all filters'}
+      </Button>
+    </EmptyState>
+  )
 }
 
 /** A stale page is that of the filter before, and stands in until the new one is here. */

@@ -40,7 +40,7 @@ export const FILTERS: Filter[] = [
     label: 'Turn duration',
     icon: Timer,
     scale: DURATION,
-    meaning: 'How long one of its turns took.',
+    meaning: 'How long one turn of the session took.',
   },
   {
     kind: 'range',
@@ -48,7 +48,7 @@ export const FILTERS: Filter[] = [
     label: 'Session cost',
     icon: CircleDollarSign,
     scale: DOLLARS,
-    meaning: 'What all of its turns cost.',
+    meaning: 'What the whole session cost.',
   },
 ]
 

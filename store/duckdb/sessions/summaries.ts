@@ -37,9 +37,14 @@ export async function readSession(
   sessionId: string,
   project: string | undefined,
 ): Promise<SessionDetail | null> {
-  const [session] = await readSummaries(connection, (bind) =>
-    allOf([`session_id = ${bind(sessionId)}`, project && `project = ${bind(project)}`]),
-  )
+  const find = async (where: (bind: Bind) => string): Promise<SessionSummary | undefined> =>
+    (await readSummaries(connection, (bind) => allOf([where(bind), project && `project = ${bind(project)}`])))[0]
+  const session =
+    (await find((bind) => `session_id = ${bind(sessionId)}`)) ??
+    (await find(
+      (bind) =>
+        `(project, session_id) IN (SELECT project, session_id FROM internal.turns WHERE turn_id = ${bind(sessionId)})`,
+    ))
   if (!session) return null
   const turns = await select<SessionDetail['turns'][number]>(
     connection,
@@ -47,7 +52,7 @@ export async function readSession(
      FROM internal.turns
      LEFT JOIN (SELECT turn_id, count(*) AS findings, max(${SEVERITY_RANK}) AS rank FROM ${FLAGS} GROUP BY turn_id) USING (turn_id)
      WHERE session_id = $sessionId AND project = $project ORDER BY start_time, turn_id`,
-    { sessionId, project: session.project },
+    { sessionId: session.sessionId, project: session.project },
   )
   return { session, turns }
 }
