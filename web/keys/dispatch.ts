@@ -33,6 +33,7 @@ export function createDispatcher(commands: () => Command[]): (event: KeyboardEve
 
 function isSpokenFor(stroke: string, target: EventTarget | null): boolean {
   if (document.querySelector('dialog:modal')) return true
+  if (stroke === 'escape' && document.querySelector(':popover-open')) return true
   if (!(target instanceof HTMLElement)) return false
   if (target.isContentEditable || target.matches(FIELDS)) return true
   return (stroke === 'enter' || stroke === 'space') && target.matches(PRESSABLE)

@@ -36,7 +36,7 @@ export function Thresholds({ rule, draft, outcome, onChange, formRef }: Threshol
   const status = outcome.changed ? 'Saving scans stored turns again, without alerts.' : save.isSuccess && 'Saved.'
 
   return (
-    <Section title="Thresholds" note="A name may end in *">
+    <Section title="Thresholds" note="For the project, agent and tool below. A name may end in *">
       <form
         ref={formRef}
         className="form"
