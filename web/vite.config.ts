@@ -12,6 +12,8 @@ export default defineConfig({
     cssTarget: ['chrome123', 'firefox120', 'safari17.5'],
     // Inter's licence, like most of the libraries', asks to go along with every copy.
     license: { fileName: 'licenses.txt' },
+    // A file of its own, which a browser can keep across our releases.
+    rolldownOptions: { output: { codeSplitting: { groups: [{ name: 'react', test: /node_modules[\\/]react-dom/ }] } } },
   },
   server: { proxy: { '/api/': 'http://127.0.0.1:4318' } },
 })

@@ -64,6 +64,24 @@ test('keys walk the rows and the sections on any layout, but not in a field or a
   await eventually(() => placeOf(page)).toBe('/rules')
 })
 
+test('a symbol typed with AltGr is a key, and copying works without the clipboard API', async () => {
+  const page = await app.open('/sessions', { permissions: ['clipboard-read'] })
+  await page.locator('.row-link').first().waitFor()
+  await type(page, { key: '/', code: 'KeyQ', ctrlKey: true, altKey: true })
+  expect(await page.locator('input:focus').count()).toBe(1)
+
+  await page.goto('/setup')
+  // As on a page that came over plain http from another machine.
+  await page.evaluate("window.board = navigator.clipboard; Object.defineProperty(navigator, 'clipboard', {}); 0")
+  await page.getByRole('button', { name: /^Copy/ }).first().click()
+  await page.getByText('Copied', { exact: true }).waitFor()
+  const copied = await page.evaluate('board.readText()')
+  expect([copied.length > 0, await page.getByRole('main').textContent()]).toEqual([
+    true,
+    expect.stringContaining(copied),
+  ])
+})
+
 test('on a phone: the menu, a theme that is remembered, and a server that has gone', async () => {
   const page = await app.open('/issues', { viewport: { width: 390, height: 800 }, colorScheme: 'light' })
   const background = () => page.evaluate('getComputedStyle(document.body).backgroundColor')

@@ -20,7 +20,8 @@ export function PreviewResult({ preview, project, outdated }: PreviewResultProps
   const lost = marks.right.now - marks.right.after
   const looked = (
     <>
-      In {complete ? `all ${formatCount(turnsChecked, 'closed turn')}` : formatCount(turnsChecked, 'recent turn')} of {project ?? 'all projects'}
+      In {complete ? `all ${formatCount(turnsChecked, 'closed turn')}` : formatCount(turnsChecked, 'recent turn')} of{' '}
+      {project ?? 'all projects'}
       {since !== null && since > 0 && (
         <>
           , since <Time ms={since} />

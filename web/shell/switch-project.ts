@@ -3,8 +3,8 @@ import type { RawSearch } from '../search.ts'
 import { SECTIONS, sectionOf } from './sections.ts'
 
 const ONE_PROJECTS_PAGE = /^\/(issues|sessions|turns)\/./
-/** What means the same in any project. A tool, an issue or a place in a list does not. */
-const KEPT_KEYS = ['state', 'from', 'to', 'last', 'flagged', 'rule', 'q', 'sort', 'sql', 'view', 'framework']
+/** These name something of one project, or a place in its list. Times, sorting and typed text carry over. */
+const DROPPED_KEYS = ['project', 'issue', 'tool', 'model', 'user', 'page', 'cursor', 'draft', 'demo']
 
 /** Stays on the page, unless it shows something of the project that is left: then it goes to that section's list. */
 export function useSwitchProject(): (project: string | undefined) => void {
@@ -16,7 +16,7 @@ export function useSwitchProject(): (project: string | undefined) => void {
       navigate({ to: (section ?? SECTIONS[0]).to, search: { project } })
       return
     }
-    const kept = Object.entries(search as RawSearch).filter(([key]) => KEPT_KEYS.includes(key))
+    const kept = Object.entries(search as RawSearch).filter(([key]) => !DROPPED_KEYS.includes(key))
     navigate({ to: '.', search: { project, ...Object.fromEntries(kept) } })
   }
 }
