@@ -6,16 +6,20 @@ import { usePageSearch } from '../search.ts'
 import { Button } from '../ui/Button.tsx'
 import { Section } from '../ui/Section.tsx'
 import { Failure } from '../ui/states.tsx'
+import { useRuleDraft } from './rule-draft.ts'
 import { RuleEditor } from './RuleEditor.tsx'
 
 /** The SQL of a user's own rule. One from a file can only be changed there. */
 export function Definition({ custom: { path, ...rule } }: { custom: NonNullable<RuleInfo['custom']> }): ReactNode {
   const { project } = usePageSearch()
   const navigate = useNavigate()
-  const [mode, setMode] = useState<'reading' | 'editing' | 'deleting'>('reading')
+  const editing = useRuleDraft(rule)
+  const [mode, setMode] = useState<'reading' | 'editing' | 'deleting'>(
+    editing.isChanged && !path ? 'editing' : 'reading',
+  )
   const remove = useDeleteRule(rule.id, () => navigate({ to: '/rules', search: { project } }))
   const read = (): void => setMode('reading')
-  if (mode === 'editing') return <RuleEditor rule={rule} onSaved={read} onCancel={read} />
+  if (mode === 'editing') return <RuleEditor editing={editing} isNew={false} onSaved={read} onCancel={read} />
 
   const actions = (
     <div className="actions">

@@ -1,16 +1,21 @@
-import { type ChangeEvent, type ReactNode, useState } from 'react'
+import './rule-editor.css'
+import { type ChangeEvent, type ReactNode, useId } from 'react'
 import { type CustomRule, useBacktest, useRules, useSaveRule } from '../data/rules.ts'
+import { useCommand } from '../keys/commands.ts'
 import { usePageSearch } from '../search.ts'
+import { hasLimit } from '../sql/as-rule.ts'
+import { SqlEditor } from '../sql/editor/SqlEditor.tsx'
 import { Button } from '../ui/Button.tsx'
 import { Field } from '../ui/Field.tsx'
 import { Section } from '../ui/Section.tsx'
 import { Failure } from '../ui/states.tsx'
 import { BacktestResult } from './BacktestResult.tsx'
+import type { RuleDraft } from './rule-draft.ts'
 import { SeverityOptions } from './SeverityOptions.tsx'
 
 interface RuleEditorProps {
-  /** A new one has no id yet. */
-  rule: CustomRule
+  editing: RuleDraft
+  isNew: boolean
   onSaved(ruleId: string): void
   onCancel(): void
 }
@@ -28,19 +33,24 @@ const SQL_HINT = (
   </>
 )
 
-export function RuleEditor({ rule, onSaved, onCancel }: RuleEditorProps): ReactNode {
+export function RuleEditor({ editing, isNew, onSaved, onCancel }: RuleEditorProps): ReactNode {
   const { project } = usePageSearch()
-  const [draft, setDraft] = useState(rule)
+  const { rule: draft, change, discard } = editing
+  const hintId = useId()
   const save = useSaveRule()
   const backtest = useBacktest(project)
   const known = useRules(project).data?.rules ?? []
-  const isNew = rule.id === ''
   // Saving would replace that rule without a word.
   const isTaken = isNew && !save.isPending && !save.isSuccess && known.some(({ id }) => id === draft.id)
   const bind = (key: Exclude<keyof CustomRule, 'enabled'>): Binding => ({
     value: draft[key] ?? '',
-    onChange: ({ target }) => setDraft({ ...draft, [key]: target.value }),
+    onChange: ({ target }) => change({ ...draft, [key]: target.value }),
   })
+  function test(): void {
+    save.reset()
+    backtest.mutate(draft.sql)
+  }
+  useCommand({ label: 'Test the rule on history', keys: 'mod+enter', enabled: !backtest.isPending, run: test })
   const idHint = isTaken ? (
     <span className="failed" role="alert">
       There is a rule with this id already.
@@ -51,13 +61,21 @@ export function RuleEditor({ rule, onSaved, onCancel }: RuleEditorProps): ReactN
 
   return (
     <>
-      <Section title="Definition">
+      <Section
+        title="Definition"
+        note={editing.isChanged && 'Not saved yet. This browser keeps the draft until you save or cancel.'}
+      >
         <form
           className="form"
           onSubmit={(event) => {
             event.preventDefault()
             backtest.reset()
-            save.mutate(draft, { onSuccess: () => onSaved(draft.id) })
+            save.mutate(draft, {
+              onSuccess: () => {
+                discard()
+                onSaved(draft.id)
+              },
+            })
           }}
         >
           <div className="fields">
@@ -84,19 +102,19 @@ export function RuleEditor({ rule, onSaved, onCancel }: RuleEditorProps): ReactN
               )}
             </Field>
           </div>
-          <Field label="SQL" hint={SQL_HINT}>
-            {(control) => (
-              <textarea
-                {...control}
-                {...bind('sql')}
-                className="mono"
-                rows={10}
-                required
-                spellCheck={false}
-                autoCapitalize="off"
-              />
-            )}
-          </Field>
+          <div className="field">
+            <span className="rule-sql-label" aria-hidden="true">
+              SQL
+            </span>
+            <SqlEditor value={draft.sql} onChange={(sql) => change({ ...draft, sql })} describedBy={hintId} />
+            <p id={hintId}>{SQL_HINT}</p>
+          </div>
+          {hasLimit(draft.sql) && (
+            <p className="notice" data-tone="medium">
+              A rule runs on a few turns at a time, so LIMIT does not pick the top of all turns. Say what is wrong in a
+              WHERE instead.
+            </p>
+          )}
           <Field label="Advice" hint="What someone who meets the issue should do">
             {(control) => <textarea {...control} {...bind('advice')} rows={2} maxLength={2000} />}
           </Field>
@@ -105,16 +123,17 @@ export function RuleEditor({ rule, onSaved, onCancel }: RuleEditorProps): ReactN
             <Button type="submit" variant="primary" disabled={isTaken || save.isPending}>
               Save the rule
             </Button>
-            <Button
-              disabled={backtest.isPending}
-              onClick={() => {
-                save.reset()
-                backtest.mutate(draft.sql)
-              }}
-            >
+            <Button disabled={backtest.isPending} onClick={test}>
               {backtest.isPending ? 'Testing…' : 'Test on history'}
             </Button>
-            <Button onClick={onCancel}>Cancel</Button>
+            <Button
+              onClick={() => {
+                discard()
+                onCancel()
+              }}
+            >
+              Cancel
+            </Button>
           </div>
         </form>
       </Section>

@@ -1,0 +1,55 @@
+import { isIdColumn } from './result/values.ts'
+import { sourcesOf, tokensOf } from './tokens.ts'
+
+export type AsRule = { sql: string } | { error: string; hint: string }
+
+const RULE_COLUMNS = ['turn_id', 'span_ids', 'message', 'group_by']
+/** Columns that name a cause, which is what an issue groups by. */
+const CAUSES = ['tool', 'model', 'agent']
+const TOLD_COLUMNS = 4
+
+/** The query as a rule's SQL: as it is if it has a rule's columns, else wrapped in a SELECT that supplies them. */
+export function asRule(sql: string, columns: string[]): AsRule {
+  const names = columns.map((name) => name.toLowerCase())
+  const tokens = tokensOf(sql)
+  const isCte = (name: string): boolean =>
+    tokens.some(({ text }, at) => text === name && tokens[at + 1]?.text === 'as' && tokens[at + 2]?.text === '(')
+  const outcome = sourcesOf(sql).find(({ name }) => (name === 'findings' || name === 'issues') && !isCte(name))
+  if (outcome) {
+    return {
+      error: `A rule cannot read ${outcome.name}`,
+      hint: 'Findings are what rules make. Read from turns, tool_calls, model_calls, messages or spans.',
+    }
+  }
+  if (!names.includes('turn_id')) {
+    return {
+      error: 'A rule needs a turn_id column',
+      hint: 'Each row becomes a finding in that turn. Select turn_id, add it to any GROUP BY, and run the query again.',
+    }
+  }
+  if (RULE_COLUMNS.every((name) => names.includes(name))) return { sql }
+
+  const told = [...new Set(columns)].filter((name) => !isIdColumn(name) && !/^(project|group_by)$/i.test(name))
+  const facts = told.slice(0, TOLD_COLUMNS).map((name) => `${quoteText(`${name}: `)} || ${quoteName(name)}::VARCHAR`)
+  const supplied: Record<string, string> = {
+    span_ids: names.includes('span_id') ? '[span_id]' : '[]',
+    message: facts.length > 0 ? `concat_ws(', ', ${facts.join(', ')})` : "'The turn matches the query'",
+    group_by: CAUSES.find((name) => names.includes(name)) ?? 'NULL',
+  }
+  const selected = RULE_COLUMNS.map((name) => (names.includes(name) ? name : `${supplied[name]} AS ${name}`))
+  const inner = sql.slice(0, tokens.find(({ text }) => text === ';')?.from)
+  return { sql: `SELECT ${selected.join(',\n       ')}\nFROM (\n${inner.trim()}\n) AS matches` }
+}
+
+/** A rule sees a batch of turns at a time, so "the top 20" would flag the top 20 of every batch. */
+export function hasLimit(sql: string): boolean {
+  return tokensOf(sql).some(({ text }) => text === 'limit')
+}
+
+export function quoteText(text: string): string {
+  return `'${text.replaceAll("'", "''")}'`
+}
+
+function quoteName(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`
+}
