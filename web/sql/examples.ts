@@ -35,7 +35,8 @@ ORDER BY calls DESC`,
       sql: `SELECT start_time::DATE AS day, model,
        sum(input_tokens) AS input_tokens, sum(output_tokens) AS output_tokens
 FROM model_calls${where()}
-GROUP BY ALL
+GROUP BY 1, 2
+QUALIFY day > max(day) OVER () - 30 -- the latest 30 days
 ORDER BY day`,
     },
     {
@@ -43,7 +44,8 @@ ORDER BY day`,
       view: 'chart',
       sql: `SELECT t.start_time::DATE AS day, f.rule, count(*) AS findings
 FROM findings f JOIN turns t USING (project, turn_id)${where()}
-GROUP BY ALL
+GROUP BY 1, 2
+QUALIFY day > max(day) OVER () - 30 -- the latest 30 days
 ORDER BY day`,
     },
     {

@@ -35,7 +35,7 @@ export function SqlEditor({ value, onChange, describedBy, ref }: SqlEditorProps)
       selection: { anchor: doc.replaceAll('\r\n', '\n').length },
       extensions: [
         editorSetup(() => latest().views),
-        placeholder('SELECT * FROM turns LIMIT 100'),
+        placeholder('Write a SELECT. Ctrl+Space suggests views and columns.'),
         EditorView.contentAttributes.of({
           'aria-label': 'SQL',
           tabindex: '0',

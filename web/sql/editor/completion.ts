@@ -18,7 +18,11 @@ export function completeSql(viewsNow: () => View[]): CompletionSource {
     if (from === context.pos && sql[from - 1] !== '.' && !context.explicit) return null
     const { names, only } = namesAt(sql, from, viewsNow())
     const words = only ? [] : ((await keywords(context))?.options ?? [])
-    return { from, options: [...names, ...words], validFor: /^[\p{L}\p{N}_]+$/u }
+    // After a whole keyword such as `in`, Enter must not bring the column `input`.
+    const typed = sql.slice(from, context.pos)
+    const isTyped = ({ label }: Completion): boolean => label.toLowerCase() === typed.toLowerCase()
+    const options = [...names, ...words].map((option) => (isTyped(option) ? { ...option, label: typed, boost: 2 } : option))
+    return { from, options }
   })
 }
 

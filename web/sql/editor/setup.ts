@@ -1,7 +1,7 @@
 import { acceptCompletion, autocompletion, closeBrackets, closeBracketsKeymap } from '@codemirror/autocomplete'
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands'
 import { bracketMatching, syntaxHighlighting } from '@codemirror/language'
-import type { Extension } from '@codemirror/state'
+import type { Extension, Transaction } from '@codemirror/state'
 import { EditorView, keymap, lineNumbers } from '@codemirror/view'
 import { tagHighlighter, tags } from '@lezer/highlight'
 import type { View } from '../schema.ts'
@@ -16,6 +16,19 @@ const HIGHLIGHTER = tagHighlighter([
   { tag: tags.comment, class: 'sql-comment' },
 ])
 
+/** Left to itself, Chromium keeps the colour of replaced text in an inline style, which the page's policy refuses. */
+function typeOverSelection(event: InputEvent, view: EditorView): boolean {
+  if (event.inputType !== 'insertText' || event.data === null) return false
+  const text = event.data
+  const { from, to } = view.state.selection.main
+  if (from === to) return false
+  const typed = (): Transaction =>
+    view.state.update(view.state.replaceSelection(text), { userEvent: 'input.type', scrollIntoView: true })
+  const isHandled = view.state.facet(EditorView.inputHandler).some((handle) => handle(view, from, to, text, typed))
+  if (!isHandled) view.dispatch(typed())
+  return true
+}
+
 export function editorSetup(viewsNow: () => View[]): Extension {
   return [
     EditorView.cspNonce.of(document.querySelector<HTMLElement>('meta[property=csp-nonce]')?.nonce ?? ''),
@@ -23,6 +36,7 @@ export function editorSetup(viewsNow: () => View[]): Extension {
     syntaxHighlighting(HIGHLIGHTER),
     lineNumbers(),
     EditorView.lineWrapping,
+    EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
     history(),
     bracketMatching(),
     closeBrackets(),
