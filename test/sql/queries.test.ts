@@ -59,7 +59,10 @@ test.each([
 })
 
 test.each([
-  ["SELECT turn_id, span_id, tool, error FROM tool_calls WHERE failed AND error <> ';'; -- end", 'tool: refund, error: not allowed'],
+  [
+    "SELECT turn_id, span_id, tool, error FROM tool_calls WHERE failed AND error <> ';'; -- end",
+    'tool: refund, error: not allowed',
+  ],
   ['SELECT turn_id AS TURN_ID FROM turns -- all', 'The turn matches the query'],
   ['SELECT turn_id, turn_id, count(*), 1 AS "it\'s ""x""" FROM turns GROUP BY ALL', 'count_star(): 1, it\'s "x": 1'],
   ["WITH issues AS (FROM turns) SELECT turn_id, 'mine' AS message FROM issues", 'mine'],
@@ -77,11 +80,27 @@ test('a query that cannot be a rule is told why', () => {
 })
 
 test.each([
-  ['SELECT tool, count(*) AS n, 1e6 AS p95_ms FROM tool_calls GROUP BY 1', {}, { x: 'tool', kind: 'bars', series: ['n'] }],
+  [
+    'SELECT tool, count(*) AS n, 1e6 AS p95_ms FROM tool_calls GROUP BY 1',
+    {},
+    { x: 'tool', kind: 'bars', series: ['n'] },
+  ],
   ['SELECT turn_id, start_time, duration_ms FROM tool_calls', {}, { x: 'start_time', kind: 'lines' }],
-  ['SELECT project, tool, count(*) AS n, 5 AS n FROM tool_calls GROUP BY ALL', {}, { x: 'tool', series: ['n', 'n (column 4)'] }],
-  ['SELECT i, i * i AS square FROM range(150) r(i)', { x: 99, y: [Number.NaN], split: 0 }, { x: 'i', notes: ['Shows the first 100 of 150 values of i.'] }],
-  ["SELECT DATE '2026-01-01' + (i % 2)::INT AS day, 'c' || i // 2, i FROM range(20) r(i)", {}, { kind: 'stacked', notes: ['Shows the largest 8 of 10 series.', 'Times are UTC.'] }],
+  [
+    'SELECT project, tool, count(*) AS n, 5 AS n FROM tool_calls GROUP BY ALL',
+    {},
+    { x: 'tool', series: ['n', 'n (column 4)'] },
+  ],
+  [
+    'SELECT i, i * i AS square FROM range(150) r(i)',
+    { x: 99, y: [Number.NaN], split: 0 },
+    { x: 'i', notes: ['Shows the first 100 of 150 values of i.'] },
+  ],
+  [
+    "SELECT DATE '2026-01-01' + (i % 2)::INT AS day, 'c' || i // 2, i FROM range(20) r(i)",
+    {},
+    { kind: 'stacked', notes: ['Shows the largest 8 of 10 series.', 'Times are UTC.'] },
+  ],
   ['SELECT project, tool, duration_ms FROM tool_calls', { x: 0, split: 1 }, expect.stringContaining('Several rows')],
   ['SELECT tool FROM tool_calls', {}, expect.stringContaining('No column holds numbers')],
   ['SELECT count(*) FROM turns', {}, expect.stringContaining('Add a time or a category')],

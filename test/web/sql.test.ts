@@ -91,10 +91,23 @@ test('a huge result renders only what is in view, and a cell opens in full', asy
 
   const big = "(SELECT string_agg('<b>0123456', '') || 'END' FROM range(200000))"
   await run(page, `SELECT NULL AS a, '' AS a, 'NULL' AS a, 9007199254740993 AS b, 0.1::DOUBLE + 0.2 AS c, ${big} AS d`)
-  await eventually(async () => (await cellsOf(page)).slice(0, 5)).toEqual(['NULL', 'empty', 'NULL', '9007199254740993', '0.30000000000000004'])
+  await eventually(async () => (await cellsOf(page)).slice(0, 5)).toEqual([
+    'NULL',
+    'empty',
+    'NULL',
+    '9007199254740993',
+    '0.30000000000000004',
+  ])
   const cells = page.getByRole('gridcell')
-  const looks = await cells.evaluateAll((all) => all.map((cell) => [getComputedStyle(cell.firstElementChild ?? cell).fontStyle, getComputedStyle(cell).textAlign]))
-  expect(looks.slice(0, 4)).toEqual([['italic', 'start'], ['italic', 'start'], ['normal', 'start'], ['normal', 'end']])
+  const looks = await cells.evaluateAll((all) =>
+    all.map((cell) => [getComputedStyle(cell.firstElementChild ?? cell).fontStyle, getComputedStyle(cell).textAlign]),
+  )
+  expect(looks.slice(0, 4)).toEqual([
+    ['italic', 'start'],
+    ['italic', 'start'],
+    ['normal', 'start'],
+    ['normal', 'end'],
+  ])
   await cells.last().click()
   expect(await page.getByRole('dialog').getByLabel('Value').textContent()).toBe(`${'<b>0123456'.repeat(200_000)}END`)
   await page.keyboard.press('Escape')

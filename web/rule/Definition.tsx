@@ -6,8 +6,8 @@ import { usePageSearch } from '../search.ts'
 import { Button } from '../ui/Button.tsx'
 import { Section } from '../ui/Section.tsx'
 import { Failure } from '../ui/states.tsx'
-import { useRuleDraft } from './rule-draft.ts'
 import { RuleEditor } from './RuleEditor.tsx'
+import { useRuleDraft } from './rule-draft.ts'
 
 /** The SQL of a user's own rule. One from a file can only be changed there. */
 export function Definition({ custom: { path, ...rule } }: { custom: NonNullable<RuleInfo['custom']> }): ReactNode {

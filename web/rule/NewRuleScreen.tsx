@@ -6,8 +6,8 @@ import { DamagedLink } from '../sql/DamagedLink.tsx'
 import { useAddressedSql } from '../sql/search.ts'
 import { Page, PageHeader } from '../ui/Page.tsx'
 import { Trail } from '../ui/Trail.tsx'
-import { useRuleDraft } from './rule-draft.ts'
 import { RuleEditor } from './RuleEditor.tsx'
+import { useRuleDraft } from './rule-draft.ts'
 
 const EXAMPLE: CustomRule = {
   id: '',

@@ -10,7 +10,13 @@ export function SchemaBrowser({ onPick }: { onPick(name: string): void }): React
         <ul className="sql-schema">
           {views.map(({ name, description, columns }) => (
             <li key={name}>
-              <Fold summary={<span className="sql-view"><code>{name}</code> <span className="sql-type">{description}</span></span>}>
+              <Fold
+                summary={
+                  <span className="sql-view">
+                    <code>{name}</code> <span className="sql-type">{description}</span>
+                  </span>
+                }
+              >
                 <ul className="sql-columns" aria-label={`Columns of ${name}`}>
                   {columns.map((column) => (
                     <li key={column.name}>

@@ -21,7 +21,9 @@ export function completeSql(viewsNow: () => View[]): CompletionSource {
     // After a whole keyword such as `in`, Enter must not bring the column `input`.
     const typed = sql.slice(from, context.pos)
     const isTyped = ({ label }: Completion): boolean => label.toLowerCase() === typed.toLowerCase()
-    const options = [...names, ...words].map((option) => (isTyped(option) ? { ...option, label: typed, boost: 2 } : option))
+    const options = [...names, ...words].map((option) =>
+      isTyped(option) ? { ...option, label: typed, boost: 2 } : option,
+    )
     return { from, options }
   })
 }

@@ -17,11 +17,17 @@ const HIGHLIGHTER = tagHighlighter([
 ])
 
 /** Left to itself, Chromium keeps the colour of replaced text in an inline style, which the page's policy refuses. */
-function typeOverSelection(event: InputEvent, view: EditorView): boolean {
-  if (event.inputType !== 'insertText' || event.data === null) return false
-  const text = event.data
+function typeOverSelection({ inputType, data: text }: InputEvent, view: EditorView): boolean {
+  const selection = getSelection()
+  if (inputType !== 'insertText' || text === null || selection?.type !== 'Range') return false
+  // CodeMirror hears of a new selection a moment late.
+  if (view.state.selection.main.empty) {
+    const { startContainer, startOffset, endContainer, endOffset } = selection.getRangeAt(0)
+    view.dispatch({
+      selection: { anchor: view.posAtDOM(startContainer, startOffset), head: view.posAtDOM(endContainer, endOffset) },
+    })
+  }
   const { from, to } = view.state.selection.main
-  if (from === to) return false
   const typed = (): Transaction =>
     view.state.update(view.state.replaceSelection(text), { userEvent: 'input.type', scrollIntoView: true })
   const isHandled = view.state.facet(EditorView.inputHandler).some((handle) => handle(view, from, to, text, typed))
