@@ -150,12 +150,12 @@ test('marks make the precision of a rule', async () => {
 
   const page = await openIssue('marked')
   for (const button of await page.getByRole('button', { name: 'Right' }).all()) await button.click()
-  await eventually(precision).toBe('100% of 2 marks')
+  await eventually(precision).toBe('100% (2 of 2)')
   await page.goto(`/turns/${turnId}`)
   await press(page, 'Wrong')
-  await eventually(precision).toBe('50% of 2 marks')
+  await eventually(precision).toBe('50% (1 of 2)')
   await page.getByRole('button', { name: 'Wrong', pressed: true }).click()
-  await eventually(precision).toBe('100% of 1 mark')
+  await eventually(precision).toBe('100% (1 of 1)')
 })
 
 test('no findings do not pass for health when data was missing', async () => {

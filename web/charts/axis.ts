@@ -15,6 +15,7 @@ export interface Axis<Point> {
 
 const MINUTE = 60_000
 const DAY = 24 * 60 * MINUTE
+const ROUND_MINUTES = [360, 180, 60, 30, 10, 5]
 
 export function axisOf<Point>(points: Point[], across: Across<Point>): Axis<Point> {
   if ('category' in across) {
@@ -38,7 +39,7 @@ function spread<Point>(places: Axis<Point>['places']): Pick<Axis<Point>, 'places
   return { places, domain: [from, to], slot: step / (to - from) }
 }
 
-/** A tick for the first point of each month, day, minute or second, whichever suits the whole stretch. */
+/** The points at round times of day; or else the first of each month, day, minute or second. */
 function timeTicks(times: number[]): Pick<Axis<unknown>, 'ticks' | 'formatTick'> {
   const span = (times.at(-1) ?? 0) - (times[0] ?? 0)
   const formatTick = (at: number): string => {
@@ -49,11 +50,19 @@ function timeTicks(times: number[]): Pick<Axis<unknown>, 'ticks' | 'formatTick'>
     }
     return formatDate(at, { timeStyle: span < 3 * MINUTE ? 'medium' : 'short' })
   }
+  const round = ROUND_MINUTES.map((step) => times.filter((at) => minuteOfDay(at) % step === 0))
+  const roundTicks = span <= 2 * DAY && round.find((ticks) => new Set(ticks).size >= 4)
+  if (roundTicks) return { ticks: [...new Set(roundTicks)], formatTick }
   const labels = times.map(formatTick)
   const ticks = times.filter((_, index) => labels[index] !== labels[index - 1])
   // A day or month that began before the first point would crowd the next one.
   const [first = 0, second = 0, third = 0] = ticks
   return { ticks: ticks.length > 2 && second - first < 0.8 * (third - second) ? ticks.slice(1) : ticks, formatTick }
+}
+
+function minuteOfDay(time: number): number {
+  const date = new Date(time)
+  return date.getHours() * 60 + date.getMinutes() + date.getSeconds() / 60
 }
 
 function formatDate(time: number, options: Intl.DateTimeFormatOptions): string {

@@ -18,11 +18,14 @@ function localOf(ms: number): string {
 
 export function FixedSince({ issue, onClose }: { issue: Issue; onClose(): void }): ReactNode {
   const change = useSetIssueState(issue.issueId)
-  const [typed, setTyped] = useState(() => localOf(issue.resolvedAt ?? Date.now()))
+  const [typed, setTyped] = useState(() => localOf((issue.state === 'resolved' && issue.resolvedAt) || Date.now()))
   const since = Date.parse(typed)
   const submit = (event: FormEvent): void => {
     event.preventDefault()
-    change.mutate({ state: 'resolved', since: new Date(since).toISOString() }, { onSuccess: onClose })
+    change.mutate(
+      { state: 'resolved', since: new Date(Math.min(since, Date.now())).toISOString() },
+      { onSuccess: onClose },
+    )
   }
   return (
     <Dialog title="Resolve as fixed since" onClose={onClose}>

@@ -11,14 +11,14 @@ import { StateBadge } from './StateBadge.tsx'
 
 const COLUMNS: Column<IssueList['issues'][number]>[] = [
   { title: 'Issue', cell: (issue) => <IssueCell issue={issue} /> },
-  { title: 'Trend', width: 176, cell: ({ trend }) => <Sparkline trend={trend} /> },
+  { title: 'Trend', width: 172, cell: ({ trend }) => <Sparkline trend={trend} /> },
   {
     title: 'Sessions',
-    width: 96,
+    width: 88,
     numeric: true,
     cell: ({ sessions, turns }) => twoLines(formatCount(sessions), formatCount(turns, 'turn')),
   },
-  { title: 'Wasted', width: 168, numeric: true, cell: wasteCell },
+  { title: 'Wasted', width: 148, numeric: true, cell: wasteCell },
   { title: 'Last seen', width: 124, numeric: true, cell: ({ lastSeen }) => <Time ms={lastSeen} /> },
 ]
 

@@ -13,7 +13,11 @@ export function Charts({ buckets, per, totals }: Pick<Overview, 'buckets' | 'per
   return (
     <div className="overview-charts">
       {MEASURES.map(({ title, chart, value, missing, isRate, sessions }) => (
-        <Section key={title} title={title} note={`per ${per}${missing?.(totals) ? ' · pale bars are partial' : ''}`}>
+        <Section
+          key={title}
+          title={title}
+          note={`per ${per}${value(totals) !== null && missing?.(totals) ? ' · pale bars are partial' : ''}`}
+        >
           {value(totals) === null ? (
             <p className="overview-unknown muted">Not known for any turn of this period.</p>
           ) : (

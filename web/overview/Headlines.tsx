@@ -21,7 +21,9 @@ export function Headlines({ totals, previous }: Periods): ReactNode {
           <li key={measure.title}>
             <Link to="/sessions" search={{ project, ...keysOf(totals), ...measure.sessions }}>
               <span className="muted">{measure.headline ?? measure.title}</span>
-              <strong>{value === null ? UNKNOWN : atLeast(measure.format(value), missing !== undefined)}</strong>
+              <strong className={value === null ? 'muted' : undefined}>
+                {value === null ? UNKNOWN : atLeast(measure.format(value), missing !== undefined)}
+              </strong>
               {missing ? (
                 <span className="headline-note" data-tone="medium">
                   {value === null ? missing : `Partial: ${missing}`}
