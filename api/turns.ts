@@ -2,6 +2,7 @@ import { contentOf } from '../collector/assembly/content.ts'
 import { asForest } from '../collector/assembly/parents.ts'
 import { criticalPath } from '../rules/critical-path.ts'
 import { type Span, timingOf } from '../store/span.ts'
+import { searchPatterns } from '../store/text-search.ts'
 import type { TURN_ENDPOINTS } from './contract/turns.ts'
 import type { Handlers } from './endpoint.ts'
 import { found } from './errors.ts'
@@ -18,6 +19,10 @@ export function turnHandlers({ telemetry: { reads } }: Services): Handlers<typeo
     },
     'GET /api/turns/{traceId}/tool-calls/{callId}': async ({ params: { traceId, callId } }) =>
       found(await reads.toolCall(traceId.toLowerCase(), callId.toLowerCase()), 'tool call'),
+    async 'GET /api/matches'({ query }) {
+      const patterns = searchPatterns(query.q)
+      return { patterns, matches: await reads.matches(query.turns, patterns) }
+    },
     async 'GET /api/traces/{traceId}/spans/{spanId}'({ params }) {
       const { startNs, endNs, ...span } = await findSpan(params)
       return { ...span, ...timingOf({ startNs, endNs }) }

@@ -6,6 +6,8 @@ export interface Reads {
   projects(): Promise<ProjectSummary[]>
   turn(traceId: string): Promise<TurnDetail | null>
   toolCall(traceId: string, callId: string): Promise<StoredToolCall | null>
+  /** The messages and tool calls of these turns whose whole text matches any of the patterns. */
+  matches(turnIds: string[], patterns: string[]): Promise<{ turnId: string; position: number }[]>
   span(traceId: string, spanId: string): Promise<Span | null>
   /** The spans of each of these turns, whole, in no order. */
   spansOfTurns(turnIds: string[]): Promise<[Span, ...Span[]][]>
@@ -21,12 +23,11 @@ export interface ProjectSummary {
   spans: number
 }
 
-/** A turn without its payloads. A text that was cut ends in an ellipsis, and its call or its span has it whole. */
+/** A turn without its payloads. A text that was cut ends in an ellipsis, and its digest is that of the whole. */
 export interface TurnDetail {
   turn: TurnSummary
-  messages: (Message & { cut: boolean })[]
+  messages: (Message & { cut: boolean; digest: string })[]
   modelCalls: Omit<ModelCall, 'scope'>[]
-  /** The digests are equal where the whole texts are. */
   toolCalls: (StoredToolCall & Record<'argumentsDigest' | 'resultDigest', string | null>)[]
   spans: SpanOutline[]
   findings: (MarkedFinding & { muted: boolean })[]

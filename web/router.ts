@@ -4,19 +4,19 @@ import { IssuesScreen } from './issues/IssuesScreen.tsx'
 import { readIssuesSearch } from './issues/search.ts'
 import { readOverviewSearch } from './overview/search.ts'
 import { readRuleSearch } from './rule/search.ts'
-import { RulesScreen } from './rules/RulesScreen.tsx'
 import { readRulesSearch } from './rules/search.ts'
 import { parseSearch, readSearch, stringifySearch } from './search.ts'
-import { SessionScreen } from './session/SessionScreen.tsx'
 import { SessionsScreen } from './sessions/SessionsScreen.tsx'
 import { readSessionsSearch } from './sessions/search.ts'
 import { CrashScreen, NotFoundScreen } from './shell/fallbacks.tsx'
 import { Shell } from './shell/Shell.tsx'
 import { readSqlSearch } from './sql/search.ts'
-import { readTraceSearch } from './turn/search.ts'
-import { TurnScreen } from './turn/TurnScreen.tsx'
+import { readTraceSearch } from './trace/search.ts'
 
-// The screens with charts or an editor bring large libraries, so they load when first opened.
+// All but the lists load when first opened, since they bring large libraries.
+const SessionScreen = lazyRouteComponent(() => import('./session/SessionScreen.tsx'), 'SessionScreen')
+const TurnScreen = lazyRouteComponent(() => import('./turn/TurnScreen.tsx'), 'TurnScreen')
+const RulesScreen = lazyRouteComponent(() => import('./rules/RulesScreen.tsx'), 'RulesScreen')
 const IssueScreen = lazyRouteComponent(() => import('./issue/IssueScreen.tsx'), 'IssueScreen')
 const OverviewScreen = lazyRouteComponent(() => import('./overview/OverviewScreen.tsx'), 'OverviewScreen')
 const SqlScreen = lazyRouteComponent(() => import('./sql/SqlScreen.tsx'), 'SqlScreen')

@@ -69,7 +69,7 @@ const spanOutline = {
 
 const attributes = z.record(z.string(), json)
 
-const digest = z.string().nullable().describe('Equal where the whole texts are')
+const digest = z.string().describe('Equal where the whole texts are')
 
 const stretch = z.object({
   startTime: time,
@@ -93,15 +93,36 @@ export const TURN_ENDPOINTS = {
     summary: 'A turn without its payloads. A text that was cut ends in an ellipsis',
     answer: z.object({
       turn: z.object({ ...turnFacts, input: z.string().nullable(), output: z.string().nullable() }),
-      messages: z.array(z.object({ spanId: z.string(), position: z.int(), role, text: z.string(), cut: z.boolean() })),
+      messages: z.array(
+        z.object({ spanId: z.string(), position: z.int(), role, text: z.string(), cut: z.boolean(), digest }),
+      ),
       modelCalls: z.array(modelCall),
-      toolCalls: z.array(toolCall.extend({ argumentsDigest: digest, resultDigest: digest })),
+      toolCalls: z.array(toolCall.extend({ argumentsDigest: digest.nullable(), resultDigest: digest.nullable() })),
       spans: z.array(z.object(spanOutline)).describe('A parent that is missing, or would close a cycle, is null'),
       findings: z.array(z.object({ ...findingFields, muted: z.boolean() })),
       criticalPath: z.array(stretch).describe('What the turn was waiting for, from its start to its end'),
     }),
   },
   'GET /api/turns/{traceId}/tool-calls/{callId}': { summary: 'One tool call, whole', answer: toolCall },
+  'GET /api/matches': {
+    summary: 'The messages and tool calls of some turns that hold any of the words',
+    query: z.object({
+      turns: z
+        .string()
+        .toLowerCase()
+        .transform((ids) => ids.split(','))
+        .pipe(z.array(z.string()).max(100))
+        .describe('Their ids, with commas between'),
+      q: z.string().trim().min(1).max(200),
+    }),
+    answer: z.object({
+      patterns: z
+        .array(z.string())
+        .describe('What was looked for, as regular expressions to match without regard to case'),
+      matches: z.array(z.object({ turnId: z.string(), position: z.int() })),
+    }),
+    hint: 'Try /api/matches?turns=ID,ID&q=refund',
+  },
   'GET /api/traces/{traceId}/spans/{spanId}/content': {
     summary: 'What went into a span and what came out, whichever dialect it is written in',
     answer: z.object({ input: z.array(part), output: z.array(part), error: z.string().nullable() }),

@@ -72,7 +72,9 @@ export async function testAlerts(destination: Destination): Promise<void> {
     callApi<AlertTest[]>(client, '/api/alerts/test', {}),
   )
   if (results.length === 0)
-    throw new UsageError('There are no alert targets. Add one under "alerts" in tracehound.yaml: see docs/alerts.md.')
+    throw new UsageError(
+      'There are no alert targets. Add one on the Rules page, or under "alerts" in tracehound.yaml: see docs/alerts.md.',
+    )
   for (const { target, error } of results) print(printable(`${target}: ${error ?? 'sent'}`))
   if (results.some(({ error }) => error)) process.exitCode = 2
 }

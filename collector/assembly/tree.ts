@@ -1,4 +1,4 @@
-import { type Span, type SpanKind, type Timed, timingOf } from '../../store/span.ts'
+import { CLOCK_SLACK_MS, type Span, type SpanKind, type Timed, timingOf } from '../../store/span.ts'
 import type { SpanFacts } from '../conventions/convention.ts'
 import { kindOf, readFacts } from '../conventions/index.ts'
 import { linkParents } from './parents.ts'
@@ -27,8 +27,9 @@ export interface SpanTree {
 
 /** Gives the same tree for any order of the spans. Nothing here recurses, since a trace can be of any depth. */
 export function buildTree(spans: [Span, ...Span[]]): SpanTree {
-  const nodes = spans.toSorted(byTime).map(toNode)
-  linkParents(nodes)
+  const sorted = spans.toSorted(byTime).map(toNode)
+  linkParents(sorted)
+  const nodes = parentsFirst(sorted)
   for (const node of nodes) node.parent?.children.push(node)
 
   const tops = nodes.filter((node) => !node.parent)
@@ -61,6 +62,21 @@ function byTime(a: Span, b: Span): number {
     Number(a.endNs - b.endNs) ||
     (a.spanId < b.spanId ? -1 : 1)
   )
+}
+
+/** A span that began in the same moment as its parent goes after it, though it ends sooner. */
+function parentsFirst(sorted: SpanNode[]): SpanNode[] {
+  const placed = new Set<SpanNode>()
+  for (const node of sorted) {
+    const line: SpanNode[] = []
+    const isDue = (above: SpanNode): boolean => !placed.has(above) && above.startTime <= node.startTime + CLOCK_SLACK_MS
+    for (let above: SpanNode | undefined = node; above && isDue(above); above = above.parent) line.push(above)
+    for (const member of line.reverse()) {
+      member.order = placed.size
+      placed.add(member)
+    }
+  }
+  return [...placed]
 }
 
 function toNode(span: Span, order: number): SpanNode {

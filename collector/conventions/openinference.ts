@@ -136,9 +136,10 @@ function readExchange({ attributes, extras }: Span): SpanFacts {
 }
 
 function unflatten(entry: Attributes, role: Role): JsonObject {
-  const contents = listAt(entry, 'message.contents').map(
-    (part): Json => ({ type: part['message_content.type'] ?? 'text', text: part['message_content.text'] ?? null }),
-  )
+  const contents = listAt(entry, 'message.contents')
+    // Anthropic's instrumentation lists each call here too, without its name.
+    .filter((part) => part['message_content.type'] !== 'tool_use')
+    .map((part): Json => ({ type: part['message_content.type'] ?? 'text', text: part['message_content.text'] ?? null }))
   const toolCallId = entry['message.tool_call_id'] ?? null
   return {
     // Anthropic's API hands results back under the role of the user.

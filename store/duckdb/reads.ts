@@ -20,6 +20,8 @@ export function createReads(read: Connect): Reads {
       ),
     turn: (traceId) => read((connection) => readTurn(connection, traceId)),
     toolCall: (traceId, callId) => read((connection) => readToolCall(connection, traceId, callId)),
+    matches: (turnIds, patterns) =>
+      read((connection) => select(connection, MATCHES, { turnIds, pattern: patterns.join('|') })),
     span: (traceId, spanId) => read((connection) => readSpan(connection, traceId, spanId)),
     spansOfTurns: (turnIds) => read((connection) => readSpansOfTurns(connection, turnIds)),
     findings: () =>
@@ -38,10 +40,20 @@ function preview(column: string, length: number | string): string {
 
 const OWN_COLUMNS = '* EXCLUDE (revision, project, turn_id)'
 const MESSAGE_LENGTH = `greatest(${PREVIEW.call}, least(${PREVIEW.message}, ${PREVIEW.allMessages} // count(*) OVER ()))`
-const MESSAGES = `${OWN_COLUMNS} REPLACE (${preview('text', MESSAGE_LENGTH)}), length(text) > ${MESSAGE_LENGTH} AS cut`
+const MESSAGES = `${OWN_COLUMNS} REPLACE (${preview('text', MESSAGE_LENGTH)}), length(text) > ${MESSAGE_LENGTH} AS cut,
+  left(md5(text), 12) AS digest`
 const TOOL_CALLS = `${OWN_COLUMNS} REPLACE (${preview('arguments', PREVIEW.call)}, ${preview('result', PREVIEW.call)}),
   left(md5(arguments), 12) AS arguments_digest, left(md5(result), 12) AS result_digest`
 const TURN = `${TURN_SUMMARY}, ${preview('input', PREVIEW.message)}, ${preview('output', PREVIEW.message)}`
+
+const OF_TURNS = `turn_id IN (SELECT unnest($turnIds))
+  AND revision IN (SELECT revision FROM internal.traces WHERE turn_id IN (SELECT unnest($turnIds)))`
+const MATCHES = `
+  SELECT DISTINCT turn_id, position FROM (
+    SELECT turn_id, position, text FROM internal.messages WHERE ${OF_TURNS}
+    UNION ALL
+    SELECT turn_id, position, unnest([tool, arguments, result, error]) FROM internal.tool_calls WHERE ${OF_TURNS})
+  WHERE regexp_matches(nfc_normalize(text), $pattern, 'i') ORDER BY ALL`
 
 type TraceRow = { turnId: string; revision: number; firstSeq: number; lastSeq: number }
 

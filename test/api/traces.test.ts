@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
+import { PREVIEW } from '../../store/reads.ts'
 import { startTestServer } from '../support/server.ts'
 import { agentTurn, call, request, say, span, spanIdOf, times, traceIdOf } from '../support/traces.ts'
 
@@ -54,11 +55,31 @@ test('the id that a turn was listed under before its root came still opens its s
   expect([session.sessionId, turns.length]).toEqual([ODD_ID, 2])
 })
 
-test('a turn has previews, and its span the whole text', async () => {
-  const { toolCalls } = await server.get(`/api/turns/${traceIdOf(4)}`)
-  expect(toolCalls[0].result).toMatch(/^x{100,2000}…$/)
-  const { attributes } = await server.get(`/api/traces/${traceIdOf(4)}/spans/${toolCalls[0].spanId}`)
-  expect(attributes['gen_ai.tool.call.result']).toHaveLength(5000)
+test('a turn has previews, and its calls and spans the whole text', async () => {
+  const turn = `/api/turns/${traceIdOf(4)}`
+  const [{ result, callId, spanId }] = (await server.get(turn)).toolCalls
+  expect(result).toBe(`${'x'.repeat(PREVIEW.call)}…`)
+  expect((await server.get(`${turn}/tool-calls/${callId}`)).result).toHaveLength(5000)
+  const span = `/api/traces/${traceIdOf(4)}/spans/${spanId}`
+  expect((await server.get(span)).attributes['gen_ai.tool.call.result']).toHaveLength(5000)
+  expect((await server.get(`${span}/content`)).output).toMatchObject([{ type: 'data', text: 'x'.repeat(5000) }])
+})
+
+test('digests tell apart results that begin alike', async () => {
+  const steps = ['a', 'b', 'a'].map((end) => call('read', {}, 'x'.repeat(500) + end))
+  await server.send(request(agentTurn(steps, { trace: 7 }), { 'service.name': 'digests' }))
+  const [first, second, third] = (await server.get(`/api/turns/${traceIdOf(7)}`)).toolCalls
+  expect([first.result === second.result, first.resultDigest === second.resultDigest]).toEqual([true, false])
+  expect(first.resultDigest).toBe(third.resultDigest)
+})
+
+test("the critical path shares out a turn's whole time", async () => {
+  const { criticalPath } = await server.get(`/api/turns/${traceIdOf(4)}`)
+  expect(criticalPath.map(({ cause, name, durationMs }) => [cause, name, durationMs])).toEqual([
+    ['model', 'claude-haiku-4-5', 100],
+    ['tool', 'read', 50],
+    ['model', 'claude-haiku-4-5', 100],
+  ])
 })
 
 test('a trace of no known dialect can be read like any other', async () => {

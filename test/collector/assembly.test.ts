@@ -283,3 +283,11 @@ describe('a failure that is told only by the result', () => {
     '',
   ])('%j is none', (result) => expect(errorInResult(result, 'get_order')).toBeUndefined())
 })
+
+test("a sub-agent's first message follows the call that started it, though both began at once", () => {
+  const { messages, toolCalls } = assemble(
+    agentTurn([call('researcher', {}, 'done', { inside: [say('Found.')] }), say('Here.')]),
+  )
+  const order = [...messages, ...toolCalls].sort((a, b) => a.position - b.position)
+  expect(order.map((item) => item.tool ?? item.text)).toEqual(['Can you help?', 'researcher', '{}', 'Found.', 'Here.'])
+})

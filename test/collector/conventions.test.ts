@@ -178,3 +178,16 @@ test('a tool fails by status or error.type, but not by an exception that it reco
     failed({}, { events: [{ name: 'exception' }] }),
   ]).toEqual([true, true, false])
 })
+
+test('OpenInference reads a call once where Anthropic also lists it among the contents', () => {
+  const reply = 'llm.output_messages.0.message'
+  const attributes = {
+    'openinference.span.kind': 'LLM',
+    [`${reply}.role`]: 'assistant',
+    [`${reply}.contents.0.message_content.type`]: 'tool_use',
+    [`${reply}.tool_calls.0.tool_call.id`]: 'toolu_1',
+    [`${reply}.tool_calls.0.tool_call.function.name`]: 'get_weather',
+    [`${reply}.tool_calls.0.tool_call.function.arguments`]: '{"city":"Oslo"}',
+  }
+  expect(assemble([span({ id: 1, attributes })]).toolCalls).toMatchObject([{ tool: 'get_weather' }])
+})

@@ -44,7 +44,7 @@ test('two clicks lead from the list to the proving span, and the finding leads b
   await page.getByText('by more than chance').waitFor()
   const issueUrl = page.url()
   await page.getByRole('link', { name: 'See the proof' }).click()
-  await page.getByRole('heading', { name: 'execute_tool search' }).waitFor()
+  await page.getByRole('complementary').getByRole('heading', { name: 'search', exact: true }).waitFor()
   const [finding] = await app.server.sql(
     `SELECT finding_id, span_ids FROM findings WHERE turn_id = '${turnId}' AND rule = 'tool-loop'`,
   )
@@ -151,10 +151,10 @@ test('marks make the precision of a rule', async () => {
   const page = await openIssue('marked')
   for (const button of await page.getByRole('button', { name: 'Right' }).all()) await button.click()
   await eventually(precision).toBe('100% (2 of 2)')
-  await page.goto(`/turns/${turnId}`)
+  await page.goto(`/turns/${turnId}?finding=first`)
   await press(page, 'Wrong')
   await eventually(precision).toBe('50% (1 of 2)')
-  await page.getByRole('button', { name: 'Wrong', pressed: true }).click()
+  await page.getByRole('button', { name: 'Wrong', exact: true, pressed: true }).click()
   await eventually(precision).toBe('100% (1 of 1)')
 })
 

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { agentTurn, call, request, say, span, times, traceIdOf } from '../support/traces.ts'
 import { eventually, setUpApp } from './browser.ts'
+import { details, openTab, pressIn, transcript } from './trace.ts'
 
 const app = setUpApp()
 
@@ -9,8 +10,8 @@ const sendCase = (name) =>
   app.server.send(readFileSync(new URL(`../fixtures/cases/${name}.json`, import.meta.url), 'utf8'))
 const treeOf = (page) =>
   page
-    .locator('[data-level]')
-    .evaluateAll((rows) => rows.map((row) => `${row.dataset.level} ${row.querySelector('.truncate').textContent}`))
+    .locator('.span-row')
+    .evaluateAll((rows) => rows.map((row) => `${row.ariaLevel} ${row.querySelector('.truncate').textContent}`))
 
 test('markup in a trace stays text', async () => {
   const markup = '<img src=x onerror=alert(1)>'
@@ -20,22 +21,16 @@ test('markup in a trace stays text', async () => {
   const page = await app.open(`/sessions?project=${encodeURIComponent(markup)}`)
   const elements = page.locator('main :is(img, script)')
 
-  await page.getByRole('link', { name: markup }).waitFor()
+  await page.locator('.row-link').waitFor()
   expect(await elements.count()).toBe(0)
-  await page.getByRole('link', { name: markup }).click()
-  await page.getByText(`<script>alert(2)</script>${markup}`).waitFor()
+  await page.locator('.row-link').click()
+  await page.getByText(`<script>alert(2)</script>${markup}`).click()
+  await details(page).getByText(`Result of ${markup}`).first().waitFor()
   expect(await elements.count()).toBe(0)
-  await page.getByRole('link', { name: '8 spans' }).click()
-  await page
-    .getByRole('list', { name: 'Spans' })
-    .getByRole('link', { name: /execute_tool/ })
-    .first()
-    .click()
-  await page
-    .getByRole('button', { name: /Arguments and result/ })
-    .first()
-    .click()
-  await page.getByRole('complementary').getByText(`{"markup":"${markup}"}`).waitFor()
+  await pressIn(page, 'k', 't')
+  await details(page).getByText(`markup: ${markup}`).waitFor()
+  await openTab(page, 'Attributes')
+  await details(page).getByText(`service.name: ${markup}`).waitFor()
   expect(await elements.count()).toBe(0)
 })
 
@@ -50,7 +45,7 @@ test('what is not known shows as unknown, never as zero', async () => {
   expect((await column('Duration')).sort()).toEqual(['100 ms', 'unknown'])
 
   await page.getByRole('link', { name: 'Can you help?' }).click()
-  await eventually(() => page.getByRole('article').innerText()).toMatch(/Cost\s+unknown/)
+  await eventually(() => transcript(page).innerText()).toMatch(/Cost\s+unknown/)
   expect(await page.getByRole('main').innerText()).not.toContain('$')
 })
 
@@ -69,63 +64,70 @@ const ODD_NAMES = [
   '$x',
 ]
 
-test.each([...ODD_NAMES.entries()])('a project and a session can have an odd name (%i: %s)', async (index, name) => {
-  const turn = agentTurn([say(`Answer ${index}`)], { trace: 100 + index, session: name, question: `Question ${index}` })
-  await app.server.send(request(turn, { 'service.name': name }))
+test('a project and a session can have an odd name', async () => {
+  for (const [index, name] of ODD_NAMES.entries()) {
+    const turn = agentTurn([say(`Answer ${index}`)], {
+      trace: 100 + index,
+      session: name,
+      question: `Question ${index}`,
+    })
+    await app.server.post(request(turn, { 'service.name': name }))
+  }
+  await app.server.settle()
   const page = await app.open('/sessions')
-  await page.getByRole('combobox', { name: 'Project' }).selectOption({ value: name })
-  await eventually(() => page.locator('tbody tr').count()).toBe(1)
-  await page.getByRole('link', { name: `Question ${index}` }).click()
-  await page.getByText(`Answer ${index}`).waitFor()
-  expect(new URL(page.url()).searchParams.get('project')).toBe(name)
-
-  await page.reload()
-  await page.getByRole('link', { name: '2 spans' }).click()
-  await page.getByRole('link', { name: `Session ${name}` }).click()
-  await page.getByRole('article').getByRole('link', { name: 'Agent' }).click()
-  await page.getByRole('complementary').getByRole('heading', { name: 'chat' }).waitFor()
-  expect(await page.locator('.trail .mono').textContent()).toBe(name)
+  for (const [index, name] of ODD_NAMES.entries()) {
+    await page.getByRole('combobox', { name: 'Project' }).selectOption({ value: name })
+    await eventually(() => page.locator('tbody tr').count()).toBe(1)
+    await page.getByRole('link', { name: `Question ${index}` }).click()
+    await page.getByText(`Answer ${index}`).waitFor()
+    await page.reload()
+    await page.getByRole('link', { name: 'Open turn 1' }).click()
+    await page.getByRole('link', { name: `Session ${name}` }).click()
+    await page.getByRole('heading', { name: 'Turn 1' }).waitFor()
+    expect([new URL(page.url()).searchParams.get('project'), await page.locator('.trail .mono').textContent()]).toEqual(
+      [name, name],
+    )
+  }
 })
 
 test('a link may leave the slashes of a session id as they are', async () => {
   await app.server.send(request(agentTurn([say('Found')], { trace: 4, session: 'team/7/chat' })))
   const page = await app.open('/sessions/team/7/chat')
-  await page.getByRole('link', { name: 'Agent' }).click()
-  await page.getByRole('complementary').getByRole('heading', { name: 'chat' }).waitFor()
-  await page.getByRole('article').getByText('Found').waitFor()
+  await transcript(page).getByRole('button', { name: 'Agent' }).click()
+  await details(page).getByRole('heading', { name: 'claude-haiku-4-5' }).waitFor()
+  await transcript(page).getByText('Found').waitFor()
 })
 
 test('a span with NaN in it opens', async () => {
   await sendCase('nan-value')
   const page = await app.open('/turns/ca5e0501abababababababababababab?span=5a05cdef00000001')
-  const panel = page.getByRole('complementary')
-  await panel.getByRole('switch', { name: 'Indent JSON' }).click()
-  const text = await panel.innerText()
-  expect(text).toContain('{"mean": NaN, "rows": 3}')
-  expect(text).toMatch(/score\s+NaN/)
-  expect(text).toMatch(/limit\s+Infinity/)
+  await openTab(page, 'Attributes')
+  await eventually(() => details(page).innerText()).toContain('{"mean": NaN, "rows": 3}')
+  expect(await details(page).innerText()).toMatch(/score: NaN.*limit: Infinity/s)
 })
 
 test('escaped text is decoded, and only once', async () => {
   await sendCase('escaped-non-ascii')
   const page = await app.open('/sessions?project=case-escaped-non-ascii')
   await page.getByRole('link', { name: '天气 café 🌲' }).click()
-  await eventually(() => page.locator('.said').allInnerTexts()).toEqual(['天气 café 🌲', 'type \\u00e9 x'])
+  await eventually(() => page.locator('.words > p').allInnerTexts()).toEqual(['天气 café 🌲', 'type \\u00e9 x'])
 })
 
-test('arguments keep their long numbers when they are indented', async () => {
+test('arguments keep their long numbers in the tree', async () => {
   const steps = [call('get_order', '{"id":9007199254740993,"note":"caf\\u00e9, {x}","tags":[]}', 'ok'), say('Done')]
   await app.server.send(request(agentTurn(steps, { trace: 5 })))
   const page = await app.open(`/turns/${traceIdOf(5)}`)
-  await page.getByRole('button', { name: 'Arguments and result of get_order' }).click()
-  expect(await page.locator('.payloads dd').first().innerText()).toBe(
-    '{\n  "id": 9007199254740993,\n  "note": "café, {x}",\n  "tags": []\n}',
-  )
+  await page.locator('[data-tool]').click()
+  await eventually(() => details(page).getByRole('treeitem').allInnerTexts()).toEqual([
+    'id: 9007199254740993',
+    'note: café, {x}',
+    'tags: []',
+  ])
 })
 
 test('spans whose parent is missing are at the top of the tree', async () => {
   await sendCase('missing-root')
-  const page = await app.open('/turns/ca5e0901abababababababababababab')
+  const page = await app.open('/turns/ca5e0901abababababababababababab?view=tree')
   await eventually(() => treeOf(page)).toEqual([
     '1 invoke_agent helper',
     '2 chat claude-haiku-4-5',
@@ -141,6 +143,6 @@ test('spans in a cycle of parents each show once', async () => {
     span({ trace: 6, id: 4, parent: 4, name: 'itself', start: 3 }),
   ]
   await app.server.send(request(spans))
-  const page = await app.open(`/turns/${traceIdOf(6)}`)
+  const page = await app.open(`/turns/${traceIdOf(6)}?view=tree`)
   await eventually(() => treeOf(page)).toEqual(['1 one', '2 below', '2 other', '1 itself'])
 })

@@ -92,7 +92,7 @@ test('a SQL rule is written, tested, saved, edited and deleted', async () => {
   await app.server.send(request(agentTurn(steps, { trace: 3 }), { 'service.name': 'own' }))
   const page = await app.open('/rules?project=own')
   await page.getByRole('link', { name: 'Write a rule' }).click()
-  const example = await page.getByLabel('SQL', { exact: true }).inputValue()
+  const example = await page.getByLabel('SQL', { exact: true }).innerText()
 
   await fill(page, 'SQL', 'SELECT turn_id FROM turns')
   await press(page, 'Test on history')

@@ -109,7 +109,11 @@ test('a huge result renders only what is in view, and a cell opens in full', asy
     ['normal', 'end'],
   ])
   await cells.last().click()
-  expect(await page.getByRole('dialog').getByLabel('Value').textContent()).toBe(`${'<b>0123456'.repeat(200_000)}END`)
+  const value = page.getByRole('dialog').getByRole('group', { name: 'Value' })
+  await eventually(async () => {
+    await value.evaluate((element) => element.scrollTo(0, element.scrollHeight))
+    return (await value.textContent()).slice(-13)
+  }).toBe('<b>0123456END')
   await page.keyboard.press('Escape')
   expect(await page.locator(':focus').getAttribute('role')).toBe('grid')
 })

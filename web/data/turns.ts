@@ -1,7 +1,7 @@
-import { keepPreviousData, type UseQueryResult } from '@tanstack/react-query'
-import type { SessionDetail, SpanDetail, TurnDetail } from '../../api/types.ts'
-import { LIVE_MS, SETTLED_MS, useApi } from './hooks.ts'
-import type { SessionTurn } from './types.ts'
+import { keepPreviousData, type UseQueryResult, useQueries } from '@tanstack/react-query'
+import type { Answer, SessionDetail, SpanDetail, TurnDetail } from '../../api/types.ts'
+import { apiQuery, LIVE_MS, SETTLED_MS, useApi } from './hooks.ts'
+import type { SessionTurn, SpanContent, SpanOutline, Turn } from './types.ts'
 
 export function useSession(sessionId: string, project: string | undefined): UseQueryResult<SessionDetail> {
   return useApi(
@@ -11,22 +11,63 @@ export function useSession(sessionId: string, project: string | undefined): UseQ
   )
 }
 
+/** A large turn is costly to read, so it is read less often. */
+function pollingMs({ closed, spanCount }: Pick<Turn, 'closed' | 'spanCount'>): number {
+  return (closed ? SETTLED_MS : LIVE_MS) * Math.max(1, spanCount / 2000)
+}
+
 export function useTurn(traceId: string): UseQueryResult<TurnDetail> {
   return useApi(
     'GET /api/turns/{traceId}',
     { params: { traceId } },
-    { refetchInterval: ({ state }) => (state.data ? (state.data.turn.closed ? SETTLED_MS : LIVE_MS) : false) },
+    { refetchInterval: ({ state }) => (state.data ? pollingMs(state.data.turn) : false) },
   )
 }
 
-export function useSessionTurn({ turnId, closed }: SessionTurn): UseQueryResult<TurnDetail> {
+/** The session is polled, and a closed turn is read again only when the session tells of a change in it. */
+export function useSessionTurns(turns: SessionTurn[]): UseQueryResult<TurnDetail>[] {
+  return useQueries({
+    queries: turns.map((turn) =>
+      apiQuery(
+        'GET /api/turns/{traceId}',
+        { params: { traceId: turn.turnId } },
+        {
+          staleTime: SETTLED_MS,
+          refetchInterval: ({ state }) =>
+            state.data && (!turn.closed || isBehind(state.data, turn)) ? LIVE_MS : false,
+        },
+      ),
+    ),
+  })
+}
+
+function isBehind({ turn, findings }: TurnDetail, { spanCount, closed, findings: flags }: SessionTurn): boolean {
+  const flagging = findings.filter(({ muted, mark }) => !muted && mark !== 'wrong')
+  return turn.spanCount !== spanCount || turn.closed !== closed || flagging.length !== flags
+}
+
+/** Payloads can be megabytes each, so they are not kept for long. */
+const PAYLOAD = { staleTime: SETTLED_MS, gcTime: SETTLED_MS, structuralSharing: false }
+
+export function useSpan({ traceId, spanId }: SpanOutline): UseQueryResult<SpanDetail> {
+  return useApi('GET /api/traces/{traceId}/spans/{spanId}', { params: { traceId, spanId } }, PAYLOAD)
+}
+
+export function useSpanContent({ traceId, spanId }: SpanOutline): UseQueryResult<SpanContent> {
+  return useApi('GET /api/traces/{traceId}/spans/{spanId}/content', { params: { traceId, spanId } }, PAYLOAD)
+}
+
+export function useToolCall(
+  traceId: string,
+  callId: string,
+): UseQueryResult<Answer<'GET /api/turns/{traceId}/tool-calls/{callId}'>> {
+  return useApi('GET /api/turns/{traceId}/tool-calls/{callId}', { params: { traceId, callId } }, PAYLOAD)
+}
+
+export function useMatches(turnIds: string[], q: string): UseQueryResult<Answer<'GET /api/matches'>> {
   return useApi(
-    'GET /api/turns/{traceId}',
-    { params: { traceId: turnId } },
-    { refetchInterval: closed ? SETTLED_MS : LIVE_MS, placeholderData: keepPreviousData },
+    'GET /api/matches',
+    { query: { turns: turnIds.join(), q } },
+    { enabled: q.trim() !== '', placeholderData: q.trim() ? keepPreviousData : undefined, staleTime: SETTLED_MS },
   )
-}
-
-export function useSpan(traceId: string, spanId: string): UseQueryResult<SpanDetail> {
-  return useApi('GET /api/traces/{traceId}/spans/{spanId}', { params: { traceId, spanId } }, { staleTime: SETTLED_MS })
 }

@@ -1,12 +1,12 @@
 import './mark-buttons.css'
+import { Check, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Finding } from '../../api/types.ts'
 import { useSetMark } from '../data/issues.ts'
-import { Icon } from '../ui/Icon.tsx'
 
 const CHOICES = [
-  { mark: 'right', label: 'Right', icon: 'check', tone: 'good', title: 'This is a real problem' },
-  { mark: 'wrong', label: 'Wrong', icon: 'close', tone: 'high', title: 'This is a false alarm' },
+  { mark: 'right', label: 'Right', icon: Check, tone: 'good', title: 'This is a real problem' },
+  { mark: 'wrong', label: 'Wrong', icon: X, tone: 'high', title: 'This is a false alarm' },
 ] as const
 
 /** Pressing the one that is down takes the mark away. */
@@ -16,7 +16,7 @@ export function MarkButtons({ finding }: { finding: Pick<Finding, 'findingId' | 
   return (
     <fieldset className="mark-buttons" aria-label="Is this finding right?" aria-busy={change.isPending}>
       {change.error && <span role="alert">Not saved: {change.error.message}</span>}
-      {CHOICES.map(({ mark, label, icon, tone, title }) => (
+      {CHOICES.map(({ mark, label, icon: Icon, tone, title }) => (
         <button
           key={mark}
           type="button"
@@ -26,7 +26,7 @@ export function MarkButtons({ finding }: { finding: Pick<Finding, 'findingId' | 
           title={current === mark ? 'Take the mark away' : title}
           onClick={() => change.mutate(current === mark ? null : mark)}
         >
-          <Icon name={icon} />
+          <Icon size={14} />
           {label}
         </button>
       ))}

@@ -15,3 +15,9 @@ export function describeWaste({ wastedMs, wastedTokens, wastedUsd }: Wasted): Re
 export function wasteFacts(waste: Wasted): Record<string, string> {
   return Object.fromEntries(Object.entries(describeWaste(waste)).filter(([, value]) => value !== NOTHING))
 }
+
+/** Such as "38 s and $0.41". Tokens stand in for money that is not known. Empty when no waste is known. */
+export function wastePhrase({ wastedMs, wastedTokens, wastedUsd }: Wasted): string {
+  const spend = wastedUsd ? formatUsd(wastedUsd) : wastedTokens && formatCount(wastedTokens, 'token')
+  return [wastedMs && formatDuration(wastedMs), spend].filter(Boolean).join(' and ')
+}

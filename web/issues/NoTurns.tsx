@@ -1,4 +1,3 @@
-import { useNavigate } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import { usePageSearch } from '../search.ts'
 import { NoSessions } from '../sessions/NoSessions.tsx'
@@ -7,12 +6,10 @@ import { Page } from '../ui/Page.tsx'
 /** A whole page, for a screen that has no turn to work with: the first run, or why the turns are not there. */
 export function NoTurns({ title }: { title: string }): ReactNode {
   const { project } = usePageSearch()
-  const navigate = useNavigate()
-  const showOthers = (): Promise<void> => navigate({ to: '/sessions', search: { project, withOtherTraces: true } })
   return (
     <Page title={title}>
       <h1 className="visually-hidden">{title}</h1>
-      <NoSessions project={project} onShowOthers={showOthers} />
+      <NoSessions project={project} />
     </Page>
   )
 }

@@ -1,14 +1,14 @@
 import './session.css'
 import { Link, useParams } from '@tanstack/react-router'
+import { ChevronRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { SessionSummary } from '../../api/types.ts'
 import { useSession } from '../data/turns.ts'
-import { SpanPanel } from '../spans/SpanPanel.tsx'
-import { useTraceSearch } from '../turn/search.ts'
+import { useTraceSearch } from '../trace/search.ts'
+import { TracePage } from '../trace/TracePage.tsx'
 import { Facts } from '../ui/Facts.tsx'
 import { excerpt, formatCount, formatDuration, formatTokens, formatUsd } from '../ui/format.ts'
-import { Icon } from '../ui/Icon.tsx'
-import { Page, PageHeader } from '../ui/Page.tsx'
+import { PageHeader } from '../ui/Page.tsx'
 import { Loaded } from '../ui/states.tsx'
 import { Time } from '../ui/Time.tsx'
 import { SessionTurns } from './SessionTurns.tsx'
@@ -16,33 +16,36 @@ import { SessionTurns } from './SessionTurns.tsx'
 export function SessionScreen(): ReactNode {
   const params = useParams({ strict: false })
   const sessionId = params.sessionId ?? params._splat ?? ''
-  const { project, trace, span } = useTraceSearch()
-  const query = useSession(sessionId, project)
+  const query = useSession(sessionId, useTraceSearch().project)
   return (
-    <Page narrow title={`Session ${sessionId}`} panel={trace && span && <SpanPanel traceId={trace} spanId={span} />}>
+    <TracePage title={query.data ? titleOf(query.data.session) : 'Session'}>
       <Loaded query={query}>
         {({ session, turns }) => (
           <>
             <SessionHeader session={session} />
-            <SessionTurns turns={turns} />
+            <SessionTurns key={`${session.project} ${sessionId}`} turns={turns} />
           </>
         )}
       </Loaded>
-    </Page>
+    </TracePage>
   )
+}
+
+function titleOf({ input, name, sessionId }: SessionSummary): string {
+  return excerpt(input?.trim() || name || sessionId, 160)
 }
 
 function SessionHeader({ session }: { session: SessionSummary }): ReactNode {
   const { project } = useTraceSearch()
   return (
     <PageHeader
-      title={excerpt(session.input?.trim() || session.name || session.sessionId, 100)}
+      title={titleOf(session)}
       trail={
         <>
           <Link to="/sessions" search={{ project }} activeOptions={{ exact: true }}>
             Sessions
           </Link>
-          <Icon name="chevron" />
+          <ChevronRight size={14} />
           <span className="mono truncate">{session.sessionId}</span>
         </>
       }

@@ -101,5 +101,5 @@ function Listing({ page, isStale }: { page: SessionPage; isStale: boolean }): Re
     )
   }
   if (isFiltered(search)) return <NoMatches />
-  return <NoSessions project={search.project} onShowOthers={() => change({ withOtherTraces: true })} />
+  return <NoSessions project={search.project} />
 }

@@ -4,19 +4,16 @@ import type { ReactNode } from 'react'
 interface PageProps {
   /** For the browser's tab. */
   title: string
-  /** Beside the page where there is room, and over it where there is not. */
-  panel?: ReactNode
   /** For text that is read, which wants shorter lines than a table does. */
   narrow?: boolean
   children: ReactNode
 }
 
-export function Page({ title, panel, narrow = false, children }: PageProps): ReactNode {
+export function Page({ title, narrow = false, children }: PageProps): ReactNode {
   return (
     <div className="page-frame">
       <title>{`${title} · Tracehound`}</title>
       <div className={narrow ? 'page page-narrow' : 'page'}>{children}</div>
-      {panel}
     </div>
   )
 }

@@ -1,0 +1,56 @@
+import type { Timed, Turn } from '../data/types.ts'
+
+/** The stretch of time that is drawn. */
+export interface Range {
+  startTime: number
+  durationMs: number
+}
+
+export function rangeOf({ startTime, durationMs }: Turn, zoom: string | undefined): Range {
+  const [from = 0, to = 0] = zoom?.split('-').map(Number) ?? []
+  return to > from && Number.isFinite(to)
+    ? { startTime: startTime + from, durationMs: to - from }
+    : { startTime, durationMs: durationMs || 1 }
+}
+
+export function zoomOf(turn: Turn, from: number, to: number): string {
+  return [from, to].map((time) => Number(Math.max(0, time - turn.startTime).toFixed(3))).join('-')
+}
+
+export function endOf({ startTime, durationMs }: Timed): number {
+  return startTime + (durationMs ?? 0)
+}
+
+export const WIDTH = 1000
+const LEAST_WIDTH = 2
+
+/** An SVG path of bars, `WIDTH` wide and 1 high. Bars that would touch are drawn as one. `parts` are in order of time. */
+export function barsOf(parts: Timed[], range: Range): string {
+  const xOf = (time: number): number => ((time - range.startTime) / range.durationMs) * WIDTH
+  const bars: [number, number][] = []
+  for (const part of parts) {
+    const [from, to] = [xOf(part.startTime), xOf(endOf(part))]
+    if (part.startTime <= 0 || to < 0 || from > WIDTH + 0.01) continue
+    const left = Math.min(Math.max(0, from), WIDTH - LEAST_WIDTH)
+    const right = Math.min(WIDTH, Math.max(to, left + LEAST_WIDTH))
+    const last = bars.at(-1)
+    if (last && left <= last[1]) last[1] = Math.max(last[1], right)
+    else bars.push([left, right])
+  }
+  return bars.map(([left, right]) => `M${left.toFixed(1)} 0H${right.toFixed(1)}V1H${left.toFixed(1)}z`).join('')
+}
+
+/** Round offsets from `origin` that lie in the range, each with its place from 0 to 1. */
+export function ticksOf(range: Range, origin: number): { label: string; at: number }[] {
+  const [unit, name] =
+    range.durationMs >= 600_000 ? [60_000, 'min'] : range.durationMs >= 2000 ? [1000, 's'] : [1, 'ms']
+  const [from, length] = [(range.startTime - origin) / unit, range.durationMs / unit]
+  const power = 10 ** Math.floor(Math.log10(length / 5))
+  const step = power * ([1, 2, 5].find((factor) => factor * power * 5 >= length) ?? 10)
+  return Array.from({ length: 6 }, (_, index) => (Math.ceil(from / step) + index) * step)
+    .map((value) => ({
+      label: `${Number(value.toFixed(3)).toLocaleString('en-US')} ${name}`,
+      at: (value - from) / length,
+    }))
+    .filter(({ at }) => at < 0.94)
+}

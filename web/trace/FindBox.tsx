@@ -1,0 +1,57 @@
+import { Search } from 'lucide-react'
+import { type ReactNode, useEffect, useRef, useState } from 'react'
+import { useCommand } from '../keys/commands.ts'
+import { formatCount } from '../ui/format.ts'
+import { useSelect, useTrace } from './context.ts'
+import type { Found } from './find.ts'
+import { useChangeSearch, useTraceSearch } from './search.ts'
+
+const PAUSE_MS = 200
+
+/** Enter goes to the next match, and with Shift to the one before. */
+export function FindBox({ found: { sought, targets, error } }: { found: Found }): ReactNode {
+  const { q = '' } = useTraceSearch()
+  const { selection } = useTrace()
+  const change = useChangeSearch()
+  const select = useSelect()
+  const input = useRef<HTMLInputElement>(null)
+  const [draft, setDraft] = useState<string>()
+  useCommand({ label: 'Find in this trace', keys: '/', run: () => input.current?.select() })
+  useEffect(() => {
+    if (draft === undefined) return
+    if (draft === q) return setDraft(undefined)
+    const timer = setTimeout(() => change({ q: draft || undefined }), PAUSE_MS)
+    return () => clearTimeout(timer)
+  }, [draft, q, change])
+
+  const at = targets.findIndex(
+    ({ turn, span, item }) =>
+      turn === selection?.story.id && (item ? item === selection?.entry?.key : span === selection?.span.spanId),
+  )
+  function go(by: number): void {
+    const next = targets.at(at < 0 ? Math.min(0, by) : (at + by) % targets.length)
+    if (next) select(next)
+  }
+  const count = formatCount(targets.length)
+  return (
+    <search className="find-box">
+      <Search size={14} />
+      <input
+        ref={input}
+        aria-label="Find in this trace"
+        placeholder="Find"
+        maxLength={200}
+        value={draft ?? q}
+        onChange={({ target }) => setDraft(target.value)}
+        onKeyDown={({ key, shiftKey, nativeEvent, currentTarget }) => {
+          if (key === 'Enter' && !nativeEvent.isComposing) go(shiftKey ? -1 : 1)
+          if (key === 'Escape') currentTarget.blur()
+        }}
+      />
+      <output className="muted" title={error?.message}>
+        {error && 'Failed'}
+        {sought && (at < 0 ? `${count} found` : `${formatCount(at + 1)} of ${count}`)}
+      </output>
+    </search>
+  )
+}
