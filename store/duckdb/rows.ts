@@ -25,9 +25,12 @@ export async function select<Row>(
 ): Promise<Row[]> {
   const reader = await connection.runAndReadAll(sql, ...bindable(parameters))
   const keys = reader.columnNames().map(camelCase)
-  return reader
-    .convertRows(fromDuckDB)
-    .map((values) => Object.fromEntries(keys.map((key, index) => [key, values[index]])) as Row)
+  return reader.convertRows(fromDuckDB).map((values) => {
+    // A turn can have tens of thousands of rows, so this makes no pair for each value.
+    const row: Record<string, unknown> = {}
+    for (let index = 0; index < keys.length; index++) row[keys[index] as string] = values[index]
+    return row as Row
+  })
 }
 
 /** For statements that always give a row, such as aggregates. */
