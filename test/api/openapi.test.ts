@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs'
 import { Validator } from '@seriousme/openapi-schema-validator'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { ENDPOINTS } from '../../api/contract/index.ts'
@@ -35,4 +36,10 @@ test('it gives the limits that the server enforces', async () => {
 
 test('a blank value in a query means that none was given', async () => {
   expect((await server.request('GET', '/api/issues?project=&state=')).status).toBe(200)
+})
+
+test('docs/api.md lists the routes that there are, and no others', () => {
+  const manual = readFileSync(new URL('../../docs/api.md', import.meta.url), 'utf8')
+  const listed = [...manual.matchAll(/`((?:GET|PUT|POST|DELETE) \/[^`]+)`/g)].map(([, route]) => route)
+  expect([...new Set(listed)].sort()).toEqual([...Object.keys(ENDPOINTS), 'POST /api/import', 'POST /v1/traces'].sort())
 })
