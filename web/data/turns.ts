@@ -1,4 +1,4 @@
-import { keepPreviousData, type UseQueryResult, useQueries } from '@tanstack/react-query'
+import { keepPreviousData, type UseQueryResult, useQueries, useQuery } from '@tanstack/react-query'
 import type { Answer, SessionDetail, SpanDetail, TurnDetail } from '../../api/types.ts'
 import { apiQuery, LIVE_MS, SETTLED_MS, useApi } from './hooks.ts'
 import type { SessionTurn, SpanContent, SpanOutline, Turn } from './types.ts'
@@ -34,7 +34,7 @@ export function useSessionTurns(turns: SessionTurn[]): UseQueryResult<TurnDetail
         {
           staleTime: SETTLED_MS,
           refetchInterval: ({ state }) =>
-            state.data && (!turn.closed || isBehind(state.data, turn)) ? LIVE_MS : false,
+            state.data && (!turn.closed || isBehind(state.data, turn)) ? pollingMs({ ...turn, closed: false }) : false,
         },
       ),
     ),
@@ -64,10 +64,15 @@ export function useToolCall(
   return useApi('GET /api/turns/{traceId}/tool-calls/{callId}', { params: { traceId, callId } }, PAYLOAD)
 }
 
-export function useMatches(turnIds: string[], q: string): UseQueryResult<Answer<'GET /api/matches'>> {
-  return useApi(
-    'GET /api/matches',
-    { query: { turns: turnIds.join(), q } },
-    { enabled: q.trim() !== '', placeholderData: q.trim() ? keepPreviousData : undefined, staleTime: SETTLED_MS },
-  )
+export function useMatches(turns: Turn[], q: string): UseQueryResult<Answer<'GET /api/matches'>> {
+  const isAsked = q.trim() !== ''
+  const query = apiQuery('GET /api/matches', { query: { turns: turns.map(({ turnId }) => turnId).join(), q } })
+  return useQuery({
+    ...query,
+    // New spans bring new matches, and can move the old ones.
+    queryKey: [...query.queryKey, turns.map(({ spanCount }) => spanCount)],
+    enabled: isAsked,
+    placeholderData: isAsked ? keepPreviousData : undefined,
+    staleTime: SETTLED_MS,
+  })
 }

@@ -1,14 +1,7 @@
 import { Link } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
-import type { Finding } from '../../api/types.ts'
 import { usePageSearch } from '../search.ts'
-
-type Evidence = Pick<Finding, 'turnId' | 'spanIds'> & { rule?: string; findingId?: string }
-
-/** A slow turn names its top span first, and then the spans that took the time. */
-export function provingSpanIds({ rule, spanIds }: Evidence): string[] {
-  return rule === 'slow-turn' && spanIds.length > 1 ? spanIds.slice(1) : spanIds
-}
+import { type Evidence, provingSpanIds } from './proof.ts'
 
 interface EvidenceLinkProps {
   to: Evidence

@@ -21,10 +21,10 @@ export function Diff({ label, before, after }: DiffProps): ReactNode {
       <header>
         <h3>{label}</h3>
       </header>
-      {typeof outcome === 'string' ? (
+      {!Array.isArray(outcome) ? (
         <p className="verdict">
-          {outcome.startsWith('Identical') && <Equal size={14} />}
-          {outcome}
+          {outcome.isSame && <Equal size={14} />}
+          {outcome.words}
         </p>
       ) : (
         <VirtualList
@@ -42,12 +42,13 @@ export function Diff({ label, before, after }: DiffProps): ReactNode {
   )
 }
 
-function compare(before: string | null, after: string | null): DiffRow[] | string {
-  if (before === null || after === null) return before === after ? 'Not recorded' : 'Recorded for only one of the two'
-  if (before === after) return `Identical, ${formatCount(before.length, 'character')}`
+function compare(before: string | null, after: string | null): DiffRow[] | { words: string; isSame?: true } {
+  if (before === null || after === null)
+    return { words: before === after ? 'Not recorded' : 'Recorded for only one of the two' }
+  if (before === after) return { words: `Identical, ${formatCount(before.length, 'character')}`, isSame: true }
   const [one, other] = [comparable(before), comparable(after)]
-  if (one === other) return 'Identical, but for spacing, escapes or the order of keys'
-  return diffRowsOf(one, other) ?? 'They differ in too many lines to show'
+  if (one === other) return { words: 'Identical, but for spacing, escapes or the order of keys', isSame: true }
+  return diffRowsOf(one, other) ?? { words: 'They differ in too many lines to show' }
 }
 
 function Line({ row }: { row: DiffRow }): ReactNode {

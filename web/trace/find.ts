@@ -20,7 +20,7 @@ export interface Found {
 /** The page has only the beginnings of long texts, so the server looks. The tree also finds spans by name. */
 export function useFound(stories: Story[], q: string, inTree: boolean): Found {
   const { data, error } = useMatches(
-    stories.map(({ id }) => id),
+    stories.map(({ detail }) => detail.turn),
     q,
   )
   return useMemo(() => {

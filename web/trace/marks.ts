@@ -1,6 +1,6 @@
 import type { Finding, Severity, TurnDetail } from '../../api/types.ts'
 import type { Message, ModelCall, ToolCall } from '../data/types.ts'
-import { provingSpanIds } from '../findings/EvidenceLink.tsx'
+import { provingSpanIds } from '../findings/proof.ts'
 
 /** Which findings point at what, worst first as the server sends them. */
 export interface Marks {

@@ -1,6 +1,6 @@
 import type { Finding } from '../../api/types.ts'
 import type { SpanOutline, ToolCall } from '../data/types.ts'
-import { provingSpanIds } from '../findings/EvidenceLink.tsx'
+import { provingSpanIds } from '../findings/proof.ts'
 import type { Entry } from './entries.ts'
 import type { Target } from './search.ts'
 import type { Story } from './story.ts'
