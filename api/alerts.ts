@@ -6,7 +6,8 @@ import { parse, RequestError } from './errors.ts'
 import type { Services } from './services.ts'
 import type { AlertStatus } from './types.ts'
 
-const targetName = z.object({ name: z.string().trim().normalize().min(1).max(100) })
+const tidy = (name: string): string => name.trim().normalize()
+const targetName = z.object({ name: z.string().overwrite(tidy).min(1).max(100) })
 
 const LACKING = {
   url: 'A new target needs one, and so does a target that changes its type.',
@@ -24,7 +25,8 @@ export function alertHandlers({ outbox, alertTargets }: Services): Handlers<type
       minSeverity,
       events,
     }))
-  const find = (name: string): ListedTarget | undefined => alertTargets.all().find((target) => target.name === name)
+  const find = (name: string): ListedTarget | undefined =>
+    alertTargets.all().find((target) => tidy(target.name) === tidy(name))
 
   function named(name: string): ListedTarget {
     const target = find(name)
@@ -41,12 +43,13 @@ export function alertHandlers({ outbox, alertTargets }: Services): Handlers<type
       const target = applyChange(name, body, earlier)
       if (typeof target === 'string') throw new RequestError(400, `the ${target} is missing`, LACKING[target])
       await alertTargets.save(target)
-      return list()
+      return { targets: list() }
     },
     async 'DELETE /api/alerts/targets/{name}'({ params }) {
-      refuseConfigured(named(params.name))
-      await alertTargets.remove(params.name)
-      return list()
+      const target = named(params.name)
+      refuseConfigured(target)
+      await alertTargets.remove(target.name)
+      return { targets: list() }
     },
     'POST /api/alerts/test': ({ query }) => outbox.test(query.target ? [named(query.target)] : alertTargets.all()),
   }

@@ -12,7 +12,7 @@ export interface Endpoint {
 
 export type Method = 'GET' | 'POST' | 'PUT' | 'DELETE'
 
-/** By method and path, such as `GET /api/turns/{id}`. */
+/** By method and path, such as `GET /api/turns/{traceId}`. */
 export type Endpoints = Record<`${Method} /api/${string}`, Endpoint>
 
 export type ParamNames<Route> = Route extends `${string}{${infer Name}}${infer Rest}` ? Name | ParamNames<Rest> : never

@@ -30,19 +30,19 @@ export function issueHandlers({
         totals: await issues.totals(project),
       }
     },
-    async 'GET /api/issues/{id}'({ params, query }) {
-      const issue = await find(params.id)
+    async 'GET /api/issues/{issueId}'({ params, query }) {
+      const issue = await find(params.issueId)
       const { summary = '', advice = '' } =
         rulebook.current().entries.find(({ rule }) => rule.id === issue.rule)?.rule ?? {}
       return { ...(await reportOn(issue, issues, query.timeZone)), summary, advice }
     },
-    async 'PUT /api/issues/{id}/state'({ params, body: { state, since } }) {
-      const { issueId } = await find(params.id)
+    async 'PUT /api/issues/{issueId}/state'({ params, body: { state, since } }) {
+      const { issueId } = await find(params.issueId)
       await issues.setState(issueId, state, since ?? Date.now())
       return find(issueId)
     },
-    'PUT /api/findings/{id}/mark': async ({ params, body }) =>
-      found((await issues.mark(params.id.toLowerCase(), body.mark)) ? body : null, 'finding'),
+    'PUT /api/findings/{findingId}/mark': async ({ params, body }) =>
+      found((await issues.mark(params.findingId.toLowerCase(), body.mark)) ? body : null, 'finding'),
     'GET /api/coverage': async ({ query }) =>
       describeCoverage(await history.gaps(query), rulebook.current(), remedyFor),
   }

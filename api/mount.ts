@@ -16,7 +16,7 @@ export function mount(handlers: Handlers<typeof ENDPOINTS>): Hono {
       c.json(
         await handle({
           params: c.req.param(),
-          query: query && parse(query, withoutBlanks(c.req.query()), hint),
+          query: query && parseQuery(c, query, hint),
           body: body && (await parseBody(c, body, hint)),
           signal: c.req.raw.signal,
         }),
@@ -34,6 +34,15 @@ function toPattern(path: string): string {
 /** `?project=` is what a form or a script sends for "any project". */
 function withoutBlanks(query: Record<string, string>): Record<string, string> {
   return Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ''))
+}
+
+/** A misspelt key would otherwise widen a filter unnoticed. */
+function parseQuery(c: Context, schema: z.ZodObject, hint: string): unknown {
+  const given = withoutBlanks(c.req.query())
+  const known = Object.keys(schema.shape)
+  const unknown = Object.keys(given).filter((key) => !known.includes(key))
+  if (unknown.length === 0) return parse(schema, given, hint)
+  throw new RequestError(400, `unknown in the query: ${unknown.join(', ')}. The keys are ${known.join(', ')}`, hint)
 }
 
 async function parseBody(c: Context, schema: z.ZodType, hint: string): Promise<unknown> {

@@ -8,8 +8,10 @@ const MOST_ROWS = 200
 
 export function overviewHandlers({ telemetry: { overview } }: Services): Handlers<typeof OVERVIEW_ENDPOINTS> {
   return {
-    async 'GET /api/overview'({ query: { project, timeZone, ...wanted } }) {
+    async 'GET /api/overview'({ query: { project, timeZone, from, to, last } }) {
       const now = Date.now()
+      const isRecent = last !== undefined && from === undefined && to === undefined
+      const wanted = isRecent ? { from: Math.max(0, now - last) } : { from, to }
       const timeline = await timelineFor(wanted, (period) => overview.extent({ project, ...period }), now, timeZone)
       const scope = { project, from: timeline.from, to: timeline.to }
       const [[totals, previous], buckets, tools, models] = await Promise.all([

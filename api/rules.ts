@@ -32,30 +32,30 @@ export function ruleHandlers({ telemetry, rulebook, engine, preview }: Services)
 
   return {
     'GET /api/rules': ({ query }) => list(query.project),
-    'GET /api/rules/scopes': ({ query }) => telemetry.history.names(query.project),
-    'GET /api/rules/{id}/inherited': async ({ params, query }) =>
-      inheritedIn(rulebook, found(entryOf(params.id), 'rule').rule, query),
-    'POST /api/rules/{id}/preview'({ params, body, signal }) {
-      const { rule } = found(entryOf(params.id), 'rule')
+    'GET /api/rule-scopes': ({ query }) => telemetry.history.names(query.project),
+    'GET /api/rules/{ruleId}/inherited': async ({ params, query }) =>
+      inheritedIn(rulebook, found(entryOf(params.ruleId), 'rule').rule, query),
+    'POST /api/rules/{ruleId}/preview'({ params, body, signal }) {
+      const { rule } = found(entryOf(params.ruleId), 'rule')
       const draft = rulebook.draft(rule.id, checkTunings(rule, body))
       return preview({ ruleId: rule.id, draft, project: body.project, turns: body.turns, signal })
     },
     'POST /api/rules/test': ({ body }) => backtest(telemetry, body),
-    async 'PUT /api/rules/{id}'({ params, body }) {
-      const id = parse(ruleIdSchema, params.id, 'Such as refund-without-order.')
+    async 'PUT /api/rules/{ruleId}'({ params, body }) {
+      const id = parse(ruleIdSchema, params.ruleId, 'Such as refund-without-order.')
       requireSaved(entryOf(id))
       await backtest(telemetry, { sql: body.sql, turns: 0 })
       await rulebook.save({ ...body, id })
       return list()
     },
-    async 'DELETE /api/rules/{id}'({ params }) {
-      const entry = found(entryOf(params.id), 'rule')
+    async 'DELETE /api/rules/{ruleId}'({ params }) {
+      const entry = found(entryOf(params.ruleId), 'rule')
       requireSaved(entry)
       await rulebook.remove(entry.rule.id)
       return list()
     },
-    async 'PUT /api/rules/{id}/tunings'({ params, body }) {
-      const { rule } = found(entryOf(params.id), 'rule')
+    async 'PUT /api/rules/{ruleId}/tunings'({ params, body }) {
+      const { rule } = found(entryOf(params.ruleId), 'rule')
       await rulebook.tune(rule.id, checkTunings(rule, body))
       return list()
     },

@@ -16,7 +16,10 @@ export function sessionHandlers({ telemetry: { sessions } }: Services): Handlers
       }
     },
     'GET /api/session-news': ({ query }) => sessions.news(query, query.since),
-    'GET /api/session-values': ({ query }) => sessions.values(query),
+    async 'GET /api/session-values'({ query }) {
+      const values = await sessions.values({ ...query, limit: query.limit + 1 })
+      return { values: values.slice(0, query.limit), truncated: values.length > query.limit }
+    },
     'GET /api/sessions/{sessionId}': async ({ params, query }) =>
       found(await sessions.get(params.sessionId, query.project), 'session'),
   }

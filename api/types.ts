@@ -30,7 +30,7 @@ export type ProjectSummary = Answer<'GET /api/projects'>[number]
 export type SqlResult = Answer<'POST /api/sql'>
 
 export type IssueList = Answer<'GET /api/issues'>
-export type IssueDetail = Answer<'GET /api/issues/{id}'>
+export type IssueDetail = Answer<'GET /api/issues/{issueId}'>
 export type Issue = IssueDetail['issue']
 export type IssueState = Issue['state']
 export type Severity = Issue['severity']

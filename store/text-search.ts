@@ -1,5 +1,6 @@
 // What a person types into a search box, as regular expressions that RE2 and JavaScript read alike.
 // They are matched without regard to case, against text in NFC.
+// JavaScript backtracks, so every repeat is bounded, and no text can be matched in two ways.
 
 export interface TextPart {
   text: string
@@ -8,7 +9,16 @@ export interface TextPart {
 
 /** Quotes make a phrase only around whole words. Anywhere else they are text. */
 const PHRASE_OR_WORD = /(?<!\S)["“„«「]([^"“”»」]*[^\s"“”»」])\s*["“”»」](?!\S)|\S+/g
-const SPACE = String.raw`(?:[\s\p{Z}]|\\+[nrt]|\\+u00a0|\\+u3000)+`
+/** A character, with the backslashes before it; or the spaces between two words; or backslashes at the end. */
+const UNIT = /(\\*)(\s+|[^\\]|$)/gu
+/** What one backslash has become in JSON that is three strings deep. */
+const DEEPEST = 8
+const BACKSLASH = String.raw`\\`
+const ESCAPE = `${BACKSLASH}{1,${DEEPEST}}`
+const BLANK = String.raw`[\s\p{Z}]`
+/** RE2 allows no more, and writes each repeat out. */
+const MOST_REPEATS = 1000
+const WIDEST_GAP = 100
 /** Cases of a letter that `toUpperCase` and `toLowerCase` do not lead to. */
 const OTHER_CASES = [
   ['i', 'I', 'İ', 'ı'],
@@ -18,33 +28,51 @@ const OTHER_CASES = [
 /** One pattern for each word or "quoted phrase". */
 export function searchPatterns(query: string): string[] {
   const terms = [...query.normalize('NFC').matchAll(PHRASE_OR_WORD)].map(([word, phrase]) => phrase?.trim() ?? word)
-  return [...new Set(terms)].map((term) => term.split(/\s+/).map(wordPattern).join(SPACE))
+  const gap = Math.min(WIDEST_GAP, Math.ceil(MOST_REPEATS / query.split(/\s+/).length))
+  return [...new Set(terms)].map((term) => termPattern(term, gap))
 }
 
-function wordPattern(word: string): string {
-  return [...word].map((character) => `(?:${[...new Set(spellingsOf(character))].join('|')})`).join('')
+function termPattern(term: string, gap: number): string {
+  return term.replace(UNIT, (unit: string, run: string, sign: string, index: number) => {
+    // One repeat takes the typed backslashes, and all but the last of those that escape what follows them.
+    const most = Math.min(MOST_REPEATS, (run.length + 1) * DEEPEST - 1)
+    const backslashes = `${BACKSLASH}{${run.length},${most}}`
+    if (sign === '"' || sign === '/') return backslashes + sign
+    const [lead, opener] = run ? [backslashes, BACKSLASH] : ['', ESCAPE]
+    if (!sign) return lead
+    if (sign.trim()) return `${lead}(?:${spellingsOf(sign, opener).join('|')})`
+    // A typed backslash and an escaped space could each take the other's text.
+    if (term[index + unit.length] === '\\') return `${lead}${BLANK}{1,${gap}}`
+    return `${lead}${space(opener)}${space(ESCAPE)}{0,${gap - 1}}`
+  })
 }
 
-/** As it is, and as JSON escapes it, even inside a string of other JSON. */
-function spellingsOf(character: string): string[] {
-  if (character === '\\') return [String.raw`\\+`]
-  if (character === '"' || character === '/') return [String.raw`\\*${character}`]
+function space(opener: string): string {
+  return `(?:${BLANK}|${opener}(?:[nrt]|u00a0|u3000))`
+}
+
+/** As it is, and as JSON escapes it, even inside a string of other JSON. No two differ only in case. */
+function spellingsOf(character: string, opener: string): string[] {
   const cases = OTHER_CASES.find((group) => group.includes(character)) ?? [
-    character,
-    character.toLowerCase(),
-    character.toUpperCase(),
+    ...new Set([character, character.toLowerCase(), character.toUpperCase()]),
   ]
-  const escapable = cases.filter((text) => /[^\w]/.test(text))
-  return [...cases.map(literal), ...escapable.flatMap((text) => [escaped(text), escaped(text.normalize('NFD'))])]
+  const letters = cases.filter((text) => [...text].length === 1)
+  const escapable = cases.filter((text) => /[^\w]/.test(text)).flatMap((text) => [text, text.normalize('NFD')])
+  return [
+    `[${letters.map(literal).join('')}]`,
+    ...cases.filter((text) => !letters.includes(text)),
+    ...new Set(escapable.map((text) => escaped(text, opener).toLowerCase())),
+  ]
 }
 
-function literal(text: string): string {
-  return text.replace(/[$()*+.?[\]^{|}]/g, '\\$&').replaceAll('\0', '\\x00')
+/** For use between square brackets. */
+function literal(letter: string): string {
+  return letter.replace(/[[\]^-]/, '\\$&').replace('\0', '\\x00')
 }
 
-function escaped(text: string): string {
-  const unitPattern = (unit: string): string =>
-    /\w/.test(unit) ? unit : String.raw`\\+u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`
+function escaped(text: string, opener: string): string {
+  const unitPattern = (unit: string, index: number): string =>
+    /\w/.test(unit) ? unit : `${index === 0 ? opener : ESCAPE}u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`
   return text.split('').map(unitPattern).join('')
 }
 
@@ -80,5 +108,5 @@ export function excerptOf(text: string, patterns: string[], isJson: boolean): Te
 function decodeEscapes(text: string): string {
   const decode = (_: string, hex?: string, sign = ''): string =>
     hex ? String.fromCharCode(Number.parseInt(hex, 16)) : sign.replace(/[nrt]/, ' ')
-  return text.replace(/\\+u([\da-f]{4})|\\(["\\/nrt])/gi, decode).normalize('NFC')
+  return text.replace(/\\{1,8}u([\da-f]{4})|\\(["\\/nrt])/gi, decode).normalize('NFC')
 }

@@ -39,13 +39,12 @@ export const ALERT_ENDPOINTS = {
     answer: z.object({ targets: z.array(target), deliveries: z.array(delivery) }),
   },
   'PUT /api/alerts/targets/{name}': {
-    summary:
-      'Adds or changes a target. A url that is left out stays, and a webhook with a new url needs its secret again',
+    summary: 'Adds or changes a target. What is left out stays, but a webhook with a new url needs its secret again',
     body: targetChangeSchema,
-    answer: z.array(target),
+    answer: z.object({ targets: z.array(target) }),
     hint: 'Send JSON such as {"type": "webhook", "url": "https://example.com/hook", "secret": "…"}',
   },
-  'DELETE /api/alerts/targets/{name}': { summary: 'Removes a target', answer: z.array(target) },
+  'DELETE /api/alerts/targets/{name}': { summary: 'Removes a target', answer: z.object({ targets: z.array(target) }) },
   'POST /api/alerts/test': {
     summary: 'Sends a test alert',
     query: z.object({ target: z.string().optional().describe('Without it, to each target') }),

@@ -9,6 +9,7 @@ export const time = z.number().describe('Milliseconds since 1970')
 export const severity = z.enum(SEVERITIES)
 export const mark = z.enum(MARKS).nullable().describe("A person's verdict")
 export const inProject = { project: z.string().optional().describe('Without it, all projects') }
+export const searchText = z.string().trim().max(500)
 
 export const timed = { startTime: time, durationMs: z.number().nullable() }
 

@@ -4,7 +4,8 @@ import { GAPS } from '../../store/history.ts'
 import { ISSUE_STATES } from '../../store/issues.ts'
 import type { Endpoints } from '../endpoint.ts'
 import { findingFields, inProject, mark, severity, time, wasted } from './common.ts'
-import { bucket, inTimeZone, isoTime, timeline } from './timeline.ts'
+import { isoTime } from './time-range.ts'
+import { bucket, inTimeZone, timeline } from './timeline.ts'
 
 const state = z.enum(ISSUE_STATES)
 
@@ -72,7 +73,7 @@ export const ISSUE_ENDPOINTS = {
     }),
     hint: 'Give states as a list, such as open,regressed, or give all.',
   },
-  'GET /api/issues/{id}': {
+  'GET /api/issues/{issueId}': {
     summary: 'An issue with its trend, what sets its turns apart, examples and advice',
     query: z.object(inTimeZone),
     answer: z.object({
@@ -90,7 +91,7 @@ export const ISSUE_ENDPOINTS = {
         .describe('How far a resolved issue can be believed to be gone'),
     }),
   },
-  'PUT /api/issues/{id}/state': {
+  'PUT /api/issues/{issueId}/state': {
     summary: 'Resolves, mutes or reopens an issue',
     body: z.strictObject({
       state: z.enum(['open', 'resolved', 'muted']),
@@ -102,7 +103,7 @@ export const ISSUE_ENDPOINTS = {
     answer: issue,
     hint: 'Send JSON such as {"state": "resolved", "since": "2026-12-01T09:00:00Z"}',
   },
-  'PUT /api/findings/{id}/mark': {
+  'PUT /api/findings/{findingId}/mark': {
     summary: 'Marks a finding right or wrong, or takes the mark away',
     body: z.strictObject({ mark }),
     answer: z.object({ mark }),

@@ -1,7 +1,8 @@
 import { z } from 'zod'
 import type { Endpoints } from '../endpoint.ts'
 import { inProject } from './common.ts'
-import { bucket, inTimeZone, isoTime, period, timeline } from './timeline.ts'
+import { timeRange } from './time-range.ts'
+import { bucket, inTimeZone, period, timeline } from './timeline.ts'
 
 const measure = z.number().nullable()
 
@@ -39,9 +40,7 @@ const total = z.int().describe('More than there are rows when only the most call
 export const OVERVIEW_ENDPOINTS = {
   'GET /api/overview': {
     summary: 'Turns, flags, latency, tokens and cost over time, by tool and by model. By default, of the latest week',
-    query: z
-      .object({ ...inProject, from: isoTime.optional(), to: isoTime.optional(), ...inTimeZone })
-      .refine(({ from = -Infinity, to = Infinity }) => from < to, { path: ['to'], error: 'it must be after from' }),
+    query: timeRange.safeExtend({ ...inProject, ...inTimeZone }),
     answer: z.object({
       ...timeline,
       totals: z.object({ ...period, ...figures }),

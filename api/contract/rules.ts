@@ -78,12 +78,12 @@ export const RULE_ENDPOINTS = {
     query: z.object(inProject),
     answer: ruleList,
   },
-  'GET /api/rules/scopes': {
+  'GET /api/rule-scopes': {
     summary: 'The agents and tools that a tuning can name, from the last week of traffic',
     query: z.object(inProject),
     answer: z.object({ agents: z.array(z.string()), tools: z.array(z.string()) }),
   },
-  'GET /api/rules/{id}/inherited': {
+  'GET /api/rules/{ruleId}/inherited': {
     summary: "A rule's settings in a scope, short of the saved tuning of just that scope",
     query: z.object({ project: name, agent: name, tool: name }),
     answer: z.object({
@@ -92,7 +92,7 @@ export const RULE_ENDPOINTS = {
       values: z.record(z.string(), z.number()),
     }),
   },
-  'POST /api/rules/{id}/preview': {
+  'POST /api/rules/{ruleId}/preview': {
     summary: 'Scans the latest turns as if these were the saved tunings of the rule, and saves nothing',
     body: z.strictObject({ tunings, ...inProject, turns: z.int().min(1).max(10_000).default(2000) }),
     answer: preview,
@@ -117,14 +117,14 @@ export const RULE_ENDPOINTS = {
     }),
     hint: `Send JSON such as {${SQL_EXAMPLE}}`,
   },
-  'PUT /api/rules/{id}': {
+  'PUT /api/rules/{ruleId}': {
     summary: 'Saves a rule of your own',
     body: customRuleSchema,
     answer: ruleList,
     hint: `Send JSON such as {"title": "A tool fails", ${SQL_EXAMPLE}}`,
   },
-  'DELETE /api/rules/{id}': { summary: 'Deletes a rule of your own', answer: ruleList },
-  'PUT /api/rules/{id}/tunings': {
+  'DELETE /api/rules/{ruleId}': { summary: 'Deletes a rule of your own', answer: ruleList },
+  'PUT /api/rules/{ruleId}/tunings': {
     summary: "Replaces a rule's saved settings",
     body: z.strictObject({ tunings }),
     answer: ruleList,

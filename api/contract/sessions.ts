@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { SESSION_SORTS, TEXT_SOURCES, VALUE_KEYS } from '../../store/sessions.ts'
 import type { Endpoints } from '../endpoint.ts'
-import { inProject, severity, time, timed } from './common.ts'
+import { inProject, searchText, severity, time, timed } from './common.ts'
 import { sessionFilter } from './session-filter.ts'
 import { token } from './token.ts'
 import { turnFacts } from './turns.ts'
@@ -79,7 +79,7 @@ export const SESSION_ENDPOINTS = {
     hint: 'A query looks like /api/sessions?last=24h&rule=tool-loop&minDurationMs=30000&sort=slowest',
   },
   'GET /api/session-news': {
-    summary: 'How many more sessions, and flagged ones, meet a filter than when its list was read',
+    summary: 'How many sessions have come to meet a filter, or been flagged, since its list was read',
     query: sessionFilter.safeExtend({ since: token(snapshot, 'is not the snapshot of a page of sessions') }),
     answer: z.object(counts),
   },
@@ -87,10 +87,13 @@ export const SESSION_ENDPOINTS = {
     summary: 'The values that a key of the filter can take, with the sessions that each would leave',
     query: sessionFilter.safeExtend({
       key: z.enum(VALUE_KEYS),
-      containing: z.string().max(500).optional().describe('A part of the value or its label'),
+      containing: searchText.optional().describe('A part of the value or its label'),
       limit,
     }),
-    answer: z.array(z.object({ value: z.string(), label: z.string(), sessions: count })),
+    answer: z.object({
+      values: z.array(z.object({ value: z.string(), label: z.string(), sessions: count })),
+      truncated: z.boolean().describe('There are more than the limit'),
+    }),
     hint: 'Try /api/session-values?key=tool&last=7d',
   },
   'GET /api/sessions/{sessionId}': {

@@ -18,9 +18,6 @@ export const inTimeZone = {
     .describe('Buckets of time begin at round times on its clocks'),
 }
 
-/** An ISO time or date in a request. */
-export const isoTime = z.iso.datetime({ offset: true }).or(z.iso.date()).transform(Date.parse)
-
 export const period = { from: time, to: time.describe('Milliseconds since 1970. It is not part of the period') }
 export const timeline = { ...period, per: z.string().describe('The size of a bucket, such as "6 hours" or "day"') }
 export const bucket = {

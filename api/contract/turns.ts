@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Endpoints } from '../endpoint.ts'
-import { findingFields, json, time, timed } from './common.ts'
+import { findingFields, json, searchText, time, timed } from './common.ts'
 
 const usage = {
   inputTokens: z.number().nullable().describe('Cached ones included'),
@@ -113,12 +113,12 @@ export const TURN_ENDPOINTS = {
         .transform((ids) => ids.split(','))
         .pipe(z.array(z.string()).max(100))
         .describe('Their ids, with commas between'),
-      q: z.string().trim().min(1).max(200),
+      q: searchText.min(1),
     }),
     answer: z.object({
       patterns: z
         .array(z.string())
-        .describe('What was looked for, as regular expressions to match without regard to case'),
+        .describe('Opaque, and only for highlighting: regular expressions to match without regard to case'),
       matches: z.array(z.object({ turnId: z.string(), position: z.int() })),
     }),
     hint: 'Try /api/matches?turns=ID,ID&q=refund',

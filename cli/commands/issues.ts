@@ -19,7 +19,7 @@ export async function listIssues({
   const [list, coverage, { rules }] = await withClient(destination, { create: false }, (client) =>
     Promise.all([
       callApi<IssueList>(client, `/api/issues?${query}`),
-      callApi<CoverageGap[]>(client, `/api/coverage?${query}`),
+      callApi<CoverageGap[]>(client, `/api/coverage?${new URLSearchParams({ project: project ?? '' })}`),
       callApi<RuleList>(client, '/api/rules'),
     ]),
   )

@@ -1,5 +1,5 @@
 import type { Workspace } from '../../store/workspace.ts'
-import type { AlertTarget, TargetChange } from './targets.ts'
+import { ALERT_EVENTS, type AlertTarget, DEFAULT_SEVERITY, type TargetChange } from './targets.ts'
 
 export type ListedTarget = AlertTarget & { source: 'file' | 'saved' }
 
@@ -28,9 +28,14 @@ export async function openTargetBook(workspace: Workspace, configured: () => Ale
 /** The target after a change, or the field that the change lacks. A secret never follows a url to another place. */
 export function applyChange(
   name: string,
-  { type, url, secret, ...filters }: TargetChange,
+  { type, url, secret, ...change }: TargetChange,
   earlier: AlertTarget | undefined,
 ): AlertTarget | 'url' | 'secret' {
+  const filters = {
+    project: change.project === null ? undefined : (change.project ?? earlier?.project),
+    minSeverity: change.minSeverity ?? earlier?.minSeverity ?? DEFAULT_SEVERITY,
+    events: change.events ?? earlier?.events ?? [...ALERT_EVENTS],
+  }
   const kept = url === undefined && earlier?.type === type ? earlier : undefined
   const address = url ?? kept?.url
   if (!address) return 'url'

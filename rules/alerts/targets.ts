@@ -3,13 +3,14 @@ import { SEVERITIES, type Severity } from '../../store/finding.ts'
 import { stableId } from '../../store/ids.ts'
 
 export const ALERT_EVENTS = ['new', 'regressed', 'spike', 'loop'] as const
+export const DEFAULT_SEVERITY: Severity = 'medium'
 
 const common = {
   /** Without one, a target goes by its type and a hash of its url, so that queued alerts find it again. */
   name: z.string().min(1).optional(),
   url: z.string().min(1),
   project: z.string().min(1).optional(),
-  minSeverity: z.enum(SEVERITIES).default('medium'),
+  minSeverity: z.enum(SEVERITIES).default(DEFAULT_SEVERITY),
   events: z.array(z.enum(ALERT_EVENTS)).default([...ALERT_EVENTS]),
 }
 
@@ -28,20 +29,17 @@ export const targetsSchema = z
     'Two targets have the same name or url. Give each a name of its own',
   )
 
-/** A target as the API takes it. A url or secret that is left out stays as it is. */
+/** A target as the API takes it. What is left out stays as it is. */
 export const targetChangeSchema = z.strictObject({
   type: z.enum(['webhook', 'slack']),
-  project: common.project,
-  minSeverity: common.minSeverity,
+  project: common.project.nullable().describe('Null for all projects'),
+  minSeverity: z.enum(SEVERITIES).optional(),
   url: z
     .url({ protocol: /^https?$/, error: 'it must be an address that begins with http:// or https://', abort: true })
     .refine((url) => !new URL(url).username && !new URL(url).password, 'it cannot hold a user name or password')
     .optional(),
   secret: z.string().min(1).optional(),
-  events: z
-    .array(z.enum(ALERT_EVENTS))
-    .min(1, 'choose at least one')
-    .default([...ALERT_EVENTS]),
+  events: z.array(z.enum(ALERT_EVENTS)).min(1, 'choose at least one').optional(),
 })
 
 export type TargetChange = z.infer<typeof targetChangeSchema>

@@ -43,3 +43,8 @@ test('docs/api.md lists the routes that there are, and no others', () => {
   const listed = [...manual.matchAll(/`((?:GET|PUT|POST|DELETE) \/[^`]+)`/g)].map(([, route]) => route)
   expect([...new Set(listed)].sort()).toEqual([...Object.keys(ENDPOINTS), 'POST /api/import', 'POST /v1/traces'].sort())
 })
+
+test('a route that takes no query ignores one', async () => {
+  expect((await server.request('GET', '/api/health?probe=1')).status).toBe(200)
+  expect((await server.request('POST', '/api/sql?probe=1', { sql: 'SELECT 1' })).status).toBe(200)
+})

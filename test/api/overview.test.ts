@@ -160,9 +160,15 @@ test('buckets follow the time zone, and either end of the range can be left open
 
 test.each([
   ['from=yesterday', 'from'],
-  ['from=2026-12-02&to=2026-12-01', 'to: it must be after from'],
+  ['from=2026-12-02&to=2026-12-01', 'to: must be after from'],
   ['timeZone=Mars/Olympus', 'timeZone: it is not a time zone'],
 ])('%s is refused', async (query, error) => {
   const { status, body } = await server.request('GET', `/api/overview?${query}`)
   expect([status, body.error]).toEqual([400, expect.stringContaining(error)])
+})
+
+test('last is a stretch that ends now, and gives way to from and to', async () => {
+  const { from, to } = await overview('nobody', { last: '3h' })
+  expect((to - from) / HOUR).toBeCloseTo(3)
+  expect(await overview('shop', { ...DAY_ONE, last: '3h' })).toMatchObject({ from: T0, to: T0 + 24 * HOUR })
 })

@@ -75,6 +75,11 @@ test.each([
   ['user-161', ['said']],
   ['user-16', []],
   ['я'.repeat(500), []],
+  ['\\'.repeat(500), []],
+  ['\\"'.repeat(250), []],
+  ['한'.repeat(500), []],
+  [`"${'é '.repeat(248)}é"`, []],
+  [`"${'é '.repeat(9)}é"`, []],
   [' ', Object.keys(SESSIONS)],
 ])('%j finds %j', async (q, expected) => {
   expect((await search(q)).map((session) => session.sessionId)).toEqual(expected)

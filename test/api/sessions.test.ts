@@ -93,7 +93,7 @@ test.each([{}, { failed: true }, { from: at(2) }, { user: 'bob', tool: 'lookup' 
   async (filter) => {
     let offered = 0
     for (const key of ['rule', 'issue', 'tool', 'model', 'user']) {
-      for (const { value, sessions } of await get('session-values', { ...filter, key })) {
+      for (const { value, sessions } of (await get('session-values', { ...filter, key })).values) {
         expect([key, value, sessions]).toEqual([key, value, (await get('sessions', { ...filter, [key]: value })).total])
         offered++
       }
@@ -103,14 +103,19 @@ test.each([{}, { failed: true }, { from: at(2) }, { user: 'bob', tool: 'lookup' 
 )
 
 test('values come most common first, and can be searched', async () => {
-  const values = async (query) => (await get('session-values', query)).map(({ value }) => value)
+  const values = async (query) => (await get('session-values', query)).values.map(({ value }) => value)
   expect(await values({ key: 'user', user: 'Zoë' })).toEqual(['bob', 'Zoë'])
   expect(await values({ key: 'user', containing: ' OË'.normalize('NFD') })).toEqual(['Zoë'])
   expect(await values({ key: 'tool', containing: '%' })).toEqual([])
+  const cut = (limit) => get('session-values', { key: 'user', limit })
+  expect([await cut(1), await cut(2)]).toMatchObject([
+    { values: [{ value: 'bob' }], truncated: true },
+    { truncated: false },
+  ])
 })
 
 test('a muted issue flags nothing, but its rule and its id still find it', async () => {
-  const [{ value: issue }] = await get('session-values', { key: 'issue' })
+  const [{ value: issue }] = (await get('session-values', { key: 'issue' })).values
   const setState = async (state) =>
     expect((await server.request('PUT', `/api/issues/${issue}/state`, { state })).status).toBe(200)
   await setState('muted')
@@ -128,6 +133,9 @@ test.each([
   [{ last: '3 fortnights' }, 'last: expected a stretch'],
   [{ minCostUsd: 'a lot' }, 'minCostUsd: expected a number'],
   [{ minDurationMs: 2, maxDurationMs: 1 }, 'maxDurationMs: is below'],
+  [{ flagged: false }, 'flagged: can only be true'],
+  [{ failed: false }, 'failed: can only be true'],
+  [{ tol: 'x' }, 'unknown in the query: tol. The keys are from, to, last, project'],
   [{ sort: 'best' }, 'sort:'],
   [{ cursor: '%%%' }, 'cursor: is not'],
   [{ cursor: btoa('{"key":[]}') }, 'cursor: is not'],

@@ -218,7 +218,7 @@ test('a saved target gets alerts, outlives a restart, and never gives its url or
   const secret = 'dummy-${HOME}'
   await putTarget('값/pager', { type: 'webhook', url: addressOf('/saved'), secret, minSeverity: 'high' })
   const changed = await putTarget('값/pager', { type: 'webhook', minSeverity: 'low' })
-  expect(changed.body).toMatchObject([{ name: '값/pager', source: 'saved', minSeverity: 'low' }])
+  expect(changed.body.targets).toMatchObject([{ name: '값/pager', source: 'saved', minSeverity: 'low' }])
   await server.close()
   server = await startTestServer({ data: folder.path })
   await send(turn(looping()))
@@ -227,7 +227,9 @@ test('a saved target gets alerts, outlives a restart, and never gives its url or
   const signature = createHmac('sha256', secret).update(`${headers['x-tracehound-timestamp']}.${body}`).digest('hex')
   expect([path, headers['x-tracehound-signature']]).toEqual(['/saved', `sha256=${signature}`])
   expect(JSON.stringify([changed, await server.get('/api/alerts')])).not.toMatch(/dummy|127\.0\.0\.1/)
-  expect((await server.request('DELETE', `/api/alerts/targets/${encodeURIComponent('값/pager')}`)).body).toEqual([])
+  expect(
+    (await server.request('DELETE', `/api/alerts/targets/${encodeURIComponent('값/pager')}`)).body.targets,
+  ).toEqual([])
 })
 
 test("a change to a target is checked, and the config file's targets stay as they are", async () => {
@@ -246,4 +248,19 @@ test("a change to a target is checked, and the config file's targets stay as the
   expect((await server.request('POST', '/api/alerts/test?target=nobody')).status).toBe(404)
   await server.request('POST', '/api/alerts/test?target=own')
   expect(received.map(({ path }) => path)).toEqual(['/own'])
+})
+
+test('a change keeps what it leaves out, and a name is found however it is typed', async () => {
+  server = await startTestServer()
+  const filters = { project: 'shop', minSeverity: 'high', events: ['loop'] }
+  const typed = ' café '.normalize('NFD')
+  const change = async (body) => (await putTarget(typed, { type: 'slack', ...body })).body.targets
+  await change({ url: addressOf('/one'), ...filters })
+  expect(await change({ url: addressOf('/two') })).toMatchObject([{ name: 'café', ...filters }])
+  expect(await change({ project: null })).toMatchObject([{ ...filters, project: null }])
+  await server.request('POST', `/api/alerts/test?target=${encodeURIComponent(typed)}`)
+  expect(received.map(({ path }) => path)).toEqual(['/two'])
+  expect((await server.request('DELETE', `/api/alerts/targets/${encodeURIComponent(typed)}`)).body).toEqual({
+    targets: [],
+  })
 })

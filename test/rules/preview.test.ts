@@ -91,7 +91,7 @@ test('it keeps to the latest turns of the project, and refuses what could not be
   const shown = await preview('tool-loop', [{ options: { enabled: false } }], { project: 'shop', turns: 1 })
   expect([shown.turnsChecked, shown.complete, turnsOf(shown.removed)]).toEqual([1, false, [traceIdOf(2)]])
   expect((await preview('tool-loop', [{ options: { minRepeats: 1 } }])).error).toMatch(/minRepeats/)
-  expect((await server.get('/api/rules/scopes?project=other')).tools).toEqual(['browse'])
+  expect((await server.get('/api/rule-scopes?project=other')).tools).toEqual(['browse'])
 })
 
 test('a scope inherits from all but its own tuning', async () => {

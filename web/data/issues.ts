@@ -16,8 +16,8 @@ export function useIssues(project: string | undefined): UseQueryResult<IssueList
 /** Its statistics read many turns, so it is polled less often than a list. */
 export function useIssue(id: string): UseQueryResult<IssueDetail> {
   return useApi(
-    'GET /api/issues/{id}',
-    { params: { id }, query: { timeZone: TIME_ZONE } },
+    'GET /api/issues/{issueId}',
+    { params: { issueId: id }, query: { timeZone: TIME_ZONE } },
     { refetchInterval: ({ state }) => (state.data ? 3 * LIVE_MS : false) },
   )
 }
@@ -26,10 +26,12 @@ export function useCoverage(project: string | undefined): UseQueryResult<Coverag
   return useApi('GET /api/coverage', { query: { project } }, { refetchInterval: SETTLED_MS })
 }
 
-export function useSetIssueState(id: string): Action<BodyOf<'PUT /api/issues/{id}/state'>> {
-  return useChange((body) => callApi('PUT /api/issues/{id}/state', { params: { id }, body }))
+export function useSetIssueState(id: string): Action<BodyOf<'PUT /api/issues/{issueId}/state'>> {
+  return useChange((body) => callApi('PUT /api/issues/{issueId}/state', { params: { issueId: id }, body }))
 }
 
 export function useSetMark(id: string): Action<Mark | null> {
-  return useChange((mark) => callApi('PUT /api/findings/{id}/mark', { params: { id }, body: { mark } }))
+  return useChange((mark) =>
+    callApi('PUT /api/findings/{findingId}/mark', { params: { findingId: id }, body: { mark } }),
+  )
 }

@@ -14,8 +14,8 @@ import { callApi } from './request.ts'
 
 export type CustomRule = Omit<NonNullable<RuleInfo['custom']>, 'path' | 'problem'>
 export type Scope = Omit<RuleTuning, 'options'>
-export type Inherited = Answer<'GET /api/rules/{id}/inherited'>
-export type Preview = Answer<'POST /api/rules/{id}/preview'>
+export type Inherited = Answer<'GET /api/rules/{ruleId}/inherited'>
+export type Preview = Answer<'POST /api/rules/{ruleId}/preview'>
 export type AlertTarget = AlertStatus['targets'][number]
 export type TargetChange = BodyOf<'PUT /api/alerts/targets/{name}'>
 
@@ -36,7 +36,7 @@ function getRules(project: string | undefined): Promise<RuleList> {
 }
 
 function putTunings(ruleId: string, tunings: RuleTuning[]): Promise<unknown> {
-  return callApi('PUT /api/rules/{id}/tunings', { params: { id: ruleId }, body: { tunings } })
+  return callApi('PUT /api/rules/{ruleId}/tunings', { params: { ruleId }, body: { tunings } })
 }
 
 export function useSaveTunings(ruleId: string): Action<RuleTuning[]> {
@@ -45,27 +45,27 @@ export function useSaveTunings(ruleId: string): Action<RuleTuning[]> {
     mutationFn: (tunings) => putTunings(ruleId, tunings),
     // The preview is of no use any more, and slow to make again.
     onSuccess: () =>
-      client.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== 'POST /api/rules/{id}/preview' }),
+      client.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== 'POST /api/rules/{ruleId}/preview' }),
   })
 }
 
-export function useScopeNames(project: string | undefined): UseQueryResult<Answer<'GET /api/rules/scopes'>> {
-  return useApi('GET /api/rules/scopes', { query: { project } }, { refetchOnWindowFocus: false })
+export function useScopeNames(project: string | undefined): UseQueryResult<Answer<'GET /api/rule-scopes'>> {
+  return useApi('GET /api/rule-scopes', { query: { project } }, { refetchOnWindowFocus: false })
 }
 
-export function useInherited(id: string, scope: Scope): UseQueryResult<Inherited> {
+export function useInherited(id: string, { project, agent, tool }: Scope): UseQueryResult<Inherited> {
   return useApi(
-    'GET /api/rules/{id}/inherited',
-    { params: { id }, query: scope },
+    'GET /api/rules/{ruleId}/inherited',
+    { params: { ruleId: id }, query: { project, agent, tool } },
     { placeholderData: keepPreviousData },
   )
 }
 
 /** A newer draft cancels the request for an older one. */
-export function usePreview(id: string, body: BodyOf<'POST /api/rules/{id}/preview'>): UseQueryResult<Preview> {
+export function usePreview(id: string, body: BodyOf<'POST /api/rules/{ruleId}/preview'>): UseQueryResult<Preview> {
   return useApi(
-    'POST /api/rules/{id}/preview',
-    { params: { id }, body },
+    'POST /api/rules/{ruleId}/preview',
+    { params: { ruleId: id }, body },
     { placeholderData: keepPreviousData, refetchOnWindowFocus: false, retry: false, gcTime: 0 },
   )
 }
@@ -90,14 +90,14 @@ export function useSwitchRule({ id, tunings }: RuleInfo, project: string | undef
 }
 
 export function useSaveRule(): Action<CustomRule> {
-  return useChange(({ id, ...rule }) => callApi('PUT /api/rules/{id}', { params: { id }, body: rule }))
+  return useChange(({ id, ...rule }) => callApi('PUT /api/rules/{ruleId}', { params: { ruleId: id }, body: rule }))
 }
 
 /** The rule's page is left first, or it would say for a moment that there is no such rule. */
 export function useDeleteRule(ruleId: string, leave: () => Promise<void>): Action<void> {
   const client = useQueryClient()
   return useMutation({
-    mutationFn: () => callApi('DELETE /api/rules/{id}', { params: { id: ruleId } }),
+    mutationFn: () => callApi('DELETE /api/rules/{ruleId}', { params: { ruleId } }),
     onSuccess: () => leave().then(() => client.invalidateQueries()),
   })
 }

@@ -1,13 +1,12 @@
-import { type ReactNode, useEffect, useState } from 'react'
+import type { ReactNode } from 'react'
 import type { RuleTuning } from '../../api/types.ts'
 import { RequestFailure } from '../data/request.ts'
 import { usePreview } from '../data/rules.ts'
 import { Section } from '../ui/Section.tsx'
 import { ErrorState, LoadingState, Problem } from '../ui/states.tsx'
+import { useSettled } from '../ui/typing.ts'
 import { PreviewResult } from './PreviewResult.tsx'
 import { withoutPaths } from './tuning.ts'
-
-const TYPING_MS = 300
 
 export interface Change {
   tunings: RuleTuning[]
@@ -24,11 +23,7 @@ interface PreviewProps {
 
 export function Preview({ ruleId, change, rescanning }: PreviewProps): ReactNode {
   const wanted = JSON.stringify(change)
-  const [asked, setAsked] = useState(wanted)
-  useEffect(() => {
-    const timer = setTimeout(() => setAsked(wanted), TYPING_MS)
-    return () => clearTimeout(timer)
-  }, [wanted])
+  const asked = useSettled(wanted)
   const settled: Change | null = JSON.parse(asked)
 
   const content = (): ReactNode => {

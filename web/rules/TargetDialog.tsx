@@ -42,7 +42,7 @@ export function TargetDialog({ target, taken, onClose }: TargetDialogProps): Rea
       type,
       url: url || undefined,
       secret: form.get('secret') || undefined,
-      project: project.trim() || undefined,
+      project: project.trim() || null,
       minSeverity: form.get('minSeverity'),
       events: form.getAll('events'),
     }

@@ -49,5 +49,5 @@ export function FilterName({ filter }: { filter: Filter }): ReactNode {
 
 function IssueTitle({ id }: { id: string }): ReactNode {
   const { data } = useFilterValues({ key: 'issue', containing: id, limit: 1 })
-  return data?.find(({ value }) => value === id)?.label ?? id
+  return data?.values.find(({ value }) => value === id)?.label ?? id
 }

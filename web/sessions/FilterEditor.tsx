@@ -5,9 +5,9 @@ import { Field } from '../ui/Field.tsx'
 import { formatCount } from '../ui/format.ts'
 import { Menu } from '../ui/Menu.tsx'
 import { Problem } from '../ui/states.tsx'
+import { useSettled } from '../ui/typing.ts'
 import { type RangeFilter, type ValueFilter, writeBound } from './filters.ts'
 import { filterOf, type SessionsSearch, useChangeSearch, useSessionsSearch } from './search.ts'
-import { useSettled } from './useSettled.ts'
 
 const OFFERED = 50
 
@@ -34,7 +34,7 @@ function ValueMenu({ filter, onChange }: EditorProps<ValueFilter>): ReactNode {
   const { data, error, isPlaceholderData } = useFilterValues({ ...filterOf(search), key, containing, limit: OFFERED })
   // Until the answer for what was typed is here, Enter must not take a value that does not fit it.
   const isCurrent = containing === typed && !isPlaceholderData
-  const values = (data ?? []).filter(
+  const values = (data?.values ?? []).filter(
     ({ label }) => isCurrent || label.toLowerCase().includes(typed.trim().toLowerCase()),
   )
   const items = values.map(({ value, label, sessions }) => ({
@@ -47,7 +47,7 @@ function ValueMenu({ filter, onChange }: EditorProps<ValueFilter>): ReactNode {
 
   function note(): string | undefined {
     if (error) return error.message
-    if (values.length === OFFERED) return `The ${OFFERED} most common. Type to find another.`
+    if (data?.truncated && isCurrent) return `The ${OFFERED} most common. Type to find another.`
     if (values.length > 0) return undefined
     return data && isCurrent ? `No ${typed.trim() ? 'such ' : ''}${key} in these sessions.` : 'Looking…'
   }

@@ -1,7 +1,7 @@
 import { useNavigate, useSearch } from '@tanstack/react-router'
 import type { SessionFilter } from '../data/sessions.ts'
 import { flagOf, oneOf, type RawSearch, type Search, textOf } from '../search.ts'
-import { readStretch, readTimeRange, resolveTimeRange, type TimeRangeKeys } from '../ui/time-range.ts'
+import { readTimeRange, spellForApi, type TimeRangeKeys } from '../ui/time-range.ts'
 
 export const SORTS = ['flagged', 'newest', 'oldest', 'slowest', 'costliest', 'longest'] as const
 export type Sort = (typeof SORTS)[number]
@@ -59,11 +59,23 @@ export function useChangeSearch(): (changes: SessionsSearch, options?: { replace
     navigate({ search: (old: SessionsSearch) => ({ ...old, cursor: undefined, ...changes }), ...options })
 }
 
-/** The URL may spell times loosely, and in local time. What makes no sense is left for the API to refuse. */
-export function filterOf({ sort: _sort, cursor: _cursor, ...filter }: SessionsSearch): SessionFilter {
-  const isoOf = (key: 'from' | 'to'): string | undefined => {
-    const ms = resolveTimeRange({ [key]: filter[key] }, 0)[key]
-    return ms === undefined ? filter[key] : new Date(ms).toISOString()
+/** The router also passes on keys that it does not know, which the API would refuse. */
+export function filterOf(search: SessionsSearch): SessionFilter {
+  const { project, flagged, rule, issue, tool, model, failed, user, q, withOtherTraces } = search
+  const { minDurationMs, maxDurationMs, minCostUsd, maxCostUsd } = search
+  const bounds = { minDurationMs, maxDurationMs, minCostUsd, maxCostUsd }
+  return {
+    project,
+    flagged,
+    rule,
+    issue,
+    tool,
+    model,
+    failed,
+    user,
+    q,
+    withOtherTraces,
+    ...bounds,
+    ...spellForApi(search),
   }
-  return { ...filter, from: isoOf('from'), to: isoOf('to'), last: readStretch(filter.last ?? '')?.last ?? filter.last }
 }

@@ -57,6 +57,16 @@ export function resolveTimeRange(keys: TimeRangeKeys, now: number): ResolvedRang
   return { from, to }
 }
 
+/** The URL may spell times loosely, and in local time. What makes no sense is left for the API to refuse. */
+export function spellForApi(keys: TimeRangeKeys): TimeRangeKeys {
+  const isoOf = (text: string | undefined): string | undefined => {
+    const ms = readTime(text ?? '')
+    return Number.isNaN(ms) ? text : new Date(ms).toISOString()
+  }
+  if (keys.from || keys.to) return { from: isoOf(keys.from), to: isoOf(keys.to) }
+  return { last: readStretch(keys.last ?? '')?.last ?? keys.last }
+}
+
 function readTime(text: string): number {
   // The plus of an offset turns into a space in a URL written by hand.
   const iso = text.trim().replace(/(T[\d:.]+) (\d\d:\d\d)$/, '$1+$2')
