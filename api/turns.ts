@@ -1,6 +1,7 @@
 import { contentOf } from '../collector/assembly/content.ts'
 import { asForest } from '../collector/assembly/parents.ts'
 import { criticalPath } from '../rules/critical-path.ts'
+import { MAX_MATCHES } from '../store/reads.ts'
 import { type Span, timingOf } from '../store/span.ts'
 import { searchPatterns } from '../store/text-search.ts'
 import type { TURN_ENDPOINTS } from './contract/turns.ts'
@@ -8,7 +9,7 @@ import type { Handlers } from './endpoint.ts'
 import { found } from './errors.ts'
 import type { Services } from './services.ts'
 
-export function turnHandlers({ telemetry: { reads } }: Services): Handlers<typeof TURN_ENDPOINTS> {
+export function turnHandlers({ telemetry: { reads, sessions } }: Services): Handlers<typeof TURN_ENDPOINTS> {
   const findSpan = async ({ traceId, spanId }: Pick<Span, 'traceId' | 'spanId'>): Promise<Span> =>
     found(await reads.span(traceId.toLowerCase(), spanId.toLowerCase()), 'span')
   return {
@@ -19,9 +20,13 @@ export function turnHandlers({ telemetry: { reads } }: Services): Handlers<typeo
     },
     'GET /api/turns/{traceId}/tool-calls/{callId}': async ({ params: { traceId, callId } }) =>
       found(await reads.toolCall(traceId.toLowerCase(), callId.toLowerCase()), 'tool call'),
-    async 'GET /api/matches'({ query }) {
-      const patterns = searchPatterns(query.q)
-      return { patterns, matches: await reads.matches(query.turns, patterns) }
+    async 'GET /api/matches'({ query: { project, session = '', turn, q, inSpans } }) {
+      const turnIds = turn
+        ? [turn]
+        : found(await sessions.get(session, project), 'session').turns.map(({ turnId }) => turnId)
+      const patterns = searchPatterns(q)
+      const matches = await reads.matches({ turnIds, patterns, inSpans })
+      return { patterns, matches: matches.slice(0, MAX_MATCHES), truncated: matches.length > MAX_MATCHES }
     },
     async 'GET /api/traces/{traceId}/spans/{spanId}'({ params }) {
       const { startNs, endNs, ...span } = await findSpan(params)

@@ -6,8 +6,8 @@ export interface Reads {
   projects(): Promise<ProjectSummary[]>
   turn(traceId: string): Promise<TurnDetail | null>
   toolCall(traceId: string, callId: string): Promise<StoredToolCall | null>
-  /** The messages and tool calls of these turns whose whole text matches any of the patterns. */
-  matches(turnIds: string[], patterns: string[]): Promise<{ turnId: string; position: number }[]>
+  /** The messages and calls that match the most of the patterns: up to one more than `MAX_MATCHES`. */
+  matches(query: MatchQuery): Promise<Match[]>
   span(traceId: string, spanId: string): Promise<Span | null>
   /** The spans of each of these turns, whole, in no order. */
   spansOfTurns(turnIds: string[]): Promise<[Span, ...Span[]][]>
@@ -37,3 +37,20 @@ export type StoredToolCall = Omit<ToolCall, 'scope' | 'episode'>
 
 /** In characters. A turn's messages share a budget, so each is cut shorter where there are very many. */
 export const PREVIEW = { call: 200, message: 4000, allMessages: 1_000_000 }
+
+export interface MatchQuery {
+  turnIds: string[]
+  patterns: string[]
+  /** Also look at the spans' names and status messages. */
+  inSpans: boolean
+}
+
+/** A message has a position, a model call an id, a tool call both, and a mere span neither. */
+export interface Match {
+  turnId: string
+  spanId: string
+  callId: string | null
+  position: number | null
+}
+
+export const MAX_MATCHES = 5000

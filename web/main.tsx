@@ -1,14 +1,23 @@
 import '@fontsource-variable/inter/wght.css'
 import './styles/tokens.css'
 import './styles/base.css'
-import { QueryClient, QueryClientProvider } from '@tanstack/react-query'
+import { QueryCache, QueryClient, QueryClientProvider } from '@tanstack/react-query'
 import { RouterProvider } from '@tanstack/react-router'
 import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
-import { isWorthRetrying } from './data/request.ts'
+import { isWorthRetrying, RequestFailure } from './data/request.ts'
 import { router } from './router.ts'
 
-const queryClient = new QueryClient({
+const queryClient: QueryClient = new QueryClient({
+  // Some query is always polled. Once it gets through, so will those that found no server.
+  queryCache: new QueryCache({
+    onSuccess: () =>
+      void queryClient.refetchQueries({
+        type: 'active',
+        fetchStatus: 'idle',
+        predicate: ({ state }) => state.error instanceof RequestFailure && state.error.status === null,
+      }),
+  }),
   defaultOptions: {
     mutations: { networkMode: 'always' },
     queries: {

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Endpoints } from '../endpoint.ts'
-import { findingFields, json, searchText, time, timed } from './common.ts'
+import { findingFields, inProject, json, searchText, time, timed } from './common.ts'
 
 const usage = {
   inputTokens: z.number().nullable().describe('Cached ones included'),
@@ -105,23 +105,29 @@ export const TURN_ENDPOINTS = {
   },
   'GET /api/turns/{traceId}/tool-calls/{callId}': { summary: 'One tool call, whole', answer: toolCall },
   'GET /api/matches': {
-    summary: 'The messages and tool calls of some turns that hold any of the words',
-    query: z.object({
-      turns: z
-        .string()
-        .toLowerCase()
-        .transform((ids) => ids.split(','))
-        .pipe(z.array(z.string()).max(100))
-        .describe('Their ids, with commas between'),
-      q: searchText.min(1),
-    }),
+    summary: 'The messages and calls of a session or a turn that hold the words, or else the most of them',
+    query: z
+      .object({
+        ...inProject,
+        session: z.string().optional(),
+        turn: z.string().toLowerCase().optional(),
+        q: searchText.min(1),
+        inSpans: z.stringbool().default(false).describe("Also look at the spans' names and status messages"),
+      })
+      .refine(({ session, turn }) => (session === undefined) !== (turn === undefined), 'give either session or turn'),
     answer: z.object({
-      patterns: z
-        .array(z.string())
-        .describe('Opaque, and only for highlighting: regular expressions to match without regard to case'),
-      matches: z.array(z.object({ turnId: z.string(), position: z.int() })),
+      patterns: z.array(z.string()).describe('Opaque regular expressions, only for highlighting the words'),
+      matches: z.array(
+        z.object({
+          turnId: z.string(),
+          spanId: z.string(),
+          callId: z.string().nullable(),
+          position: z.int().nullable(),
+        }),
+      ),
+      truncated: z.boolean(),
     }),
-    hint: 'Try /api/matches?turns=ID,ID&q=refund',
+    hint: 'Try /api/matches?session=ID&q=refund',
   },
   'GET /api/traces/{traceId}/spans/{spanId}/content': {
     summary: 'What went into a span and what came out, whichever dialect it is written in',

@@ -1,6 +1,6 @@
 import { excerpt } from '../../store/format.ts'
 import { isTransient } from '../error-shape.ts'
-import { describeCall, evidenceOf, repetitionIn } from '../loops/repetition.ts'
+import { describeCall, evidenceOf, repetitionIn, sameResult } from '../loops/repetition.ts'
 import { defineRule, type Rule } from '../rule.ts'
 
 export const repeatedCall: Rule = defineRule({
@@ -22,7 +22,7 @@ export const repeatedCall: Rule = defineRule({
         tool: call.tool,
         groupBy: [call.tool],
         title: `${excerpt(call.tool)} is called again though nothing has changed`,
-        message: `${describeCall(call)} was called ${moves.length} times and ${call.failed ? 'failed each time' : 'got the same result'}`,
+        message: `${describeCall(call)} was called ${moves.length} times and ${call.failed ? 'failed each time' : `got ${sameResult(moves)}`}`,
         ...evidenceOf(turn, { moves, members: [moves] }),
       }
     }

@@ -2,7 +2,7 @@ import { excerpt, formatList } from '../../store/format.ts'
 import type { Turn } from '../../store/turn.ts'
 import { isPaging, type Loop, mostRepeated } from '../loops/detect.ts'
 import { findEchoes } from '../loops/output.ts'
-import { describeCall, evidenceOf, repetitionIn, TOOL_LOOP } from '../loops/repetition.ts'
+import { describeCall, evidenceOf, repetitionIn, sameResult, TOOL_LOOP } from '../loops/repetition.ts'
 import { type Detection, defineRule, type Rule } from '../rule.ts'
 import { wasteOfModelCall } from '../waste.ts'
 
@@ -62,7 +62,7 @@ function describeRepeats({ moves }: Loop): string {
   const outcome =
     call.result === null
       ? '; its results were not recorded'
-      : ` and got the same result: ${excerpt(call.result, 70) || 'nothing'}`
+      : ` and got ${sameResult(moves)}: ${excerpt(call.result, 70) || 'nothing'}`
   return `${describeCall(call)} was called ${moves.length} times with ${args}${outcome}`
 }
 

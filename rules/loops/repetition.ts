@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { excerpt } from '../../store/format.ts'
+import { canonicalText } from '../../store/json.ts'
 import type { ToolCall, Turn } from '../../store/turn.ts'
 import type { Detection, RuleContext } from '../rule.ts'
 import { wasteOfToolCalls } from '../waste.ts'
@@ -49,6 +50,12 @@ export function evidenceOf(turn: Turn, { moves, members }: Pick<Loop, 'moves' | 
       members.flatMap((member) => member.slice(1).map((move) => move.call)),
     ),
   }
+}
+
+/** Results are compared without their ids and times, and a finding must not claim more than that. */
+export function sameResult(moves: { call: ToolCall }[]): string {
+  const isExact = new Set(moves.map(({ call }) => call.result && canonicalText(call.result))).size === 1
+  return isExact ? 'the same result' : 'the same result but for ids and times'
 }
 
 /** Long arguments keep both their ends, since calls of one tool tend to begin alike. */

@@ -4,6 +4,7 @@ import type { Span } from '../span.ts'
 import type { TurnSummary } from '../turn.ts'
 import type { Connect } from './database.ts'
 import { TURN_SUMMARY } from './fragments.ts'
+import { readMatches } from './matches.ts'
 import { select, selectOne } from './rows.ts'
 import { fromSpanRow, type SpanRow } from './span-rows.ts'
 import { loadTraces } from './traces.ts'
@@ -20,8 +21,7 @@ export function createReads(read: Connect): Reads {
       ),
     turn: (traceId) => read((connection) => readTurn(connection, traceId)),
     toolCall: (traceId, callId) => read((connection) => readToolCall(connection, traceId, callId)),
-    matches: (turnIds, patterns) =>
-      read((connection) => select(connection, MATCHES, { turnIds, pattern: patterns.join('|') })),
+    matches: (query) => read((connection) => readMatches(connection, query)),
     span: (traceId, spanId) => read((connection) => readSpan(connection, traceId, spanId)),
     spansOfTurns: (turnIds) => read((connection) => readSpansOfTurns(connection, turnIds)),
     findings: () =>
@@ -45,15 +45,6 @@ const MESSAGES = `${OWN_COLUMNS} REPLACE (${preview('text', MESSAGE_LENGTH)}), l
 const TOOL_CALLS = `${OWN_COLUMNS} REPLACE (${preview('arguments', PREVIEW.call)}, ${preview('result', PREVIEW.call)}),
   left(md5(arguments), 12) AS arguments_digest, left(md5(result), 12) AS result_digest`
 const TURN = `${TURN_SUMMARY}, ${preview('input', PREVIEW.message)}, ${preview('output', PREVIEW.message)}`
-
-const OF_TURNS = `turn_id IN (SELECT unnest($turnIds))
-  AND revision IN (SELECT revision FROM internal.traces WHERE turn_id IN (SELECT unnest($turnIds)))`
-const MATCHES = `
-  SELECT DISTINCT turn_id, position FROM (
-    SELECT turn_id, position, text FROM internal.messages WHERE ${OF_TURNS}
-    UNION ALL
-    SELECT turn_id, position, unnest([tool, arguments, result, error]) FROM internal.tool_calls WHERE ${OF_TURNS})
-  WHERE regexp_matches(nfc_normalize(text), $pattern, 'i') ORDER BY ALL`
 
 type TraceRow = { turnId: string; revision: number; firstSeq: number; lastSeq: number }
 
@@ -89,7 +80,7 @@ async function readTurn(connection: DuckDBConnection, traceId: string): Promise<
     spans: await select(
       connection,
       `SELECT trace_id, span_id, parent_span_id, name, kind, status, start_time, duration_ms FROM internal.spans
-       WHERE seq BETWEEN $firstSeq AND $lastSeq AND trace_id = $traceId ORDER BY start_ns, end_ns DESC, span_id`,
+       WHERE seq BETWEEN $firstSeq AND $lastSeq AND trace_id = $traceId ORDER BY start_ns, end_ns, span_id`,
       { firstSeq, lastSeq, traceId },
     ),
   }

@@ -82,6 +82,29 @@ test("the critical path shares out a turn's whole time", async () => {
   ])
 })
 
+test("matches cover a model's errors, and spans only on request", async () => {
+  await server.send(
+    request(agentTurn([say('', { modelError: 'overloaded 529' }), say('Hi.')], { trace: 8 }), {
+      'service.name': 'busy',
+    }),
+  )
+  const find = async (query) => (await server.get(`/api/matches?turn=${traceIdOf(8)}&${query}`)).matches
+  expect(await find('q=Overloaded')).toMatchObject([{ callId: spanIdOf(2), position: null }])
+  expect([await find('q=invoke_agent'), await find('q=invoke_agent&inSpans=true')]).toMatchObject([
+    [],
+    [{ spanId: spanIdOf(1) }],
+  ])
+  expect(await ids('q=overloaded')).toEqual([traceIdOf(8)])
+})
+
+test('a finding does not call results the same when their ids differ', async () => {
+  const steps = ['7', '8'].map((end) => call('status', {}, { state: 'ok', request_id: `1234567890123456789${end}` }))
+  await server.send(request(agentTurn([...steps, say('Fine.')], { trace: 9 }), { 'service.name': 'ids' }))
+  expect((await server.get(`/api/turns/${traceIdOf(9)}`)).findings).toMatchObject([
+    { message: 'status({}) was called 2 times and got the same result but for ids and times' },
+  ])
+})
+
 test('a trace of no known dialect can be read like any other', async () => {
   expect((await server.get(`/api/turns/${traceIdOf(5)}`)).spans).toMatchObject([{ name: 'GET /health', kind: 'other' }])
   expect((await server.get(`/api/traces/${traceIdOf(5)}/spans/${spanIdOf(1)}`)).attributes).toEqual({

@@ -110,7 +110,7 @@ test('escaped text is decoded, and only once', async () => {
   await sendCase('escaped-non-ascii')
   const page = await app.open('/sessions?project=case-escaped-non-ascii')
   await page.getByRole('link', { name: '天气 café 🌲' }).click()
-  await eventually(() => page.locator('.words > p').allInnerTexts()).toEqual(['天气 café 🌲', 'type \\u00e9 x'])
+  await eventually(() => page.locator('.words p').allInnerTexts()).toEqual(['天气 café 🌲', 'type \\u00e9 x'])
 })
 
 test('arguments keep their long numbers in the tree', async () => {

@@ -36,6 +36,11 @@ test('a session of 300 turns fetches a page of them, and jumps to the flagged on
   await heading.waitFor()
   await page.getByRole('button', { name: '260 earlier turns' }).click()
   await page.getByText('Answer 260').waitFor()
+
+  await page.getByRole('textbox', { name: 'Find in this trace' }).fill('answer 175')
+  await page.getByText('1 found').waitFor()
+  await page.keyboard.press('Enter')
+  await eventually(() => selectedText(page)).toContain('Answer 175')
 })
 
 test('of a chain of 10,000 spans only those in view are rendered, with the selected one among them', async () => {

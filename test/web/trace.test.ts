@@ -40,7 +40,7 @@ beforeAll(async () => {
 
 test('a session reads as one conversation, with a loop folded and only the offending calls marked', async () => {
   const page = await app.open('/sessions/troubled', TALL)
-  await eventually(() => page.locator('.words > p').allInnerTexts()).toEqual([
+  await eventually(() => page.locator('.words p').allInnerTexts()).toEqual([
     'You serve a shop.',
     'Where is my order?',
     'On its way.',
@@ -122,7 +122,7 @@ test('arrows walk the tree, and a sub-agent is nested in both views', async () =
   const depths = () =>
     page.locator('.entry').evaluateAll((rows) => rows.map((row) => row.style.getPropertyValue('--depth')))
   await eventually(depths).toEqual(['0', '0', '1', '1', '1', '0'])
-  expect(await page.locator('.speaker').allInnerTexts()).toEqual(['User', 'Task', 'researcher', 'Agent'])
+  expect(await page.locator('.speaker').allInnerTexts()).toEqual(['User', 'Task', 'researcher', 'helper'])
 
   await pressIn(page, 't')
   const items = spanTree(page).getByRole('treeitem')
@@ -231,6 +231,9 @@ test('find looks past what the rows show, also in escaped text', async () => {
   await page.keyboard.press('Enter')
   await eventually(() => selectedText(page)).toContain('second')
   await eventually(() => details(page).locator('mark').allInnerTexts()).toEqual(['東京'])
+  await eventually(async () => (await details(page).locator('mark').boundingBox()).y).toBeLessThan(
+    page.viewportSize().height,
+  )
 })
 
 test('an open session shows a loop as it grows, and a new turn leaves the selection alone', async () => {
@@ -256,6 +259,38 @@ test('an open session shows a loop as it grows, and a new turn leaves the select
   expect(await selectedText(page)).toContain('×8')
 })
 
+test('sub-agents that run side by side each keep their steps, and a loop among them stays one row', async () => {
+  const reading = call('reader', {}, 'read', {
+    inside: [...times(3, (index) => call('read', { index }, `page ${index}`)), say('Read.')],
+  })
+  const booking = call('booker', {}, 'booked', { inside: [...times(7, () => search), say('Booked.')] })
+  const page = await openTurn([together(reading, booking), say('**Both** done: ![chart](http://127.0.0.1:9/x.png)')])
+  await eventually(() => page.locator('.call-name, .loop-summary strong').allInnerTexts()).toEqual([
+    'reader',
+    'read',
+    'read',
+    'read',
+    'booker',
+    'search_products ×7',
+  ])
+  expect(await page.locator('.markdown strong').innerText()).toBe('Both')
+  expect(await page.locator('main img').count()).toBe(0)
+
+  await page.getByRole('button', { name: /×7/ }).click()
+  await page.reload()
+  await eventually(() => page.locator(MARKED).count()).toBe(7)
+})
+
+test('details that could not be fetched come by themselves once the server answers again', async () => {
+  const page = await app.open(`/turns/${traceIdOf(1)}`)
+  await page.route('**/tool-calls/*', (route) => route.abort())
+  await page.locator('[data-tool]').click()
+  await details(page).getByRole('alert').waitFor()
+  await page.unroute('**/tool-calls/*')
+  await details(page).getByText('shipped').waitFor()
+  expect(new Set(app.problems.splice(0))).toEqual(new Set(['Failed to load resource: net::ERR_FAILED']))
+})
+
 test('a link to what is no longer there says so', async () => {
   const page = await app.open(`/turns/${traceIdOf(1)}?finding=0123456789abcdef&zoom=x&tab=y`)
   await page.getByText('The finding that this link names is not here').waitFor()
@@ -268,6 +303,8 @@ test('the proof of a finding fits a phone', async () => {
   })
   await details(page).getByText('query: boots').waitFor()
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360)
+  const [row, sheet] = [await page.locator('[data-selected]').boundingBox(), await details(page).boundingBox()]
+  expect(row.y).toBeLessThan(sheet.y - 20)
   await details(page).getByRole('button', { name: 'Close' }).click()
   await page.getByRole('button', { name: /×43/ }).waitFor()
 })

@@ -1,5 +1,5 @@
 import { keepPreviousData, type UseQueryResult, useQueries, useQuery } from '@tanstack/react-query'
-import type { Answer, SessionDetail, SpanDetail, TurnDetail } from '../../api/types.ts'
+import type { Answer, QueryOf, SessionDetail, SpanDetail, TurnDetail } from '../../api/types.ts'
 import { apiQuery, LIVE_MS, SETTLED_MS, useApi } from './hooks.ts'
 import type { SessionTurn, SpanContent, SpanOutline, Turn } from './types.ts'
 
@@ -64,13 +64,16 @@ export function useToolCall(
   return useApi('GET /api/turns/{traceId}/tool-calls/{callId}', { params: { traceId, callId } }, PAYLOAD)
 }
 
-export function useMatches(turns: Turn[], q: string): UseQueryResult<Answer<'GET /api/matches'>> {
-  const isAsked = q.trim() !== ''
-  const query = apiQuery('GET /api/matches', { query: { turns: turns.map(({ turnId }) => turnId).join(), q } })
+export function useMatches(
+  asked: QueryOf<'GET /api/matches'>,
+  spanCount: number,
+): UseQueryResult<Answer<'GET /api/matches'>> {
+  const isAsked = asked.q.trim() !== ''
+  const query = apiQuery('GET /api/matches', { query: asked })
   return useQuery({
     ...query,
     // New spans bring new matches, and can move the old ones.
-    queryKey: [...query.queryKey, turns.map(({ spanCount }) => spanCount)],
+    queryKey: [...query.queryKey, spanCount],
     enabled: isAsked,
     placeholderData: isAsked ? keepPreviousData : undefined,
     staleTime: SETTLED_MS,

@@ -10,5 +10,15 @@ export function FirstRun(): ReactNode {
   useEffect(() => {
     if (hasTurns) client.invalidateQueries()
   }, [hasTurns, client])
-  return <Setup />
+  return (
+    <>
+      <header className="welcome">
+        <h2>Find where your agents fail quietly</h2>
+        <p className="muted">
+          Send their traces here, and Tracehound flags the loops, slow turns and hidden failures in them.
+        </p>
+      </header>
+      <Setup />
+    </>
+  )
 }

@@ -23,7 +23,7 @@ const REACH_PX = 8
 
 export function Timeline({ story, range, isZoomed, title }: TimelineProps): ReactNode {
   const { turn } = story.detail
-  const lanes = useMemo(() => lanesOf(story.detail), [story])
+  const lanes = useMemo(() => (story.detail.turn.durationMs ? lanesOf(story.detail) : []), [story])
   const select = useSelect()
   const change = useChangeSearch()
   const selected = useSelectedTime(story)
@@ -72,11 +72,12 @@ export function Timeline({ story, range, isZoomed, title }: TimelineProps): Reac
           )}
         </span>
         <span className="ticks" aria-hidden="true">
-          {ticksOf(range, turn.startTime).map(({ label, at }) => (
-            <span key={at} style={{ left: `${at * 100}%` }}>
-              {label}
-            </span>
-          ))}
+          {lanes.length > 0 &&
+            ticksOf(range, turn.startTime).map(({ label, at }) => (
+              <span key={at} style={{ left: `${at * 100}%` }}>
+                {label}
+              </span>
+            ))}
         </span>
         <span
           className="path-key"
@@ -85,7 +86,7 @@ export function Timeline({ story, range, isZoomed, title }: TimelineProps): Reac
           Critical path
         </span>
       </div>
-      {lanes.length === 0 && <p className="muted">The spans of this turn have no times.</p>}
+      {lanes.length === 0 && <p className="muted">No durations were recorded for this turn.</p>}
       <ol aria-label="Where the time went">
         {lanes.map((lane) => (
           <li key={`${lane.kind} ${lane.label}`} className="lane" data-kind={lane.kind}>

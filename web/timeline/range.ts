@@ -21,35 +21,16 @@ export function endOf({ startTime, durationMs }: Timed): number {
   return startTime + (durationMs ?? 0)
 }
 
-export const WIDTH = 1000
-const LEAST_WIDTH = 2
-
-/** An SVG path of bars, `WIDTH` wide and 1 high. Bars that would touch are drawn as one. `parts` are in order of time. */
-export function barsOf(parts: Timed[], range: Range): string {
-  const xOf = (time: number): number => ((time - range.startTime) / range.durationMs) * WIDTH
-  const bars: [number, number][] = []
-  for (const part of parts) {
-    const [from, to] = [xOf(part.startTime), xOf(endOf(part))]
-    if (part.startTime <= 0 || to < 0 || from > WIDTH + 0.01) continue
-    const left = Math.min(Math.max(0, from), WIDTH - LEAST_WIDTH)
-    const right = Math.min(WIDTH, Math.max(to, left + LEAST_WIDTH))
-    const last = bars.at(-1)
-    if (last && left <= last[1]) last[1] = Math.max(last[1], right)
-    else bars.push([left, right])
-  }
-  return bars.map(([left, right]) => `M${left.toFixed(1)} 0H${right.toFixed(1)}V1H${left.toFixed(1)}z`).join('')
-}
-
 /** Round offsets from `origin` that lie in the range, each with its place from 0 to 1. */
 export function ticksOf(range: Range, origin: number): { label: string; at: number }[] {
   const [unit, name] =
-    range.durationMs >= 600_000 ? [60_000, 'min'] : range.durationMs >= 2000 ? [1000, 's'] : [1, 'ms']
+    range.durationMs >= 600_000 ? [60_000, 'min'] : endOf(range) - origin >= 2000 ? [1000, 's'] : [1, 'ms']
   const [from, length] = [(range.startTime - origin) / unit, range.durationMs / unit]
   const power = 10 ** Math.floor(Math.log10(length / 5))
   const step = power * ([1, 2, 5].find((factor) => factor * power * 5 >= length) ?? 10)
   return Array.from({ length: 6 }, (_, index) => (Math.ceil(from / step) + index) * step)
     .map((value) => ({
-      label: `${Number(value.toFixed(3)).toLocaleString('en-US')} ${name}`,
+      label: `${value.toLocaleString('en-US', { maximumFractionDigits: 6 })} ${name}`,
       at: (value - from) / length,
     }))
     .filter(({ at }) => at < 0.94)

@@ -9,7 +9,7 @@ import { useChangeSearch, useTraceSearch } from './search.ts'
 const PAUSE_MS = 200
 
 /** Enter goes to the next match, and with Shift to the one before. */
-export function FindBox({ found: { sought, targets, error } }: { found: Found }): ReactNode {
+export function FindBox({ found: { sought, targets, truncated, error } }: { found: Found }): ReactNode {
   const { q = '' } = useTraceSearch()
   const { selection } = useTrace()
   const change = useChangeSearch()
@@ -32,7 +32,7 @@ export function FindBox({ found: { sought, targets, error } }: { found: Found })
     const next = targets.at(at < 0 ? Math.min(0, by) : (at + by) % targets.length)
     if (next) select(next)
   }
-  const count = formatCount(targets.length)
+  const count = `${formatCount(targets.length)}${truncated ? '+' : ''}`
   return (
     <search className="find-box">
       <Search size={14} />
@@ -40,7 +40,7 @@ export function FindBox({ found: { sought, targets, error } }: { found: Found })
         ref={input}
         aria-label="Find in this trace"
         placeholder="Find"
-        maxLength={200}
+        maxLength={500}
         value={draft ?? q}
         onChange={({ target }) => setDraft(target.value)}
         onKeyDown={({ key, shiftKey, nativeEvent, currentTarget }) => {

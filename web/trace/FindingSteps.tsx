@@ -1,17 +1,12 @@
-import { ChevronDown, ChevronUp } from 'lucide-react'
+import { ChevronDown, ChevronUp, Flag } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useCommand } from '../keys/commands.ts'
 import { IconButton } from '../ui/Button.tsx'
 import { formatCount } from '../ui/format.ts'
 import { useSelect, useTrace } from './context.ts'
+import type { TurnStop } from './find.ts'
 import type { Target } from './search.ts'
 import { resolve } from './selection.ts'
-
-/** A turn of the session or page, loaded or not. */
-export interface TurnStop {
-  turnId: string
-  findings: number
-}
 
 /** Steps through the findings of all the turns, and from the last round to the first. */
 export function FindingSteps({ turns }: { turns: TurnStop[] }): ReactNode {
@@ -42,11 +37,21 @@ export function FindingSteps({ turns }: { turns: TurnStop[] }): ReactNode {
   useCommand({ label: 'Next finding', keys: 'n', enabled: stops.length > 0, run: step(1) })
   useCommand({ label: 'Previous finding', keys: 'shift+n', enabled: stops.length > 0, run: step(-1) })
 
-  if (stops.length === 0) return <span className="muted finding-steps">No findings</span>
+  if (stops.length === 0)
+    return (
+      <span className="finding-steps">
+        <span className="muted finding-words">No findings</span>
+      </span>
+    )
   const at = selection?.finding ? stops.findIndex(({ finding }) => finding === selection.finding?.findingId) : -1
   return (
     <span className="finding-steps">
-      <span aria-live="polite">
+      <span className="finding-count" aria-hidden="true">
+        <Flag size={14} />
+        {at >= 0 && `${at + 1}/`}
+        {formatCount(stops.length)}
+      </span>
+      <span className="finding-words" aria-live="polite">
         {at < 0 ? formatCount(stops.length, 'finding') : `Finding ${at + 1} of ${formatCount(stops.length)}`}
       </span>
       <IconButton icon={ChevronUp} label="Previous finding" title="Previous finding (Shift+N)" onClick={step(-1)} />

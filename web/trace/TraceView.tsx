@@ -13,8 +13,8 @@ import { useMedia } from '../ui/media.ts'
 import { Segmented } from '../ui/Segmented.tsx'
 import { TraceContext } from './context.ts'
 import { FindBox } from './FindBox.tsx'
-import { FindingSteps, type TurnStop } from './FindingSteps.tsx'
-import { useFound } from './find.ts'
+import { FindingSteps } from './FindingSteps.tsx'
+import { type TurnStop, useFound } from './find.ts'
 import { useChangeSearch, useTraceSearch } from './search.ts'
 import { resolve } from './selection.ts'
 import type { Story } from './story.ts'
@@ -63,7 +63,7 @@ export function TraceView({ stories, turns, turnBar, headingOf, footer }: TraceV
     [stories, named, span, item, finding],
   )
   const trace = useMemo(() => ({ stories, selection }), [stories, selection])
-  const found = useFound(stories, q, view === 'tree')
+  const found = useFound(stories, turns, q, view === 'tree')
 
   const [top, setTop] = useState<{ id: string; asOf: string | undefined }>()
   const follows = top?.asOf === turn && !view && !zoom
@@ -79,6 +79,8 @@ export function TraceView({ stories, turns, turnBar, headingOf, footer }: TraceV
   const isWide = useMedia('(width >= 800px)')
   const hasSide = isWide && selection !== undefined
   const layout = useDefaultLayout({ id: 'trace', panelIds: hasSide ? ['story', 'details'] : ['story'] })
+  const isStray = named !== undefined && !turns.some(({ turnId }) => turnId === named)
+  const missing = isStray ? 'turn' : !selection && ((span && 'span') || (finding && 'finding'))
   const number = turns.findIndex(({ turnId }) => turnId === current.id) + 1
   return (
     <TraceContext value={trace}>
@@ -92,10 +94,10 @@ export function TraceView({ stories, turns, turnBar, headingOf, footer }: TraceV
                 <FindBox found={found} />
                 <FindingSteps turns={turns} />
               </div>
-              {!selection && (span || finding) && (
+              {missing && (
                 <p className="notice" data-tone="medium" role="status">
-                  The {span ? 'span' : 'finding'} that this link names is not here
-                  {!span && '. A changed rule may have withdrawn it'}.
+                  The {missing} that this link names is not here.
+                  {missing === 'finding' && ' A changed rule may have withdrawn it.'}
                 </p>
               )}
               <Timeline

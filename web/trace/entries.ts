@@ -20,13 +20,16 @@ export type Step = MessageEntry | ToolEntry | ModelEntry
 export type LoopEntry = Placed & { type: 'loop'; finding: Finding; calls: [ToolCall, ...ToolCall[]]; steps: Step[] }
 export type Entry = Step | LoopEntry
 
-export type Places = Map<string, Pick<Placed, 'span' | 'depth'>>
+/** `owner` is the nearest tool call or agent above a span. */
+export type Places = Map<string, Pick<Placed, 'span' | 'depth'> & { owner: string | null }>
 
 /** What was said and done, in order. */
 export function stepsOf({ messages, toolCalls, modelCalls }: TurnDetail, places: Places, marks: Marks): Step[] {
   const spoke = new Set(messages.filter(({ role }) => role === 'assistant').map(({ spanId }) => spanId))
   const asked = new Set(toolCalls.map((call) => call.requestedBy))
-  const agents = new Map(modelCalls.map((call) => [call.spanId, call.agent]))
+  // Names are worth showing only where there are several.
+  const hasSeveral = new Set(modelCalls.map((call) => call.agent)).size > 1
+  const agents = new Map(hasSeveral ? modelCalls.map((call) => [call.spanId, call.agent]) : [])
   const waiting = modelCalls
     .flatMap((call): ModelEntry[] => {
       const [place, findings] = [places.get(call.spanId), marks.ofModelCall(call)]
@@ -56,7 +59,29 @@ export function stepsOf({ messages, toolCalls, modelCalls }: TurnDetail, places:
           },
     )
   }
-  return [...steps, ...waiting.reverse()]
+  return keepTogether([...steps, ...waiting.reverse()], places)
+}
+
+/** Sub-agents that ran side by side would be shuffled by time. Each one's steps go in one run, after its call. */
+function keepTogether(steps: Step[], places: Places): Step[] {
+  type Member = Step | string
+  const members = new Map<string | null, Member[]>([[null, []]])
+  const ownerOf = (spanId: string): string | null => places.get(spanId)?.owner ?? null
+  for (const step of steps) {
+    // A call heads its own group, and so does an agent's own question or answer.
+    const heads = step.span.kind === 'agent' || (step.type === 'tool' && step.call.source === 'span')
+    let [group, member]: [string | null, Member] = [heads ? step.span.spanId : ownerOf(step.span.spanId), step]
+    for (; group !== null && !members.has(group); [group, member] = [ownerOf(group), group])
+      members.set(group, [member])
+    members.get(group)?.push(member)
+  }
+  const ordered: Step[] = []
+  const stack = members.get(null)?.toReversed() ?? []
+  for (let next = stack.pop(); next; next = stack.pop()) {
+    if (typeof next !== 'string') ordered.push(next)
+    else for (const member of members.get(next)?.toReversed() ?? []) stack.push(member)
+  }
+  return ordered
 }
 
 /** Fewer calls are quicker to read than to open. */

@@ -6,44 +6,65 @@ import type { Target } from './search.ts'
 import { targetOf } from './selection.ts'
 import type { Story } from './story.ts'
 
+/** A turn of the session or page, loaded or not. */
+export interface TurnStop {
+  turnId: string
+  spanCount: number
+  findings: number
+}
+
 export interface Found {
   /** Any of the words, as one capturing group. Undefined until there is an answer. */
   sought: RegExp | undefined
   /** With the loops that hold a match. */
   entries: Set<Entry>
   spans: Set<SpanOutline>
-  /** In the order of the view. */
+  /** In the order of the view, and also in turns that are not loaded. */
   targets: Target[]
+  truncated: boolean
   error: Error | null
 }
 
-/** The page has only the beginnings of long texts, so the server looks. The tree also finds spans by name. */
-export function useFound(stories: Story[], q: string, inTree: boolean): Found {
-  const { data, error } = useMatches(
-    stories.map(({ detail }) => detail.turn),
-    q,
-  )
+/** The page has only some turns, and the beginnings of long texts, so the server looks. */
+export function useFound(stories: [Story, ...Story[]], turns: TurnStop[], q: string, inTree: boolean): Found {
+  const { project, sessionId, turnId } = stories[0].detail.turn
+  const where = turns.length > 1 ? { project, session: sessionId } : { turn: turnId }
+  const spanCount = turns.reduce((sum, turn) => sum + turn.spanCount, 0)
+  const { data, error } = useMatches({ ...where, q, inSpans: inTree }, spanCount)
   return useMemo(() => {
-    const found: Found = { sought: undefined, entries: new Set(), spans: new Set(), targets: [], error }
-    if (!data?.patterns.length) return found
-    const sought = new RegExp(`(${data.patterns.join('|')})`, 'iu')
-    const matches = new Set(data.matches.map(({ turnId, position }) => `${turnId} ${position}`))
-    for (const story of stories) {
-      for (const step of story.steps) {
-        if (
-          step.type === 'model' ||
-          !matches.has(`${story.id} ${(step.type === 'tool' ? step.call : step.message).position}`)
-        )
-          continue
-        found.entries.add(step).add(story.loopOf.get(step) ?? step)
-        found.spans.add(step.span)
-        if (!inTree) found.targets.push(targetOf(story, step))
-      }
-      for (const span of inTree ? story.detail.spans : []) {
-        if (sought.test(span.name.normalize('NFC'))) found.spans.add(span)
-        if (found.spans.has(span)) found.targets.push({ turn: story.id, span: span.spanId })
-      }
+    const found: Found = {
+      sought: undefined,
+      entries: new Set(),
+      spans: new Set(),
+      targets: [],
+      truncated: false,
+      error,
     }
-    return { ...found, sought }
-  }, [stories, data, error, inTree])
+    if (!data?.patterns.length) return found
+    const byTurn = Map.groupBy(data.matches, (match) => match.turnId)
+    for (const { turnId: turn } of turns) {
+      const matches = (byTurn.get(turn) ?? []).map(({ spanId, callId, position }) => ({
+        turn,
+        span: spanId,
+        item: inTree ? undefined : (callId ?? `m${position}`),
+      }))
+      const story = stories.find(({ id }) => id === turn)
+      found.targets = found.targets.concat(story ? placeIn(story, matches, found) : matches)
+    }
+    return { ...found, truncated: data.truncated, sought: new RegExp(`(${data.patterns.join('|')})`, 'iu') }
+  }, [stories, turns, data, error, inTree])
+}
+
+/** Marks the matches of a loaded turn, and gives them in the order in which they show. */
+function placeIn(story: Story, matches: Target[], found: Found): Target[] {
+  const items = new Set(matches.map(({ item }) => item))
+  const ids = new Set(matches.map(({ span, item }) => !item && span))
+  const steps = story.steps.filter(({ key }) => items.has(key))
+  const spans = story.detail.spans.filter(({ spanId }) => ids.has(spanId))
+  for (const step of steps) found.entries.add(step).add(story.loopOf.get(step) ?? step)
+  for (const span of spans) found.spans.add(span)
+  return [
+    ...steps.map((step) => targetOf(story, step)),
+    ...spans.map(({ spanId }) => ({ turn: story.id, span: spanId })),
+  ]
 }

@@ -1,7 +1,7 @@
 import type { Finding } from '../../api/types.ts'
 import type { SpanOutline, ToolCall } from '../data/types.ts'
 import { provingSpanIds } from '../findings/proof.ts'
-import type { Entry } from './entries.ts'
+import type { Entry, LoopEntry } from './entries.ts'
 import type { Target } from './search.ts'
 import type { Story } from './story.ts'
 
@@ -37,11 +37,11 @@ function resolveIn(story: Story, target: Target): Selection | undefined {
   return { story, span, entry: chosen ?? story.stepOfSpan.get(span.spanId), call, finding }
 }
 
-/** A loop is shown as one, where it is the finding's own. */
+/** Where the finding has a fold, the longest is its best proof. */
 function proofOf(story: Story, finding: Finding, spanId: string | undefined): Entry | undefined {
-  const step = story.steps.find(({ span, findings }) => span.spanId === spanId && findings.includes(finding))
-  const loop = step && story.loopOf.get(step)
-  return loop && finding.callIds.length >= loop.calls.length ? loop : step
+  const folds = story.entries.filter((entry): entry is LoopEntry => entry.type === 'loop' && entry.finding === finding)
+  const [longest] = folds.sort((a, b) => b.calls.length - a.calls.length)
+  return longest ?? story.steps.find(({ span, findings }) => span.spanId === spanId && findings.includes(finding))
 }
 
 export function targetOf(story: Story, { span, key }: Entry): Target {

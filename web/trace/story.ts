@@ -51,10 +51,11 @@ function index(detail: TurnDetail): Story {
 
 /** Parents come before their children. Nothing recurses, since a trace can be of any depth. */
 function placesOf(children: Story['children'], toolSpans: Set<string>): Places {
-  const places: Places = new Map(children.get(null)?.map((span) => [span.spanId, { span, depth: 0 }]))
-  for (const [spanId, { depth }] of places) {
+  const places: Places = new Map(children.get(null)?.map((span) => [span.spanId, { span, depth: 0, owner: null }]))
+  for (const [spanId, { span: parent, depth, owner: outer }] of places) {
+    const owner = toolSpans.has(spanId) || parent.kind === 'agent' ? spanId : outer
     const inner = depth + Number(toolSpans.has(spanId))
-    for (const span of children.get(spanId) ?? []) places.set(span.spanId, { span, depth: inner })
+    for (const span of children.get(spanId) ?? []) places.set(span.spanId, { span, depth: inner, owner })
   }
   return places
 }

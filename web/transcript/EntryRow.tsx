@@ -29,7 +29,7 @@ export function EntryRow({ entry, inLoop, isOpen, isSelected, isFound, onChoose 
       style={{ '--depth': Math.min(entry.depth + Number(inLoop), MAX_INDENT) } as CSSProperties}
     >
       {entry.type === 'message' ? (
-        <Said entry={entry} isSelected={isSelected} onChoose={onChoose} />
+        <Said entry={entry} isFound={isFound} isSelected={isSelected} onChoose={onChoose} />
       ) : (
         <button className="call-line" aria-expanded={entry.type === 'loop' ? isOpen : undefined} {...press}>
           {entry.type === 'tool' && <ToolLine entry={entry} />}

@@ -4,21 +4,30 @@ import { Highlighted } from '../payload/Highlighted.tsx'
 import type { MessageEntry } from '../trace/entries.ts'
 import { SPEAKERS } from '../trace/speakers.ts'
 import { excerpt } from '../ui/format.ts'
+import { Markdown } from '../ui/Markdown.tsx'
 
 interface SaidProps {
   entry: MessageEntry
   isSelected: boolean
+  /** A match is shown in the text as it was written. */
+  isFound: boolean
   onChoose(): void
 }
 
-export function Said({ entry: { message, depth, agent, findings }, isSelected, onChoose }: SaidProps): ReactNode {
+export function Said({
+  entry: { message, depth, agent, findings },
+  isSelected,
+  isFound,
+  onChoose,
+}: SaidProps): ReactNode {
   const [isWhole, setWhole] = useState(false)
   const { role, cut } = message
   const text = message.text.trim()
   const opening = openingOf(text)
   const { icon: Icon, name } = SPEAKERS[role]
   // What a sub-agent hears as its user is the task that its caller gave it.
-  const speaker = depth > 0 ? ({ user: 'Task', assistant: agent }[role as string] ?? name) : name
+  const speaker =
+    depth > 0 || agent ? ({ user: depth > 0 ? 'Task' : name, assistant: agent }[role as string] ?? name) : name
   return (
     // biome-ignore lint/a11y: the speaker's button does the same for a keyboard
     <div className="said" data-role={role} onClick={() => getSelection()?.isCollapsed !== false && onChoose()}>
@@ -29,6 +38,8 @@ export function Said({ entry: { message, depth, agent, findings }, isSelected, o
       <div className="words">
         {role === 'system' ? (
           <p className="truncate muted">{excerpt(text, 200)}</p>
+        ) : role === 'assistant' && text && !isFound ? (
+          <Markdown text={isWhole ? text : opening} />
         ) : (
           <p dir="auto">
             {text ? <Highlighted text={isWhole ? text : opening} /> : <span className="muted">An empty message</span>}

@@ -1,4 +1,5 @@
 import './transcript.css'
+import { useLocation } from '@tanstack/react-router'
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react'
 import { FindingRow } from '../findings/FindingRow.tsx'
 import { useCommand } from '../keys/commands.ts'
@@ -11,6 +12,7 @@ import type { Story } from '../trace/story.ts'
 import { formatCount } from '../ui/format.ts'
 import { type Reveal, VirtualList } from '../ui/VirtualList.tsx'
 import { EntryRow } from './EntryRow.tsx'
+import { usePlace } from './place.ts'
 import { heightOf, keyOf, type Row, rowsOf } from './rows.ts'
 
 interface TranscriptProps {
@@ -27,7 +29,14 @@ export function Transcript({ found, headingOf, footer, onTopStory }: TranscriptP
   const { stories, selection } = useTrace()
   const { turn, q } = useTraceSearch()
   const select = useSelect()
-  const [opened, setOpened] = useState(new Set<string>())
+  const [left, keepPlace] = usePlace()
+  const [opened, setOpened] = useState(new Set(left.opened))
+  const [topKey, setTopKey] = useState(left.top?.key)
+  const href = useLocation({ select: (location) => location.href })
+  const [firstHref] = useState(href)
+  useEffect(() => {
+    if (href) keepPlace(opened, topKey)
+  }, [opened, topKey, href, keepPlace])
   const withHeadings = Boolean(headingOf)
   const rows = useMemo(() => rowsOf(stories, opened, withHeadings), [stories, opened, withHeadings])
   const indexOf = useMemo(() => new Map(rows.map((row, index) => [row.key, index])), [rows])
@@ -69,6 +78,7 @@ export function Transcript({ found, headingOf, footer, onTopStory }: TranscriptP
 
   function revealed(): Reveal | undefined {
     if (selected) return { index: indexOf.get(selected) ?? -1, key: selected }
+    if (left.top && href === firstHref) return { index: indexOf.get(left.top.key) ?? -1, key: href, atTop: true }
     const isFound = (row: Row): boolean => row.type === 'entry' && found.entries.has(row.entry)
     const match =
       found.entries.size > 0 ? rows.findIndex((row) => isFound(row) && (!turn || row.story.id === turn)) : -1
@@ -90,7 +100,7 @@ export function Transcript({ found, headingOf, footer, onTopStory }: TranscriptP
     const { story, key } = row
     if (row.type === 'heading') return headingOf?.(story)
     if (row.type === 'finding') return <FindingRow finding={row.finding} />
-    if (row.type === 'nothing') return <NoTranscript story={story} />
+    if (row.type === 'nothing') return <NoMessages story={story} />
     if (row.type === 'more-findings') {
       return (
         <button type="button" className="link more-findings" onClick={() => toggle(key)}>
@@ -114,8 +124,11 @@ export function Transcript({ found, headingOf, footer, onTopStory }: TranscriptP
         rows={rows}
         keyOf={keyOfRow}
         heightOf={heightOf}
-        reveal={reveal?.atTop && lastSelectedIn === turn ? undefined : reveal}
-        onTopRow={(row) => onTopStory(row.story)}
+        reveal={reveal?.atTop && turn && lastSelectedIn === turn ? undefined : reveal}
+        onTopRow={(row) => {
+          setTopKey(row.key)
+          onTopStory(row.story)
+        }}
         footer={footer}
       >
         {render}
@@ -124,13 +137,12 @@ export function Transcript({ found, headingOf, footer, onTopStory }: TranscriptP
   )
 }
 
-function NoTranscript({ story }: { story: Story }): ReactNode {
+function NoMessages({ story }: { story: Story }): ReactNode {
   return (
     <p className="muted no-transcript">
       {story.detail.turn.isAgent
-        ? 'The spans of this turn hold no messages and no calls.'
-        : 'This trace has no agent, model or tool span, so it has no transcript and is not scanned.'}{' '}
-      The tree shows its spans.
+        ? 'The spans of this turn hold no messages. Many instrumentations record them only when told to: the coverage on the Rules page names the setting.'
+        : 'This trace has no agent, model or tool span, so it has no transcript and is not scanned. The tree shows its spans.'}
     </p>
   )
 }

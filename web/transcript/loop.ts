@@ -13,10 +13,13 @@ export function describeLoop({ calls, finding }: LoopEntry): { tools: string; fa
   const outcome = allFailed ? 'error' : 'result'
   const sameArguments = calls[0].argumentsDigest === null ? 'arguments not recorded' : 'same arguments'
   const sameOutcome = outcomes.has(null) ? (allFailed ? 'all failed' : 'results not recorded') : `same ${outcome}`
-  const facts = [
-    different === 1 ? sameArguments : `${formatCount(different)} different calls`,
-    outcomes.size === 1 ? sameOutcome : `${formatCount(outcomes.size)} different ${outcome}s`,
-  ]
+  const exchanges = new Set(
+    calls.map((call) => `${call.tool} ${call.argumentsDigest} ${call.resultDigest ?? call.error}`),
+  ).size
+  const goesRound = different > 1 && different <= calls.length / 2
+  const variedCalls = goesRound ? `the same ${formatCount(different)} calls over and over` : 'arguments vary'
+  const variedOutcomes = goesRound && exchanges === different ? `same ${outcome}s` : `${outcome}s vary`
+  const facts = [different === 1 ? sameArguments : variedCalls, outcomes.size === 1 ? sameOutcome : variedOutcomes]
 
   const { callIds } = finding
   const waste = wastePhrase(finding)

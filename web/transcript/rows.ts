@@ -50,7 +50,7 @@ function rowsOfTurn(story: Story, opened: Set<string>, withHeading: boolean): Ro
     if (entry.type === 'loop' && opened.has(keyOf(story, entry)))
       for (const step of entry.steps) rows.push(rowOf(step, true))
   }
-  if (story.entries.length === 0) rows.push({ type: 'nothing', key: `${story.id} nothing`, story })
+  if (story.detail.messages.length === 0) rows.push({ type: 'nothing', key: `${story.id} nothing`, story })
   return rows
 }
 

@@ -32,6 +32,7 @@ function LoadedTurn({ detail }: { detail: TurnDetail }): ReactNode {
   const { project, sessionId, turnId } = turn
   const { project: chosen, span, item } = useTraceSearch()
   const stories = useMemo((): [Story] => [storyOf(detail)], [detail])
+  const turns = useMemo(() => [{ ...turn, findings: findings.length }], [turn, findings])
   const trail = (
     <>
       <Link to="/sessions" search={{ project: chosen }}>
@@ -44,14 +45,11 @@ function LoadedTurn({ detail }: { detail: TurnDetail }): ReactNode {
         search={{ project, turn: turnId, span, item }}
         className="link truncate"
       >
-        Session <span className="mono">{sessionId}</span>
+        Session {sessionId !== turnId && <span className="mono">{sessionId}</span>}
       </Link>
       <ChevronRight size={14} />
-      <span>
-        Turn{' '}
-        <span className="mono" title={turnId}>
-          {turnId.slice(0, 8)}
-        </span>
+      <span className="truncate">
+        Turn <span className="mono">{turnId}</span>
       </span>
     </>
   )
@@ -63,7 +61,7 @@ function LoadedTurn({ detail }: { detail: TurnDetail }): ReactNode {
           leading={{ Project: project, User: turn.userId, Agent: turn.agent, Spans: formatCount(turn.spanCount) }}
         />
       </PageHeader>
-      <TraceView stories={stories} turns={[{ turnId, findings: findings.length }]} />
+      <TraceView stories={stories} turns={turns} />
     </>
   )
 }

@@ -14,6 +14,8 @@ function textsOf(turns: string): string {
       SELECT turn_id, position, unnest(['arguments', 'result', 'error']), tool, unnest([arguments, result, error])
       FROM internal.tool_calls WHERE ${turns}
       UNION ALL
+      SELECT turn_id, NULL, 'error', coalesce(model, 'model'), error FROM internal.model_calls WHERE error IS NOT NULL AND ${turns}
+      UNION ALL
       SELECT turn_id, NULL, unnest(['user', 'assistant']), NULL, unnest([input, output])
       FROM internal.turns WHERE ${turns}))`
 }
