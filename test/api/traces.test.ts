@@ -101,7 +101,7 @@ test('a finding does not call results the same when their ids differ', async () 
   const steps = ['7', '8'].map((end) => call('status', {}, { state: 'ok', request_id: `1234567890123456789${end}` }))
   await server.send(request(agentTurn([...steps, say('Fine.')], { trace: 9 }), { 'service.name': 'ids' }))
   expect((await server.get(`/api/turns/${traceIdOf(9)}`)).findings).toMatchObject([
-    { message: 'status({}) was called 2 times and got the same result but for ids and times' },
+    { message: 'status() was called 2 times and got the same result but for ids and times' },
   ])
 })
 

@@ -10,7 +10,7 @@ const fetched = (page, part) =>
     (wanted) =>
       performance
         .getEntriesByType('resource')
-        .filter(({ name }) => name.includes(wanted))
+        .filter(({ name }) => wanted.test(name))
         .map((entry) => entry.decodedBodySize),
     part,
   )
@@ -29,7 +29,7 @@ test('a session of 300 turns fetches a page of them, and jumps to the flagged on
   const page = await app.open('/sessions/long')
   await pressIn(page, 'n')
   await eventually(() => selectedText(page)).toContain('search ×5')
-  expect(await fetched(page, '/api/turns/')).toHaveLength(2 * 20 + (await fetched(page, '/tool-calls/')).length)
+  expect(await fetched(page, /\/api\/turns\/\w+$/)).toHaveLength(2 * 20)
 
   await page.getByRole('button', { name: 'Turn 261' }).click()
   const heading = page.getByRole('heading', { name: 'Turn 261' })
@@ -62,7 +62,7 @@ test('a result of 5 MB is fetched when asked for, and can be read to its end', a
   await app.server.send(request(agentTurn(steps, { trace: 3000 })))
   const page = await app.open(`/turns/${traceIdOf(3000)}`)
   await transcript(page).getByText('Done.').waitFor()
-  expect(Math.max(...(await fetched(page, '/api/')))).toBeLessThan(20_000)
+  expect(Math.max(...(await fetched(page, /\/api\//)))).toBeLessThan(20_000)
 
   await page.locator('[data-tool="export"]').click()
   const tree = details(page).getByRole('tree', { name: 'Result' })
