@@ -78,5 +78,9 @@ export const TELEMETRY_MIGRATIONS: string[] = [
 ]
 
 export const WORKSPACE_MIGRATIONS: string[] = [
-  'CREATE TABLE internal.documents (collection VARCHAR, key VARCHAR, value VARCHAR NOT NULL, PRIMARY KEY (collection, key))',
+  `
+  CREATE TABLE internal.documents (collection VARCHAR, key VARCHAR, value VARCHAR NOT NULL, PRIMARY KEY (collection, key));
+  CREATE TABLE internal.entries (log VARCHAR NOT NULL, seq INTEGER NOT NULL, value ${PAYLOAD});
+  CREATE TABLE internal.files (log VARCHAR NOT NULL, name VARCHAR NOT NULL, text ${PAYLOAD});
+  `,
 ]

@@ -1,25 +1,46 @@
 import pLimit from 'p-limit'
-import type { Collection, Workspace } from '../workspace.ts'
+import type { Collection, Journal, Workspace } from '../workspace.ts'
 import { openDatabase } from './database.ts'
 import { WORKSPACE_MIGRATIONS } from './migrations.ts'
-import { execute, select } from './rows.ts'
+import { execute, type Parameters, select } from './rows.ts'
 
 export async function openWorkspace(path: string): Promise<Workspace> {
   const { connect, close } = await openDatabase(path, WORKSPACE_MIGRATIONS)
   // Two writes to one key at the same time would conflict.
   const oneAtATime = pLimit(1)
-  const write = (sql: string, parameters: Record<string, string>): Promise<void> =>
+  const write = (sql: string, parameters: Parameters): Promise<void> =>
     oneAtATime(() => connect((connection) => execute(connection, sql, parameters)))
 
+  const read = <Row>(sql: string, parameters: Parameters): Promise<Row[]> =>
+    connect((connection) => select<Row>(connection, sql, parameters))
+
+  const journal: Journal = {
+    append: (log, seq, entry) =>
+      write('INSERT INTO internal.entries VALUES ($log, $seq, $value)', { log, seq, value: JSON.stringify(entry) }),
+    async read(log) {
+      const rows = await read<{ value: string }>('SELECT value FROM internal.entries WHERE log = $log ORDER BY seq', {
+        log,
+      })
+      return rows.map(({ value }) => JSON.parse(value))
+    },
+    saveFile: (log, name, text) =>
+      write('INSERT INTO internal.files VALUES ($log, $name, $text)', { log, name, text: text.toWellFormed() }),
+    async readFile(log, name) {
+      const sql = 'SELECT text FROM internal.files WHERE log = $log AND name = $name ORDER BY rowid DESC LIMIT 1'
+      return (await read<{ text: string }>(sql, { log, name }))[0]?.text ?? null
+    },
+    async remove(log) {
+      for (const table of ['files', 'entries']) await write(`DELETE FROM internal.${table} WHERE log = $log`, { log })
+    },
+  }
+
   return {
+    journal,
     close: () => oneAtATime(close),
     async collection<Value>(collection: string): Promise<Collection<Value>> {
-      const rows = await connect((connection) =>
-        select<{ key: string; value: string }>(
-          connection,
-          'FROM internal.documents WHERE collection = $collection ORDER BY key',
-          { collection },
-        ),
+      const rows = await read<{ key: string; value: string }>(
+        'FROM internal.documents WHERE collection = $collection ORDER BY key',
+        { collection },
       )
       const items = new Map<string, Value>(rows.map(({ key, value }) => [key, JSON.parse(value)]))
       return {
