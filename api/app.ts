@@ -1,11 +1,14 @@
-import { Hono } from 'hono'
+import { Hono, type MiddlewareHandler } from 'hono'
 import { bodyLimit } from 'hono/body-limit'
 import { receiveOverHttp } from '../collector/http.ts'
 import { SqlError } from '../store/sql.ts'
 import { alertHandlers } from './alerts.ts'
+import { chatHandlers, chatStream } from './chats.ts'
 import { demoHandlers } from './demo.ts'
 import { RequestError } from './errors.ts'
+import { filterHandlers } from './filter.ts'
 import { issueHandlers } from './issues.ts'
+import { mcpRoutes } from './mcp.ts'
 import { mount } from './mount.ts'
 import { overviewHandlers } from './overview.ts'
 import { pageRoutes } from './pages.ts'
@@ -27,6 +30,16 @@ export interface AppOptions {
 const MAX_JSON_BYTES = 1024 * 1024
 const SQL_STATUS = { invalid: 400, timeout: 408, busy: 429 } as const
 
+/** A page elsewhere can have a browser post here, and a question costs money. The browser says where it came from. */
+const refuseOtherSites: MiddlewareHandler = (c, next) => {
+  if (c.req.method === 'GET' || !/^(cross|same)-site$/.test(c.req.header('sec-fetch-site') ?? '')) return next()
+  throw new RequestError(
+    403,
+    'a page of another site may not send this',
+    'Call the API from a program, or use the web app.',
+  )
+}
+
 export function createApp(services: Services, { version, webRoot, onError }: AppOptions): Hono {
   const { intake } = services
   const handlers = {
@@ -39,6 +52,8 @@ export function createApp(services: Services, { version, webRoot, onError }: App
     ...ruleHandlers(services),
     ...alertHandlers(services),
     ...demoHandlers(services),
+    ...chatHandlers(services),
+    ...filterHandlers(services),
   }
   const tooLarge = (): never => {
     throw new RequestError(413, 'the body is over 1 MiB', 'Send a shorter one.')
@@ -46,8 +61,11 @@ export function createApp(services: Services, { version, webRoot, onError }: App
   const app = new Hono({ strict: false })
     .all('/v1/traces', (c) => receiveOverHttp(c.req.raw, intake))
     .post('/api/import', (c) => receiveOverHttp(c.req.raw, intake, { imported: true, project: c.req.query('project') }))
+    .use('/api/*', refuseOtherSites)
     .use('/api/*', bodyLimit({ maxSize: MAX_JSON_BYTES, onError: tooLarge }))
     .route('/', mount(handlers))
+    .route('/', chatStream(services))
+    .route('/', mcpRoutes(services, version))
     .all('/api/*', (c) => c.notFound())
   if (webRoot) app.route('/', pageRoutes(webRoot))
 

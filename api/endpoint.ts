@@ -24,6 +24,7 @@ export interface Checked<Route, Given> {
   params: Record<ParamNames<Route>, string>
   query: Parsed<Given, 'query'>
   body: Parsed<Given, 'body'>
+  user: string
   /** Aborts when the caller has gone. */
   signal: AbortSignal
 }

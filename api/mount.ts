@@ -3,6 +3,7 @@ import type { z } from 'zod'
 import { ENDPOINTS } from './contract/index.ts'
 import { type Endpoint, type Handlers, splitRoute } from './endpoint.ts'
 import { parse, RequestError } from './errors.ts'
+import { userOf } from './user.ts'
 
 const GENERAL_HINT = 'GET /api/openapi.json says what each route takes.'
 
@@ -18,6 +19,7 @@ export function mount(handlers: Handlers<typeof ENDPOINTS>): Hono {
           params: c.req.param(),
           query: query && parseQuery(c, query, hint),
           body: body && (await parseBody(c, body, hint)),
+          user: userOf(c.req.raw),
           signal: c.req.raw.signal,
         }),
       ),

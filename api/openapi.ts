@@ -1,11 +1,12 @@
 import { OpenApiGeneratorV31, type RouteConfig } from '@asteasolutions/zod-to-openapi'
 import { z } from 'zod'
+import { chatDraft, chatEvent } from './contract/chat-events.ts'
 import { apiError } from './contract/common.ts'
 import { ENDPOINTS } from './contract/index.ts'
 import { type Endpoint, splitRoute } from './endpoint.ts'
 
 export function describeApi(version: string): object {
-  const routes = [...Object.entries<Endpoint>(ENDPOINTS).map(describeEndpoint), ...OTLP_ROUTES]
+  const routes = [...Object.entries<Endpoint>(ENDPOINTS).map(describeEndpoint), ...OTLP_ROUTES, CHAT_STREAM]
   return new OpenApiGeneratorV31(routes.map((route) => ({ type: 'route', route }))).generateDocument({
     openapi: '3.1.0',
     info: { title: 'Tracehound', version, description: 'Times are milliseconds since 1970. What is unknown is null.' },
@@ -61,3 +62,14 @@ const OTLP_ROUTES: RouteConfig[] = [
     request: { query: z.object({ project: z.string().optional() }), body: OTLP_BODY },
   },
 ]
+
+const CHAT_STREAM: RouteConfig = {
+  method: 'get',
+  path: '/api/chats/{chatId}/events',
+  tags: ['chats'],
+  summary: "A chat's events past `after` or Last-Event-ID, as they happen, until its last answer has ended",
+  request: { params: z.object({ chatId: z.string() }), query: z.object({ after: z.int().min(0).optional() }) },
+  responses: {
+    200: { description: 'Server-sent events', content: { 'text/event-stream': { schema: chatEvent.or(chatDraft) } } },
+  },
+}

@@ -1,3 +1,8 @@
+import type { Assistant } from '../agent/assistant/assistant.ts'
+import type { Memories } from '../agent/harness/memory.ts'
+import type { Models } from '../agent/providers/models.ts'
+import type { Toolkit } from '../agent/tools/index.ts'
+import type { Tracer } from '../agent/tracing.ts'
 import type { Intake } from '../collector/intake.ts'
 import type { Outbox } from '../rules/alerts/outbox.ts'
 import type { TargetBook } from '../rules/alerts/target-book.ts'
@@ -17,4 +22,9 @@ export interface Services {
   demo: Demo
   alertTargets: TargetBook
   preview: Previewer
+  assistant: Assistant
+  models: Models
+  memories: Memories
+  toolkit: Toolkit
+  tracer(): Promise<Tracer>
 }

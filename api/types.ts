@@ -1,5 +1,6 @@
 // The contract as its clients see it. The web app imports nothing else of the server's.
 import type { z } from 'zod'
+import type { chatDraft } from './contract/chat-events.ts'
 import type { apiError } from './contract/common.ts'
 import type { ENDPOINTS } from './contract/index.ts'
 import type { ParamNames } from './endpoint.ts'
@@ -51,3 +52,6 @@ export type RuleTuning = RuleInfo['tunings'][number]
 export type Backtest = Answer<'POST /api/rules/test'>
 export type AlertStatus = Answer<'GET /api/alerts'>
 export type AlertTest = Answer<'POST /api/alerts/test'>[number]
+
+export type ChatEvent = Answer<'GET /api/chats/{chatId}'>['events'][number]
+export type ChatDraft = z.output<typeof chatDraft>

@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
-import { basename, dirname, extname, isAbsolute, join } from 'node:path'
+import { basename, dirname, extname, isAbsolute, join, resolve } from 'node:path'
 import { parse } from 'yaml'
 import { z } from 'zod'
+import type { Settings } from '../agent/harness/agent.ts'
 import { type Prices, pricesSchema } from '../collector/prices.ts'
 import { type AlertTarget, targetsSchema } from '../rules/alerts/targets.ts'
 import { BUILTIN_RULES } from '../rules/builtin/index.ts'
@@ -9,9 +10,19 @@ import { parseRuleFile, type RuleFile } from '../rules/custom/definition.ts'
 import type { RuleConfig } from '../rules/rulebook.ts'
 import { settingsShape } from '../rules/settings.ts'
 import { UsageError } from './errors.ts'
+import { modelsSchema } from './models.ts'
 
 const DEFAULT_CONFIG_FILE = 'tracehound.yaml'
 const DEFAULT_RULES_FOLDER = 'tracehound-rules'
+const DEFAULT_SKILLS_FOLDER = 'tracehound-skills'
+
+const assistantSchema = z.strictObject({
+  plan: z.enum(['tool', 'inline']).default('tool'),
+  maxSteps: z.int().min(2).max(200).default(25),
+  maxTokens: z.int().min(1000).default(1_000_000),
+  maxSeconds: z.number().positive().max(86_400).default(300),
+  historyTokens: z.int().min(1000).default(40_000),
+})
 
 export interface Config extends RuleConfig {
   prices: Prices
@@ -20,6 +31,10 @@ export interface Config extends RuleConfig {
   alerts: AlertTarget[]
   /** Where links in alerts lead, if not to the address that the server listens on. */
   publicUrl?: string | undefined
+  models: z.output<typeof modelsSchema>
+  assistant: Settings
+  /** Where the user's own skills are. It need not exist. */
+  skillsFolder: string
 }
 
 /** Reads the named file, or else `tracehound.yaml` in the working folder if there is one, and the rule files beside it. */
@@ -29,7 +44,8 @@ export function loadConfig(named: string | undefined): Config {
     const given = named || existsSync(path) ? (parse(readFileSync(path, 'utf8')) ?? {}) : {}
     const { rulesFolder = DEFAULT_RULES_FOLDER } = given
     const folder = isAbsolute(String(rulesFolder)) ? rulesFolder : join(dirname(path), String(rulesFolder))
-    return parseConfig(given, given.rulesFolder || existsSync(folder) ? readRuleFiles(folder) : [])
+    const config = parseConfig(given, given.rulesFolder || existsSync(folder) ? readRuleFiles(folder) : [])
+    return { ...config, skillsFolder: resolve(dirname(path), config.skillsFolder) }
   } catch (error) {
     throw new UsageError(`Cannot use the config file ${path}:\n${(error as Error).message}\nSee docs/configuration.md.`)
   }
@@ -40,6 +56,9 @@ export function parseConfig(given: unknown, ruleFiles: RuleFile[] = []): Config 
     prices: pricesSchema.nullish().transform((prices) => prices ?? {}),
     closeAfterSeconds: z.number().positive().default(300),
     rulesFolder: z.string().optional(),
+    skillsFolder: z.string().default(DEFAULT_SKILLS_FOLDER),
+    models: z.preprocess((models) => models ?? {}, modelsSchema),
+    assistant: z.preprocess((settings) => settings ?? {}, assistantSchema),
     alerts: targetsSchema.nullish().transform((targets) => targets ?? []),
     publicUrl: z
       .url({ protocol: /^https?$/ })

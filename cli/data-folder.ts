@@ -10,6 +10,8 @@ import { UsageError } from './errors.ts'
 export interface Stores {
   telemetry: Telemetry
   workspace: Workspace
+  /** Where files go that belong with them. */
+  folder: string
 }
 
 const TELEMETRY_FILE = 'telemetry.duckdb'
@@ -32,7 +34,7 @@ export function hasData(folder: string): boolean {
 }
 
 export async function openInMemory(): Promise<Stores> {
-  return { telemetry: await openDuckDB(IN_MEMORY), workspace: await openWorkspace(IN_MEMORY) }
+  return { telemetry: await openDuckDB(IN_MEMORY), workspace: await openWorkspace(IN_MEMORY), folder: IN_MEMORY }
 }
 
 export async function openDataFolder(folder: string): Promise<Stores> {
@@ -41,7 +43,7 @@ export async function openDataFolder(folder: string): Promise<Stores> {
     const telemetry = await openDuckDB(join(folder, TELEMETRY_FILE))
     // A server that was killed has left its address behind.
     await rm(join(folder, ADDRESS_FILE), { force: true })
-    return { telemetry, workspace: await openWorkspace(join(folder, WORKSPACE_FILE)) }
+    return { telemetry, workspace: await openWorkspace(join(folder, WORKSPACE_FILE)), folder }
   } catch (error) {
     if (!(error instanceof StoreLockedError)) {
       throw new UsageError(`Cannot open the data folder ${folder}: ${(error as Error).message}`)

@@ -5,4 +5,6 @@ import { dirname, join } from 'node:path'
 const require = createRequire(import.meta.url)
 
 export const VERSION: string = require('tracehound/package.json').version
-export const WEB_ROOT: string = join(dirname(require.resolve('tracehound/package.json')), 'dist', 'web')
+const ROOT = dirname(require.resolve('tracehound/package.json'))
+export const WEB_ROOT: string = join(ROOT, 'dist', 'web')
+export const SKILLS_ROOT: string = join(ROOT, 'agent', 'skills')

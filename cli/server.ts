@@ -8,6 +8,7 @@ import { listenForGrpc } from '../collector/grpc.ts'
 import type { Config } from './config.ts'
 import { announceServer, openDataFolder } from './data-folder.ts'
 import { UsageError } from './errors.ts'
+import type { Environment } from './models.ts'
 import { WEB_ROOT } from './package.ts'
 import { wire } from './wiring.ts'
 
@@ -19,6 +20,8 @@ export interface ServerOptions {
   data: string
   config: Config
   log: Logger
+  /** Names the models and holds their keys. */
+  env?: Environment | undefined
 }
 
 export interface RunningServer {
@@ -33,11 +36,20 @@ export interface RunningServer {
 /** How long requests in hand get to finish when the server stops. */
 const GRACE_MS = 5000
 
-export async function startServer({ host, port, grpcPort, data, config, log }: ServerOptions): Promise<RunningServer> {
+export async function startServer({
+  host,
+  port,
+  grpcPort,
+  data,
+  config,
+  log,
+  env,
+}: ServerOptions): Promise<RunningServer> {
   const tracehound = await wire({
     stores: await openDataFolder(data),
     config,
     log,
+    env,
     webRoot: existsSync(WEB_ROOT) ? WEB_ROOT : undefined,
   })
   const http = createAdaptorServer({ fetch: tracehound.app.fetch }) as HttpServer
@@ -60,6 +72,7 @@ export async function startServer({ host, port, grpcPort, data, config, log }: S
   tracehound.start(url)
 
   async function close(): Promise<void> {
+    await tracehound.stopAgents()
     // A kept-alive connection falls idle only once its request is answered.
     const sweep = setInterval(() => http.closeIdleConnections(), 20)
     const cutOff = setTimeout(() => http.closeAllConnections(), GRACE_MS)

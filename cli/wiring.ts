@@ -12,9 +12,11 @@ import { createEngine, type ScanPlan } from '../rules/engine.ts'
 import { createPreviewer } from '../rules/preview/preview.ts'
 import { openRulebook } from '../rules/rulebook.ts'
 import { stableId } from '../store/ids.ts'
+import { wireAgents } from './agents.ts'
 import type { Config } from './config.ts'
 import type { Stores } from './data-folder.ts'
 import { openDemo } from './demo.ts'
+import type { Environment } from './models.ts'
 import { VERSION } from './package.ts'
 
 /** The parts of the product, joined up. It listens nowhere, and scans and sends nothing, until it is told to. */
@@ -23,6 +25,8 @@ export interface Tracehound extends Services {
   /** Starts scanning and alerting. `url` is where it can be reached. */
   start(url: string): void
   configure(config: Config): void
+  /** Goes before the server stops listening, since the agents send it their last spans. */
+  stopAgents(): Promise<void>
   close(): Promise<void>
 }
 
@@ -31,9 +35,12 @@ export interface Wiring {
   config: Config
   log: Logger
   webRoot?: string | undefined
+  /** Names the models and holds their keys. Without it there are none. */
+  env?: Environment | undefined
 }
 
-export async function wire({ stores: { telemetry, workspace }, config, log, webRoot }: Wiring): Promise<Tracehound> {
+export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): Promise<Tracehound> {
+  const { telemetry, workspace } = stores
   const logError =
     (message: string) =>
     (err: unknown, about: object = {}): void =>
@@ -87,7 +94,15 @@ export async function wire({ stores: { telemetry, workspace }, config, log, webR
   })
   const demo = await openDemo({ workspace, engine, ownUrl: () => ownUrl })
   const preview = createPreviewer({ telemetry, plan, onBug })
-  const services: Services = { telemetry, intake, engine, rulebook, outbox, demo, alertTargets, preview }
+  const { stop: stopAgents, ...agents } = await wireAgents({
+    stores,
+    rulebook,
+    env,
+    log,
+    config: () => settings,
+    ownUrl: () => ownUrl,
+  })
+  const services: Services = { ...agents, telemetry, intake, engine, rulebook, outbox, demo, alertTargets, preview }
 
   return {
     ...services,
@@ -101,6 +116,7 @@ export async function wire({ stores: { telemetry, workspace }, config, log, webR
       settings = changed
       rulebook.configure(changed)
     },
+    stopAgents,
     async close() {
       await demo.stop()
       await engine.stop()

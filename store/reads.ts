@@ -11,6 +11,8 @@ export interface Reads {
   span(traceId: string, spanId: string): Promise<Span | null>
   /** The spans of each of these turns, whole, in no order. */
   spansOfTurns(turnIds: string[]): Promise<[Span, ...Span[]][]>
+  /** Those of these ids that name anything. */
+  existing(ids: string[]): Promise<Known[]>
   /** Every finding, with the turns in order of time. */
   findings(): Promise<Finding[]>
 }
@@ -54,3 +56,10 @@ export interface Match {
 }
 
 export const MAX_MATCHES = 5000
+
+export interface Known {
+  kind: 'turn' | 'session' | 'user' | 'issue' | 'finding' | 'call' | 'span'
+  id: string
+  /** For what lies within a turn. */
+  turnId: string | null
+}

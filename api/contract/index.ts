@@ -1,5 +1,7 @@
 import { ALERT_ENDPOINTS } from './alerts.ts'
+import { CHAT_ENDPOINTS } from './chats.ts'
 import { DEMO_ENDPOINTS } from './demo.ts'
+import { FILTER_ENDPOINTS } from './filter.ts'
 import { ISSUE_ENDPOINTS } from './issues.ts'
 import { OVERVIEW_ENDPOINTS } from './overview.ts'
 import { RULE_ENDPOINTS } from './rules.ts'
@@ -19,4 +21,6 @@ export const ENDPOINTS = {
   ...RULE_ENDPOINTS,
   ...ALERT_ENDPOINTS,
   ...DEMO_ENDPOINTS,
+  ...CHAT_ENDPOINTS,
+  ...FILTER_ENDPOINTS,
 }

@@ -40,7 +40,7 @@ export async function serveWithConfigFile({
 
 /** Resolves once the server is ready. It then runs until the process is told to stop. */
 export async function serve(options: ServeOptions, config: Config): Promise<RunningServer> {
-  const server = await startServer({ ...options, config, log: createLog() })
+  const server = await startServer({ ...options, config, log: createLog(), env: process.env })
   let stopping = false
   // npm passes a Ctrl-C on, so the signal can come twice.
   for (const signal of ['SIGINT', 'SIGTERM']) {

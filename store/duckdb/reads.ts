@@ -3,6 +3,7 @@ import { PREVIEW, type Reads, type StoredToolCall, type TurnDetail } from '../re
 import type { Span } from '../span.ts'
 import type { TurnSummary } from '../turn.ts'
 import type { Connect } from './database.ts'
+import { readExisting } from './existing.ts'
 import { TURN_SUMMARY } from './fragments.ts'
 import { readMatches } from './matches.ts'
 import { select, selectOne } from './rows.ts'
@@ -24,6 +25,7 @@ export function createReads(read: Connect): Reads {
     matches: (query) => read((connection) => readMatches(connection, query)),
     span: (traceId, spanId) => read((connection) => readSpan(connection, traceId, spanId)),
     spansOfTurns: (turnIds) => read((connection) => readSpansOfTurns(connection, turnIds)),
+    existing: (ids) => read((connection) => readExisting(connection, ids)),
     findings: () =>
       read((connection) =>
         select(

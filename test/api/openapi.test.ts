@@ -4,6 +4,8 @@ import { afterAll, beforeAll, expect, test } from 'vitest'
 import { ENDPOINTS } from '../../api/contract/index.ts'
 import { startTestServer } from '../support/server.ts'
 
+const OTHER_ROUTES = ['POST /api/import', 'POST /v1/traces', 'GET /api/chats/{chatId}/events']
+
 let server
 let document
 beforeAll(async () => {
@@ -20,7 +22,7 @@ test('it has every route, and each of them is served', async () => {
   const described = Object.entries(document.paths).flatMap(([path, methods]) =>
     Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
   )
-  expect(described.sort()).toEqual([...Object.keys(ENDPOINTS), 'POST /api/import', 'POST /v1/traces'].sort())
+  expect(described.sort()).toEqual([...Object.keys(ENDPOINTS), ...OTHER_ROUTES].sort())
   for (const route of described.filter((name) => name.startsWith('GET'))) {
     const { status, body } = await server.request('GET', route.slice(4).replace(/\{\w+\}/g, 'abc'))
     expect([route, status < 500, body.error?.startsWith('no route') ?? false]).toEqual([route, true, false])
@@ -41,7 +43,7 @@ test('a blank value in a query means that none was given', async () => {
 test('docs/api.md lists the routes that there are, and no others', () => {
   const manual = readFileSync(new URL('../../docs/api.md', import.meta.url), 'utf8')
   const listed = [...manual.matchAll(/`((?:GET|PUT|POST|DELETE) \/[^`]+)`/g)].map(([, route]) => route)
-  expect([...new Set(listed)].sort()).toEqual([...Object.keys(ENDPOINTS), 'POST /api/import', 'POST /v1/traces'].sort())
+  expect([...new Set(listed)].sort()).toEqual([...Object.keys(ENDPOINTS), ...OTHER_ROUTES].sort())
 })
 
 test('a route that takes no query ignores one', async () => {

@@ -13,9 +13,10 @@ export function scratchFolder() {
 }
 
 /** Talks to a server as a user's program would. */
-export function clientOf(url: string) {
+export function clientOf(url: string, user = '') {
   const request = async (method, path, body?) => {
-    const init = { method, headers: { 'content-type': 'application/json' }, body: body && JSON.stringify(body) }
+    const headers = { 'content-type': 'application/json', 'x-tracehound-user': encodeURIComponent(user) }
+    const init = { method, headers, body: body && JSON.stringify(body) }
     const response = await fetch(url + path, init)
     const answer = await response.json()
     if (response.ok) checkAnswer(method, path, answer)
@@ -53,7 +54,7 @@ export function clientOf(url: string) {
 }
 
 /** The real server, in this process, on free loopback ports. Anything that it logs as an error fails `close`. */
-export async function startTestServer({ config = {}, data = undefined as string | undefined } = {}) {
+export async function startTestServer({ config = {}, env = {}, data = undefined as string | undefined } = {}) {
   const folder = data ? undefined : scratchFolder()
   const errors: string[] = []
   const log = pino({ level: 'error' }, { write: (line) => errors.push(line) })
@@ -64,6 +65,7 @@ export async function startTestServer({ config = {}, data = undefined as string 
     data: data ?? folder.path,
     config: parseConfig(config),
     log,
+    env,
   })
   return {
     ...clientOf(server.url),

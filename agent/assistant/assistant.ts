@@ -1,0 +1,178 @@
+import pLimit from 'p-limit'
+import type { Rulebook } from '../../rules/rulebook.ts'
+import type { Telemetry } from '../../store/telemetry.ts'
+import type { Workspace } from '../../store/workspace.ts'
+import type { Run, Settings } from '../harness/agent.ts'
+import type { EventLog } from '../harness/log.ts'
+import { begin, runAgent } from '../harness/loop.ts'
+import type { Memories } from '../harness/memory.ts'
+import { updateMemory } from '../harness/memory-writer.ts'
+import type { Provider } from '../harness/provider.ts'
+import type { Skill, Tool } from '../harness/tool.ts'
+import type { Models } from '../providers/models.ts'
+import type { Tracer } from '../tracing.ts'
+import { type Approvals, createApprovals } from './approvals.ts'
+import { type Chat, CUT_OFF, openChats } from './chats.ts'
+import { citationChecker } from './citations.ts'
+import { instructionsFor, type PageContext, situationOf } from './instructions.ts'
+
+/** Where a method takes a chat, that chat came from `find`, and so is the caller's own. */
+export interface Assistant {
+  list(user: string): Chat[]
+  isRunning(chat: Chat): boolean
+  find(user: string, chatId: string): Chat | undefined
+  /** Resolves once the question is logged, with the seq before it. The run goes on, whoever listens. */
+  ask(
+    user: string,
+    chat: Chat | undefined,
+    question: string,
+    page: PageContext,
+  ): Promise<{ chatId: string; afterSeq: number }>
+  logOf(chat: Chat): Promise<EventLog>
+  decide(chat: Chat, callId: string, approved: boolean): boolean
+  cancel(chat: Chat): Promise<void>
+  remove(chat: Chat): Promise<void>
+  stop(): Promise<void>
+}
+
+export interface AssistantOptions {
+  telemetry: Telemetry
+  workspace: Workspace
+  rulebook: Rulebook
+  models: Models
+  memories: Memories
+  tools: Tool[]
+  skills(): Promise<Skill[]>
+  settings(): Settings
+  tracer(): Promise<Tracer>
+  onError(error: unknown): void
+}
+
+export class AssistantRefusal extends Error {
+  readonly reason: 'no-model' | 'running' | 'busy'
+
+  constructor(reason: AssistantRefusal['reason']) {
+    super(reason)
+    this.reason = reason
+  }
+}
+
+export const MAX_RUNNING = 8
+const MEMORY_TIMEOUT_MS = 120_000
+
+interface Running {
+  log: Promise<EventLog>
+  stopper: AbortController
+  approvals: Approvals
+  done: Promise<unknown>
+}
+
+export async function openAssistant(options: AssistantOptions): Promise<Assistant> {
+  const { telemetry, rulebook, models, memories, onError } = options
+  const chats = await openChats(options.workspace)
+  const running = new Map<string, Running>()
+  const stopping = new AbortController()
+  const memoryJobs = pLimit(1)
+
+  async function prepare(
+    { user, chatId }: Chat,
+    question: string,
+    page: PageContext,
+    provider: Provider,
+    state: Omit<Running, 'done'>,
+  ): Promise<Run> {
+    const projects = (await telemetry.reads.projects())
+      .filter(({ turns }) => turns > 0)
+      .sort((a, b) => b.turns - a.turns)
+    return {
+      agent: {
+        name: 'assistant',
+        instructions: instructionsFor(await telemetry.sql.schema()),
+        provider,
+        tools: options.tools,
+        skills: await options.skills(),
+        settings: options.settings(),
+        citationsIn: citationChecker(telemetry.reads, () => rulebook.current().entries.map(({ rule }) => rule.id)),
+      },
+      task: {
+        question,
+        situation: situationOf(
+          page,
+          projects.map(({ project }) => project),
+          new Date(),
+        ),
+        memory: await memories.read(user),
+        project: page.project,
+      },
+      log: await state.log,
+      trace: (await options.tracer()).start({ agent: 'assistant', sessionId: chatId, user, question }),
+      signal: state.stopper.signal,
+      approve: state.approvals.wait,
+      onBug: onError,
+    }
+  }
+
+  function remember({ user }: Chat, log: EventLog): void {
+    const [provider, events] = [models.providerFor('memory'), [...log.events]]
+    memoryJobs(async () => {
+      if (!provider || stopping.signal.aborted) return
+      const trace = (await options.tracer()).start({ agent: 'memory', sessionId: undefined, user, question: undefined })
+      const signal = AbortSignal.any([stopping.signal, AbortSignal.timeout(MEMORY_TIMEOUT_MS)])
+      // The old memory stands. Its trace shows why.
+      const failure = await updateMemory({ user, events, memories, provider, trace, signal }).catch(
+        (error: Error) => error,
+      )
+      trace.end({ ended: failure ? 'error' : 'finished', answer: failure?.message ?? '', claims: [] })
+    }).catch(onError)
+  }
+
+  async function cancel({ chatId }: Pick<Chat, 'chatId'>, reason?: string): Promise<void> {
+    const run = running.get(chatId)
+    run?.stopper.abort(reason)
+    await run?.done
+  }
+
+  return {
+    list: chats.list,
+    isRunning: ({ chatId }) => running.has(chatId),
+    find: chats.get,
+    async ask(user, given, question, page) {
+      const provider = models.providerFor('chat')
+      const chat = given ?? chats.create(user, question)
+      if (!provider) throw new AssistantRefusal('no-model')
+      if (running.has(chat.chatId)) throw new AssistantRefusal('running')
+      if (running.size >= MAX_RUNNING || stopping.signal.aborted) throw new AssistantRefusal('busy')
+
+      const state = { log: chats.open(chat.chatId), stopper: new AbortController(), approvals: createApprovals() }
+      const begun = prepare(chat, question, page, provider, state).then(async (run) => {
+        const afterSeq = run.log.events.length
+        await chats.touch(chat)
+        await begin(run)
+        return { run, afterSeq }
+      })
+      const work = async ({ run }: { run: Run }): Promise<void> => {
+        const { ended } = await runAgent(run)
+        if (ended === 'finished' || ended === 'forced') remember(chat, run.log)
+      }
+      // The caller is told of a failure to begin.
+      const done = begun
+        .then(work, () => undefined)
+        .catch(onError)
+        .finally(() => running.delete(chat.chatId))
+      running.set(chat.chatId, { ...state, done })
+      return { chatId: chat.chatId, afterSeq: (await begun).afterSeq }
+    },
+    logOf: ({ chatId }) => running.get(chatId)?.log ?? chats.open(chatId),
+    decide: ({ chatId }, callId, approved) => running.get(chatId)?.approvals.decide(callId, approved) ?? false,
+    cancel: (chat) => cancel(chat),
+    async remove(chat) {
+      await cancel(chat)
+      await chats.remove(chat.chatId)
+    },
+    async stop() {
+      stopping.abort()
+      await Promise.all([...running.keys()].map((chatId) => cancel({ chatId }, CUT_OFF)))
+      await memoryJobs(() => undefined)
+    },
+  }
+}

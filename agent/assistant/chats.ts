@@ -1,0 +1,60 @@
+import { randomBytes } from 'node:crypto'
+import { excerpt } from '../../store/format.ts'
+import type { Workspace } from '../../store/workspace.ts'
+import { type EventLog, openLog } from '../harness/log.ts'
+
+export interface Chat {
+  chatId: string
+  user: string
+  title: string
+  updatedAt: number
+}
+
+/** Whose chats there are, and their logs. Nobody is given another's. */
+export interface Chats {
+  /** The latest first. */
+  list(user: string): Chat[]
+  get(user: string, chatId: string): Chat | undefined
+  create(user: string, question: string): Chat
+  touch(chat: Chat): Promise<void>
+  /** Only for a chat that is not running. */
+  open(chatId: string): Promise<EventLog>
+  remove(chatId: string): Promise<void>
+}
+
+export const CUT_OFF = 'This answer was cut off, because the server stopped. Ask again to go on.'
+
+export async function openChats(workspace: Workspace): Promise<Chats> {
+  const chats = await workspace.collection<Chat>('chats')
+  const opening = new Map<string, Promise<EventLog>>()
+
+  async function load(chatId: string): Promise<EventLog> {
+    const log = await openLog(workspace.journal, chatId)
+    if ((log.events.at(-1)?.type ?? 'ended') !== 'ended')
+      await log.append({ type: 'ended', ended: 'error', answer: CUT_OFF, claims: [] })
+    return log
+  }
+
+  return {
+    list: (user) =>
+      [...chats.items.values()].filter((chat) => chat.user === user).sort((a, b) => b.updatedAt - a.updatedAt),
+    get: (user, chatId) => (chats.items.get(chatId)?.user === user ? chats.items.get(chatId) : undefined),
+    create: (user, question) => ({
+      chatId: randomBytes(12).toString('hex'),
+      user,
+      title: excerpt(question, 100),
+      updatedAt: Date.now(),
+    }),
+    touch: (chat) => chats.put(chat.chatId, { ...chat, updatedAt: Date.now() }),
+    // Two readers at once must not both mend a run that was cut off.
+    open(chatId) {
+      const log = opening.get(chatId) ?? load(chatId).finally(() => opening.delete(chatId))
+      opening.set(chatId, log)
+      return log
+    },
+    async remove(chatId) {
+      await workspace.journal.remove(chatId)
+      await chats.remove(chatId)
+    },
+  }
+}

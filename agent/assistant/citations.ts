@@ -1,0 +1,57 @@
+import type { Reads } from '../../store/reads.ts'
+import type { Agent } from '../harness/agent.ts'
+
+const LINK = /\[[^\]\n]*\]\((\/(?:turns|sessions|issues|rules)\/[^)\s]+)\)/g
+const BARE_ID = /`?\b([\da-f]{32}|[\da-f]{16})\b`?/gi
+const MAX_CITATIONS = 200
+
+/** Finds the links to our own pages and the bare ids in an answer, and looks each up. */
+export function citationChecker(reads: Pick<Reads, 'existing'>, ruleIds: () => string[]): Agent['citationsIn'] {
+  return async (answer) => {
+    const links = [...answer.matchAll(LINK)].map((match) => ({ match, ...readLink(match[1] ?? '') }))
+    const isInLink = (index: number): boolean =>
+      links.some(({ match }) => index >= match.index && index < match.index + match[0].length)
+    const bare = [...answer.matchAll(BARE_ID)]
+      .filter((match) => !isInLink(match.index) && !/^[1-9]\d{15}$/.test(match[1] ?? ''))
+      .map((match) => ({ match, needs: [{ kind: undefined, id: (match[1] ?? '').toLowerCase() }] }))
+    const cited = [...links, ...bare]
+    const known = [
+      ...(await reads.existing(cited.slice(0, MAX_CITATIONS).flatMap(({ needs }) => needs.map(({ id }) => id)))),
+      ...ruleIds().map((id) => ({ kind: 'rule', id, turnId: null })),
+    ]
+    return cited.map(({ match, needs }) => ({
+      start: match.index,
+      end: match.index + match[0].length,
+      exists: needs.every((need: Need) =>
+        known.some(
+          ({ kind, id, turnId }) =>
+            id === need.id && kind === (need.kind ?? kind) && turnId === (need.turnId ?? turnId),
+        ),
+      ),
+    }))
+  }
+}
+
+/** Without a kind, anything of that id will do. */
+type Need = { kind: string | undefined; id: string; turnId?: string | undefined }
+
+function readLink(href: string): { needs: Need[] } {
+  const { pathname, searchParams } = new URL(href, 'http://page')
+  const [, page = '', ...rest] = pathname.split('/')
+  const given = decode(rest.join('/'))
+  const id = page === 'sessions' ? given : given.toLowerCase()
+  const turnId = page === 'turns' ? id : undefined
+  const parts = ['turn', 'span', 'finding'].flatMap((kind) => {
+    const part = searchParams.get(kind)?.toLowerCase()
+    return part ? { kind, id: part, turnId } : []
+  })
+  return { needs: [{ kind: page.slice(0, -1), id }, ...parts] }
+}
+
+function decode(text: string): string {
+  try {
+    return decodeURIComponent(text)
+  } catch {
+    return text
+  }
+}

@@ -1,0 +1,42 @@
+import type { ViewSchema } from '../../store/sql.ts'
+
+/** The page that the person has open. */
+export interface PageContext {
+  project?: string | undefined
+  issueId?: string | undefined
+  sessionId?: string | undefined
+  turnId?: string | undefined
+  spanId?: string | undefined
+  ruleId?: string | undefined
+  timeZone?: string | undefined
+}
+
+export function instructionsFor(views: ViewSchema[]): string {
+  const schema = views.map(({ name, columns }) => `${name}(${columns.map((column) => column.name).join(', ')})`)
+  return `You are Tracehound's assistant. Tracehound stores the traces of AI agents, and you answer engineers' questions about them. A turn is all that an agent did for one request, a session is a conversation of turns, a finding is what a rule found in a turn, and an issue is findings with one cause.
+
+Let tools compute. Every count, sum, rate and percentile in your answer must stand in a tool's result: do no arithmetic yourself. Never guess a name or an id. If the data cannot answer, say so.
+
+The views, in DuckDB's SQL, with times in UTC and NULL for unknown:
+${schema.join('\n')}
+
+Answer briefly, with the conclusion first. Link your examples as [words](/turns/TURN_ID), [words](/turns/TURN_ID?span=SPAN_ID), [words](/sessions/SESSION_ID) or [words](/issues/ISSUE_ID). The person sees each query's table and each chart, so do not copy them out.`
+}
+
+/** It goes with the question, and not into the instructions, which would then change with each question. */
+export function situationOf({ timeZone = 'UTC', ...page }: PageContext, projects: string[], now: Date): string {
+  const local = now.toLocaleString('sv-SE', { timeZone, dateStyle: 'short', timeStyle: 'short' })
+  const weekday = now.toLocaleDateString('en-US', { timeZone, weekday: 'long' })
+  // Names and ids are the senders' text, so they are quoted.
+  const quote = (value: unknown): string => JSON.stringify(value).replaceAll('<', '\\u003c')
+  return [
+    `It is ${now.toISOString().slice(0, 16)}Z. For the person it is ${weekday} ${local}, in ${timeZone}.`,
+    projects.length > 0
+      ? `Projects: ${quote(projects.slice(0, 20).map((name) => name.slice(0, 100)))}`
+      : 'No traces have arrived yet.',
+    Object.values(page).some(Boolean) &&
+      `They are looking at ${quote(page)}. Take "this" to mean that, and keep to its project unless they say otherwise.`,
+  ]
+    .filter(Boolean)
+    .join('\n')
+}

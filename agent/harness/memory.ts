@@ -1,0 +1,57 @@
+import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import pLimit from 'p-limit'
+import { stableId } from '../../store/ids.ts'
+
+export const MAX_MEMORY = 8000
+
+export const DEFAULT_WRITER_INSTRUCTIONS = `You keep notes on one person, for an assistant that answers their questions.
+Keep what will still help in a later chat: their role, the projects and agents that they look after, the words that they use for things, how they like answers, and whatever they ask to have remembered.
+Leave out figures and findings, which go stale, and secrets. Drop what they ask to have forgotten, and what they have since contradicted.`
+
+/** One Markdown file for each user, and one more where they have changed the writer's instructions. */
+export interface Memories {
+  read(user: string): Promise<string>
+  /** An empty text clears it. With `ifStill`, it writes only if the file still holds that, and tells whether it did. */
+  write(user: string, text: string, ifStill?: string): Promise<boolean>
+  instructions(user: string): Promise<string>
+  /** An empty text brings back the default. */
+  setInstructions(user: string, text: string): Promise<void>
+}
+
+export function createMemories(folder: string): Memories {
+  const oneAtATime = pLimit(1)
+  // The hash keeps apart names that a file system would take for the same.
+  const pathOf = (user: string, ending: string): string =>
+    join(folder, `${user.replace(/[^a-z\d]+/gi, '-').slice(0, 40)}-${stableId(user).slice(0, 12)}${ending}`)
+  const read = async (user: string): Promise<string> =>
+    (await load(pathOf(user, '.md'))).slice(0, MAX_MEMORY).toWellFormed()
+  return {
+    read,
+    write: (user, text, ifStill) =>
+      oneAtATime(async () => {
+        if (ifStill !== undefined && (await read(user)) !== ifStill) return false
+        await save(pathOf(user, '.md'), text)
+        return true
+      }),
+    instructions: async (user) => (await load(pathOf(user, '.writer.md'))) || DEFAULT_WRITER_INSTRUCTIONS,
+    setInstructions: (user, text) =>
+      oneAtATime(() => save(pathOf(user, '.writer.md'), text.trim() === DEFAULT_WRITER_INSTRUCTIONS ? '' : text)),
+  }
+}
+
+async function load(path: string): Promise<string> {
+  try {
+    return (await readFile(path, 'utf8')).replaceAll('\r\n', '\n').trim()
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return ''
+    throw error
+  }
+}
+
+async function save(path: string, text: string): Promise<void> {
+  if (!text.trim()) return rm(path, { force: true })
+  await mkdir(dirname(path), { recursive: true, mode: 0o700 })
+  await writeFile(`${path}.new`, `${text.trim()}\n`)
+  await rename(`${path}.new`, path)
+}

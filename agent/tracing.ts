@@ -1,0 +1,187 @@
+import { type Attributes, ROOT_CONTEXT, type Span, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api'
+import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http'
+import { resources, tracing } from '@opentelemetry/sdk-node'
+import { decodeJson } from '../store/json.ts'
+import type { RunTrace } from './harness/agent.ts'
+import type { Message, Prompt, Reply } from './harness/provider.ts'
+
+// Our own agents' runs, written as anyone's would be: in the GenAI conventions, over OTLP, to our own collector.
+
+export const OWN_PROJECT = 'tracehound'
+
+export interface Subject {
+  agent: string
+  sessionId: string | undefined
+  user: string
+  /** Without one, the run is private: its spans hold no prompt and no reply. */
+  question: string | undefined
+}
+
+export interface Tracer {
+  start(subject: Subject): RunTrace
+  /** Resolves once the collector has all that was recorded. */
+  close(): Promise<void>
+}
+
+const UNLIMITED = { attributeValueLengthLimit: Number.POSITIVE_INFINITY, attributeCountLimit: 128 }
+
+/** It registers nothing globally, so the providers' SDKs add no spans of their own. */
+export function createTracer(serverUrl: string, version: string): Tracer {
+  const exporter = new OTLPTraceExporter({
+    url: `${serverUrl}/v1/traces`,
+    headers: { 'x-tracehound-project': OWN_PROJECT },
+  })
+  // Sampling and limits are given, since the machine's OTEL_* settings are meant for other programs.
+  const provider = new tracing.BasicTracerProvider({
+    resource: resources.resourceFromAttributes({ 'service.name': OWN_PROJECT, 'service.version': version }),
+    sampler: new tracing.AlwaysOnSampler(),
+    generalLimits: UNLIMITED,
+    spanLimits: UNLIMITED,
+    spanProcessors: [new tracing.BatchSpanProcessor(exporter, { scheduledDelayMillis: 500, maxExportBatchSize: 32 })],
+  })
+  const tracer = provider.getTracer('tracehound', version)
+
+  function start({ agent, sessionId, user, question }: Subject): RunTrace {
+    const content = (values: Record<string, unknown>): Attributes =>
+      question === undefined
+        ? {}
+        : Object.fromEntries(
+            Object.entries(values).map(([key, value]) => [
+              `gen_ai.${key}`,
+              typeof value === 'string' ? value : JSON.stringify(value),
+            ]),
+          )
+    const identity = { 'gen_ai.agent.name': agent, 'gen_ai.conversation.id': sessionId, 'user.id': user }
+    const root = tracer.startSpan(
+      `invoke_agent ${agent}`,
+      {
+        attributes: {
+          'gen_ai.operation.name': 'invoke_agent',
+          ...identity,
+          ...content({ 'input.messages': [said('user', question ?? '')] }),
+        },
+      },
+      ROOT_CONTEXT,
+    )
+
+    async function inSpan<Result>(
+      name: string,
+      kind: SpanKind,
+      attributes: Attributes,
+      work: (span: Span) => Promise<Result>,
+    ): Promise<Result> {
+      const span = tracer.startSpan(
+        name,
+        { kind, attributes: { ...identity, ...attributes } },
+        trace.setSpan(ROOT_CONTEXT, root),
+      )
+      try {
+        return await work(span)
+      } finally {
+        span.end()
+      }
+    }
+
+    return {
+      traceId: root.spanContext().traceId,
+      model: ({ vendor, model }, prompt, respond) =>
+        inSpan(
+          `chat ${model}`,
+          SpanKind.CLIENT,
+          {
+            'gen_ai.operation.name': 'chat',
+            'gen_ai.provider.name': vendor,
+            'gen_ai.request.model': model,
+            'gen_ai.request.max_tokens': prompt.maxOutputTokens,
+            ...content(requestOf(prompt)),
+          },
+          async (span) => {
+            const reply = await respond()
+            span.setAttributes(usageOf(reply))
+            if (reply.error !== undefined) fail(span, reply.error)
+            else if (reply.stop !== 'aborted')
+              span.setAttributes(content({ 'output.messages': [messageOf({ role: 'assistant', ...reply })] }))
+            return reply
+          },
+        ),
+      tool: ({ id, tool, arguments: given }, run) =>
+        inSpan(
+          `execute_tool ${tool}`,
+          SpanKind.INTERNAL,
+          {
+            'gen_ai.operation.name': 'execute_tool',
+            'gen_ai.tool.name': tool,
+            'gen_ai.tool.call.id': id,
+            ...content({ 'tool.call.arguments': given }),
+          },
+          async (span) => {
+            const outcome = await run()
+            span.setAttributes(content({ 'tool.call.result': outcome.text }))
+            if (!outcome.ok) fail(span, outcome.text)
+            return outcome
+          },
+        ),
+      // By this name the rules know the time as a person's, and not the agent's.
+      approval: (_, wait) => inSpan('wait_for_user_approval', SpanKind.INTERNAL, {}, wait),
+      end({ ended, answer }) {
+        root.setAttributes({
+          'tracehound.ended': ended,
+          ...content({ 'output.messages': [said('assistant', answer)] }),
+        })
+        if (ended === 'error') fail(root, answer)
+        root.end()
+      },
+    }
+  }
+
+  return { start, close: () => provider.shutdown().catch(() => undefined) }
+}
+
+function fail(span: Span, message: string): void {
+  span.setStatus({ code: SpanStatusCode.ERROR, message })
+}
+
+function said(role: string, content: string): object {
+  return { role, parts: [{ type: 'text', content }] }
+}
+
+function requestOf({ system, messages, tools }: Prompt): Record<string, unknown> {
+  const isMemory = (message: Message): boolean => message.role === 'user' && message.from === 'memory'
+  return {
+    system_instructions: [{ type: 'text', content: system }],
+    'input.messages': messages.filter((message) => !isMemory(message)).map(messageOf),
+    'tool.definitions': tools.map((tool) => ({ type: 'function', ...tool })),
+  }
+}
+
+function messageOf(message: Message): object {
+  // What the harness says is an instruction, and would otherwise read as the person's next question.
+  if (message.role === 'user') return said(message.from ? 'system' : 'user', message.text)
+  if (message.role === 'tool')
+    return { role: 'tool', parts: [{ type: 'tool_call_response', id: message.callId, response: message.text }] }
+  const calls = message.calls.map(({ id, tool, arguments: given }) => ({
+    type: 'tool_call',
+    id,
+    name: tool,
+    arguments: decodeJson(given) ?? given,
+  }))
+  return { role: 'assistant', parts: [...(message.text ? [{ type: 'text', content: message.text }] : []), ...calls] }
+}
+
+const FINISH_REASONS: Partial<Record<Reply['stop'], string>> = {
+  end: 'stop',
+  tools: 'tool_call',
+  length: 'length',
+  refusal: 'content_filter',
+}
+
+function usageOf({ usage, stop }: Reply): Attributes {
+  const reason = FINISH_REASONS[stop]
+  return {
+    'gen_ai.response.finish_reasons': reason && [reason],
+    'gen_ai.usage.input_tokens': usage?.input,
+    'gen_ai.usage.cache_read.input_tokens': usage?.cacheRead,
+    'gen_ai.usage.cache_creation.input_tokens': usage?.cacheWrite,
+    'gen_ai.usage.output_tokens': usage?.output,
+  }
+}

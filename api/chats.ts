@@ -1,0 +1,117 @@
+import { Hono } from 'hono'
+import { streamSSE } from 'hono/streaming'
+import { z } from 'zod'
+import { type Assistant, AssistantRefusal, MAX_RUNNING } from '../agent/assistant/assistant.ts'
+import type { Chat } from '../agent/assistant/chats.ts'
+import { DEFAULT_WRITER_INSTRUCTIONS, MAX_MEMORY } from '../agent/harness/memory.ts'
+import { HOW_TO_SET } from '../agent/providers/models.ts'
+import { chatEvent } from './contract/chat-events.ts'
+import type { CHAT_ENDPOINTS } from './contract/chats.ts'
+import type { Handlers } from './endpoint.ts'
+import { parse, RequestError } from './errors.ts'
+import type { Services } from './services.ts'
+import type { Answer } from './types.ts'
+import { userOf } from './user.ts'
+
+const MAX_LISTED = 200
+/** Drafts come with every token, and a reader needs far fewer. */
+const DRAFT_MS = 50
+/** Proxies close a stream that has been silent for long, as one is while it waits for approval. */
+const HEARTBEAT_MS = 20_000
+
+/** Another user's chat is as absent as one that never was. */
+function own(assistant: Assistant, user: string, chatId: string): Chat {
+  const chat = assistant.find(user, chatId.toLowerCase())
+  if (!chat) throw new RequestError(404, 'no such chat', 'It may have been deleted, or be that of another user.')
+  return chat
+}
+
+export function chatHandlers({ assistant, models, memories }: Services): Handlers<typeof CHAT_ENDPOINTS> {
+  const describe = (chat: Chat): Answer<'POST /api/chats/{chatId}/cancel'> => {
+    const { chatId, title, updatedAt } = chat
+    return { chatId, title, updatedAt, running: assistant.isRunning(chat) }
+  }
+  const list = (user: string): Answer<'GET /api/chats'> => ({
+    chats: assistant.list(user).slice(0, MAX_LISTED).map(describe),
+  })
+  const memoryOf = async (user: string): Promise<Answer<'GET /api/memory'>> => ({
+    text: await memories.read(user),
+    instructions: await memories.instructions(user),
+    defaultInstructions: DEFAULT_WRITER_INSTRUCTIONS,
+    maxLength: MAX_MEMORY,
+  })
+
+  function explain(error: unknown): never {
+    if (!(error instanceof AssistantRefusal)) throw error
+    if (error.reason === 'running')
+      throw new RequestError(409, 'this chat is still answering', 'Wait for the answer, or cancel it.')
+    if (error.reason === 'busy')
+      throw new RequestError(429, `${MAX_RUNNING} answers are running already`, 'Try again in a moment.')
+    const ways = HOW_TO_SET.map(({ title, commands }) => `${title}:\n${commands.replace(/^/gm, '  ')}`).join('\n\n')
+    throw new RequestError(
+      409,
+      models.status().problem ?? 'no model is set',
+      `Start the server with one of these.\n\n${ways}`,
+    )
+  }
+
+  return {
+    'GET /api/assistant': async () => ({ ...models.status(), howToSet: HOW_TO_SET }),
+    'GET /api/chats': async ({ user }) => list(user),
+    'POST /api/chats': ({ user, body }) => assistant.ask(user, undefined, body.question, body.page).catch(explain),
+    async 'GET /api/chats/{chatId}'({ user, params }) {
+      const chat = own(assistant, user, params.chatId)
+      const { events } = await assistant.logOf(chat)
+      return { chat: describe(chat), events: events.map((event) => chatEvent.parse(event)) }
+    },
+    async 'DELETE /api/chats/{chatId}'({ user, params }) {
+      await assistant.remove(own(assistant, user, params.chatId))
+      return list(user)
+    },
+    'POST /api/chats/{chatId}/questions': async ({ user, params, body }) =>
+      assistant.ask(user, own(assistant, user, params.chatId), body.question, body.page).catch(explain),
+    async 'POST /api/chats/{chatId}/cancel'({ user, params }) {
+      const chat = own(assistant, user, params.chatId)
+      await assistant.cancel(chat)
+      return describe(chat)
+    },
+    async 'PUT /api/chats/{chatId}/approvals/{callId}'({ user, params, body }) {
+      if (assistant.decide(own(assistant, user, params.chatId), params.callId, body.approved)) return body
+      throw new RequestError(409, 'nothing waits for this approval', 'It was decided already, or the answer has ended.')
+    },
+    'GET /api/memory': ({ user }) => memoryOf(user),
+    async 'PUT /api/memory'({ user, body: { text, instructions } }) {
+      if (text !== undefined) await memories.write(user, text)
+      if (instructions !== undefined) await memories.setInstructions(user, instructions)
+      return memoryOf(user)
+    },
+  }
+}
+
+/** A chat's events as they happen. An event's id is its seq, so a reader that was cut off resumes where it was. */
+export function chatStream({ assistant }: Services): Hono {
+  return new Hono().get('/api/chats/:chatId/events', async (c) => {
+    const given = c.req.header('last-event-id') ?? c.req.query('after') ?? 0
+    const afterSeq = parse(
+      z.coerce.number().int().min(0),
+      given,
+      'Give `after` the seq of the last event that you have.',
+    )
+    const log = await assistant.logOf(own(assistant, userOf(c.req.raw), c.req.param('chatId')))
+    c.header('x-accel-buffering', 'no')
+    return streamSSE(c, async (stream) => {
+      const gone = new AbortController()
+      stream.onAbort(() => gone.abort())
+      const heartbeat = setInterval(() => stream.write(':\n\n'), HEARTBEAT_MS)
+      try {
+        for await (const event of log.follow(afterSeq, gone.signal)) {
+          if (event.type === 'draft')
+            await stream.writeSSE({ data: JSON.stringify(event) }).then(() => stream.sleep(DRAFT_MS))
+          else await stream.writeSSE({ id: String(event.seq), data: JSON.stringify(chatEvent.parse(event)) })
+        }
+      } finally {
+        clearInterval(heartbeat)
+      }
+    })
+  })
+}

@@ -1,0 +1,82 @@
+import { z } from 'zod'
+import { MAX_MEMORY } from '../../agent/harness/memory.ts'
+import { TASKS } from '../../agent/providers/models.ts'
+import type { Endpoints } from '../endpoint.ts'
+import { chatEvent } from './chat-events.ts'
+import { time } from './common.ts'
+import { inTimeZone } from './timeline.ts'
+
+const id = z.string().max(500).optional()
+
+const asking = z.strictObject({
+  question: z.string().trim().min(1).max(10_000),
+  page: z
+    .strictObject({ project: id, issueId: id, sessionId: id, turnId: id, spanId: id, ruleId: id, ...inTimeZone })
+    .prefault({})
+    .describe('What the person is looking at'),
+})
+
+const asked = z.object({
+  chatId: z.string(),
+  afterSeq: z.int().describe('The events past it are those of this answer'),
+})
+const chat = z.object({ chatId: z.string(), title: z.string(), updatedAt: time, running: z.boolean() })
+const chatList = z.object({ chats: z.array(chat).describe('The latest 200') })
+const ASK_HINT = 'Send JSON such as {"question": "Why was checkout slow yesterday?"}'
+
+const notes = z
+  .string()
+  .overwrite((text) => text.replaceAll('\r\n', '\n').trim())
+  .max(MAX_MEMORY)
+const memory = z.object({
+  text: z.string(),
+  instructions: z.string(),
+  defaultInstructions: z.string(),
+  maxLength: z.int(),
+})
+
+export const CHAT_ENDPOINTS = {
+  'GET /api/assistant': {
+    summary: 'Which model does which task',
+    answer: z.object({
+      models: z.record(z.enum(TASKS), z.string().nullable()),
+      problem: z.string().nullable().describe('Why a model that was named cannot be used'),
+      howToSet: z.array(z.object({ title: z.string(), commands: z.string() })),
+    }),
+  },
+  'GET /api/chats': { summary: "The user's chats", answer: chatList },
+  'POST /api/chats': {
+    summary: 'Begins a chat with a question. The answer comes as its events',
+    body: asking,
+    answer: asked,
+    hint: ASK_HINT,
+  },
+  'GET /api/chats/{chatId}': {
+    summary: 'A chat with its events so far',
+    answer: z.object({ chat, events: z.array(chatEvent) }),
+  },
+  'DELETE /api/chats/{chatId}': { summary: 'Deletes a chat. Its traces stay', answer: chatList },
+  'POST /api/chats/{chatId}/questions': {
+    summary: 'Asks the next question of a chat',
+    body: asking,
+    answer: asked,
+    hint: ASK_HINT,
+  },
+  'POST /api/chats/{chatId}/cancel': { summary: 'Stops the answer that is running, if one is', answer: chat },
+  'PUT /api/chats/{chatId}/approvals/{callId}': {
+    summary: 'Approves or declines a change that the assistant wants to make',
+    body: z.strictObject({ approved: z.boolean() }),
+    answer: z.object({ approved: z.boolean() }),
+    hint: 'Send JSON such as {"approved": true}',
+  },
+  'GET /api/memory': {
+    summary: "The assistant's notes on the user, and the instructions of their writer",
+    answer: memory,
+  },
+  'PUT /api/memory': {
+    summary: 'Changes what is given. An empty text clears the notes, and empty instructions bring back the default',
+    body: z.strictObject({ text: notes.optional(), instructions: notes.optional() }),
+    answer: memory,
+    hint: `Send JSON such as {"text": "I look after the checkout agent."}, of at most ${MAX_MEMORY} characters.`,
+  },
+} satisfies Endpoints

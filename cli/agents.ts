@@ -1,0 +1,58 @@
+import { join } from 'node:path'
+import type { Logger } from 'pino'
+import { openAssistant } from '../agent/assistant/assistant.ts'
+import { createMemories } from '../agent/harness/memory.ts'
+import { loadSkills } from '../agent/skills/load.ts'
+import { createToolkit } from '../agent/tools/index.ts'
+import type { Tracer } from '../agent/tracing.ts'
+import type { Services } from '../api/services.ts'
+import type { Rulebook } from '../rules/rulebook.ts'
+import type { Config } from './config.ts'
+import type { Stores } from './data-folder.ts'
+import { createModels, type Environment } from './models.ts'
+import { SKILLS_ROOT, VERSION } from './package.ts'
+
+export interface Agents extends Pick<Services, 'assistant' | 'models' | 'memories' | 'toolkit' | 'tracer'> {
+  /** Ends what is running, and sends its spans. The server must still be listening. */
+  stop(): Promise<void>
+}
+
+interface AgentWiring {
+  stores: Stores
+  rulebook: Rulebook
+  env: Environment
+  log: Logger
+  config(): Config
+  ownUrl(): string
+}
+
+export async function wireAgents({ stores, rulebook, env, log, config, ownUrl }: AgentWiring): Promise<Agents> {
+  const { telemetry, workspace, folder } = stores
+  const models = createModels(env, () => config().models)
+  const memories = createMemories(join(folder, 'memory'))
+  const toolkit = createToolkit({ telemetry, rulebook })
+  // The SDK is slow to load, and a server with no model never needs it.
+  let tracing: Promise<Tracer> | undefined
+  const tracer = (): Promise<Tracer> => {
+    tracing ??= import('../agent/tracing.ts').then(({ createTracer }) => createTracer(ownUrl(), VERSION))
+    return tracing
+  }
+  const assistant = await openAssistant({
+    telemetry,
+    workspace,
+    rulebook,
+    models,
+    memories,
+    tracer,
+    tools: toolkit.always,
+    skills: () => loadSkills([SKILLS_ROOT, config().skillsFolder], toolkit, (problem) => log.warn(problem)),
+    settings: () => config().assistant,
+    onError: (err) => log.error({ err }, 'The assistant failed'),
+  })
+
+  async function stop(): Promise<void> {
+    await assistant.stop()
+    await (await tracing)?.close()
+  }
+  return { assistant, models, memories, toolkit, tracer, stop }
+}
