@@ -16,15 +16,18 @@ export function issueHandlers({
   const find = async (id: string): Promise<Issue> =>
     found((await issues.list({ issueIds: [id.toLowerCase()] }))[0], 'issue')
   return {
-    async 'GET /api/issues'({ query: { project, state, timeZone } }) {
+    async 'GET /api/issues'({ query: { project, state, ids, limit, offset, timeZone } }) {
       const all = await issues.list({ project })
       const counts = Object.fromEntries(
         ISSUE_STATES.map((name) => [name, all.filter((issue) => issue.state === name).length]),
       )
-      const listed = all.filter((issue) => state.includes(issue.state))
+      const wanted = all.filter(
+        (issue) => state.includes(issue.state) && (ids?.some((id) => issue.issueId.startsWith(id)) ?? true),
+      )
       const timeline = await latestActivity((period) => overview.extent({ project, ...period }), Date.now(), timeZone)
       return {
-        issues: await withSparklines(listed, issues, project, timeline),
+        issues: await withSparklines(wanted.slice(offset, offset + limit), issues, project, timeline),
+        total: wanted.length,
         timeline: { from: timeline.from, to: timeline.to, per: timeline.per },
         counts: counts as Record<IssueState, number>,
         totals: await issues.totals(project),

@@ -39,8 +39,9 @@ export interface Issues {
   /** Counts the exposed turns in each bucket. */
   trend(issueId: string, buckets: Bucket[]): Promise<(Bucket & Exposure)[]>
   extent(issueId: string, of: 'affected' | 'exposed', period: Period): Promise<Extent | null>
-  /** The turns in each bucket, of every issue and of every project that has any. */
+  /** The turns in each bucket, of these issues and of every project that has any. */
   activity(
+    issueIds: string[],
     project: string | undefined,
     buckets: Bucket[],
   ): Promise<Record<'byIssue' | 'byProject', Map<string, number[]>>>

@@ -12,6 +12,7 @@ import { CrashScreen, NotFoundScreen } from './shell/fallbacks.tsx'
 import { Shell } from './shell/Shell.tsx'
 import { readSqlSearch } from './sql/search.ts'
 import { readTraceSearch } from './trace/search.ts'
+import { countVisits } from './visit.ts'
 
 // All but the lists load when first opened, since they bring large libraries.
 const SessionScreen = lazyRouteComponent(() => import('./session/SessionScreen.tsx'), 'SessionScreen')
@@ -64,6 +65,8 @@ export const router = createRouter({
   defaultNotFoundComponent: NotFoundScreen,
   defaultErrorComponent: CrashScreen,
 })
+
+countVisits(router.history)
 
 declare module '@tanstack/react-router' {
   interface Register {

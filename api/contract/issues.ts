@@ -47,7 +47,7 @@ const difference = z.object({
 
 export const ISSUE_ENDPOINTS = {
   'GET /api/issues': {
-    summary: 'Issues by impact, with totals',
+    summary: 'A page of issues by impact, with totals',
     query: z.object({
       ...inProject,
       ...inTimeZone,
@@ -57,9 +57,19 @@ export const ISSUE_ENDPOINTS = {
         .transform((states) => (states === 'all' ? [...ISSUE_STATES] : states.split(',')))
         .pipe(z.array(state))
         .describe('A list such as open,regressed, or all'),
+      ids: z
+        .string()
+        .toLowerCase()
+        .transform((ids) => ids.split(',').map((id) => id.trim()))
+        .pipe(z.array(z.string().min(1)).max(200))
+        .optional()
+        .describe('Only the issues whose ids begin with one of these, with commas between'),
+      limit: z.coerce.number<number>().int().min(0).max(1000).default(100),
+      offset: z.coerce.number<number>().int().min(0).default(0),
     }),
     answer: z.object({
       issues: z.array(issue.extend({ trend: sparkline })),
+      total: z.int().describe('Of those asked for, on all pages'),
       timeline: z.object(timeline).describe('What every trend spans: the week before the latest turn'),
       counts: z.record(state, z.int()),
       totals: z
@@ -71,7 +81,7 @@ export const ISSUE_ENDPOINTS = {
         })
         .describe('Over the open and regressed issues'),
     }),
-    hint: 'Give states as a list, such as open,regressed, or give all.',
+    hint: 'Try /api/issues?state=open,regressed&limit=50&offset=50, or state=all',
   },
   'GET /api/issues/{issueId}': {
     summary: 'An issue with its trend, what sets its turns apart, examples and advice',

@@ -8,6 +8,7 @@ import { describeWaste, paint, print, printable, printTable } from '../terminal.
 type Options = Destination & { json?: boolean }
 
 const SHORT_ID_LENGTH = 8
+const PAGE_SIZE = 1000
 
 export async function listIssues({
   project,
@@ -15,10 +16,9 @@ export async function listIssues({
   json,
   ...destination
 }: Options & { project?: string; state: string }): Promise<void> {
-  const query = new URLSearchParams({ state, ...(project && { project }) })
   const [list, coverage, { rules }] = await withClient(destination, { create: false }, (client) =>
     Promise.all([
-      callApi<IssueList>(client, `/api/issues?${query}`),
+      readAll(client, { state, project: project ?? '' }),
       callApi<CoverageGap[]>(client, `/api/coverage?${new URLSearchParams({ project: project ?? '' })}`),
       callApi<RuleList>(client, '/api/rules'),
     ]),
@@ -47,6 +47,17 @@ export async function listIssues({
     )
   if (list.totals.allTurns > 0) printTotals(list.totals)
   printBlindSpots(coverage, rules)
+}
+
+async function readAll(client: Client, filter: Record<string, string>): Promise<IssueList> {
+  const issues = new Map<string, IssueList['issues'][number]>()
+  for (let offset = 0; ; offset += PAGE_SIZE) {
+    const query = new URLSearchParams({ ...filter, limit: `${PAGE_SIZE}`, offset: `${offset}` })
+    const page = await callApi<IssueList>(client, `/api/issues?${query}`)
+    // The ranking can change between two pages.
+    for (const issue of page.issues) issues.set(issue.issueId, issue)
+    if (offset + PAGE_SIZE >= page.total) return { ...page, issues: [...issues.values()] }
+  }
 }
 
 export async function showIssue(id: string, { json, ...destination }: Options): Promise<void> {
@@ -97,7 +108,8 @@ export async function setIssueState(
 
 /** The start of an id is enough, as in git. */
 async function completeId(client: Client, start: string): Promise<string> {
-  const { issues } = await callApi<IssueList>(client, '/api/issues?state=all')
+  const query = new URLSearchParams({ state: 'all', ids: start, limit: '2' })
+  const { issues } = await callApi<IssueList>(client, `/api/issues?${query}`)
   const [only, ...others] = issues.filter(({ issueId }) => issueId.startsWith(start.toLowerCase()))
   if (only && others.length === 0) return only.issueId
   throw new UsageError(

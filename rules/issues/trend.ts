@@ -35,7 +35,9 @@ export async function withSparklines(
   project: string | undefined,
   { buckets }: Timeline,
 ): Promise<(Issue & { trend: Sparkline })[]> {
-  const { byIssue, byProject } = await issues.activity(project, buckets)
+  if (listed.length === 0) return []
+  const issueIds = listed.map(({ issueId }) => issueId)
+  const { byIssue, byProject } = await issues.activity(issueIds, project, buckets)
   const none = buckets.map(() => 0)
   return listed.map((issue) => {
     const affected = byIssue.get(issue.issueId) ?? none

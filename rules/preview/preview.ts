@@ -34,6 +34,13 @@ export interface PreviewerOptions {
   onBug: Scanner['onBug']
 }
 
+interface Scan {
+  checked: Map<string, { startTime: number; flagged: boolean }>
+  /** The findings of each batch. */
+  after: Finding[][]
+  failedRules: Set<string>
+}
+
 const MAX_READ: Amount = { spans: 40_000, characters: 100_000_000 }
 /** For reading the turns, and then again for checking them. */
 const MAX_PHASE_MS = 4000
@@ -42,16 +49,9 @@ const MAX_PHASE_MS = 4000
 export function createPreviewer({ telemetry: { history, reads, sql }, plan, onBug }: PreviewerOptions): Previewer {
   const oneAtATime = pLimit(1)
 
-  async function preview({ ruleId, draft, project, turns, signal }: PreviewRequest): Promise<Preview> {
-    const latest = signal.aborted ? [] : await history.latestTurns(turns + 1, project)
-    const { assemble } = plan()
-    const batches: Turn[][] = []
-    for (const turnIds of whileInTime(batchesWithin(await history.sizes(latest.slice(0, turns)), MAX_READ), signal)) {
-      batches.unshift(await loadTurns(reads, turnIds, assemble))
-    }
-
-    // Oldest first, as baselines learn from the turns that the new settings find healthy.
-    const checked = new Map<string, { startTime: number; flagged: boolean }>()
+  /** Oldest first, as baselines learn from the turns that the new settings find healthy. */
+  async function scanInOrder(batches: Iterable<Turn[]>, draft: Draft): Promise<Scan> {
+    const { checked, after, failedRules }: Scan = { checked: new Map(), after: [], failedRules: new Set() }
     const scanner: Scanner = {
       ...draft,
       onBug,
@@ -65,15 +65,30 @@ export function createPreviewer({ telemetry: { history, reads, sql }, plan, onBu
           })),
       },
     }
-    const after: Finding[][] = []
-    const failedRules = new Set<string>()
-    for (const batch of whileInTime(batches, signal)) {
+    for (const batch of batches) {
       const { findings, failed } = await scanTurns(batch, scanner)
       const flagged = new Set(findings.filter(spoilsBaseline).map(({ turnId }) => turnId))
       for (const { turnId, startTime } of batch) checked.set(turnId, { startTime, flagged: flagged.has(turnId) })
       for (const rule of failed.keys()) failedRules.add(rule)
       after.push(findings)
     }
+    return { checked, after, failedRules }
+  }
+
+  async function preview({ ruleId, draft, project, turns, signal }: PreviewRequest): Promise<Preview> {
+    const latest = signal.aborted ? [] : await history.latestTurns(turns + 1, project)
+    const { assemble } = plan()
+    const batches: Turn[][] = []
+    for (const turnIds of whileInTime(batchesWithin(await history.sizes(latest.slice(0, turns)), MAX_READ), signal)) {
+      batches.unshift(await loadTurns(reads, turnIds, assemble))
+    }
+
+    let scan = await scanInOrder(whileInTime(batches, signal), draft)
+    // The time ran out before the latest turns. It is now known how many batches fit, so those are taken from the end.
+    if (scan.after.length < batches.length) {
+      scan = await scanInOrder(whileInTime(batches.slice(-Math.max(1, scan.after.length)), signal, Infinity), draft)
+    }
+    const { checked, after, failedRules } = scan
 
     const turnIds = latest.filter((turnId) => checked.has(turnId))
     const [now, marks] = [await history.findingsIn(turnIds), await history.marksIn(turnIds)]
@@ -89,8 +104,8 @@ export function createPreviewer({ telemetry: { history, reads, sql }, plan, onBu
   return (request) => oneAtATime(preview, request)
 }
 
-function* whileInTime<Item>(items: Item[], signal: AbortSignal): Generator<Item> {
-  const deadline = Date.now() + MAX_PHASE_MS
+function* whileInTime<Item>(items: Item[], signal: AbortSignal, ms = MAX_PHASE_MS): Generator<Item> {
+  const deadline = Date.now() + ms
   for (const item of items) {
     if (signal.aborted || Date.now() > deadline) return
     yield item

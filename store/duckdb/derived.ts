@@ -82,10 +82,24 @@ export async function replaceFindings(
   if (turnIds.length === 0 && findings.length === 0) return
   await inTransaction(connection, async () => {
     if (turnIds.length > 0) {
+      await noteLateFindings(connection, new Set(turnIds), findings)
       await execute(connection, 'DELETE FROM internal.findings WHERE turn_id IN (SELECT unnest($turnIds))', { turnIds })
     }
     await insert(connection, 'findings', findings)
   })
+}
+
+async function noteLateFindings(connection: DuckDBConnection, known: Set<string>, findings: Finding[]): Promise<void> {
+  const ofKnown = findings.filter(({ turnId }) => known.has(turnId))
+  if (ofKnown.length === 0) return
+  await execute(
+    connection,
+    `INSERT OR REPLACE INTO internal.late_findings
+     SELECT DISTINCT turn_id, issue_id, epoch_ms($now)
+     FROM (SELECT unnest($turnIds) AS turn_id, unnest($issueIds) AS issue_id)
+     ANTI JOIN internal.findings USING (turn_id, issue_id)`,
+    { now: Date.now(), turnIds: ofKnown.map(({ turnId }) => turnId), issueIds: ofKnown.map(({ issueId }) => issueId) },
+  )
 }
 
 async function deleteSuperseded(connection: DuckDBConnection, traces: StoredTrace[]): Promise<void> {

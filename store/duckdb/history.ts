@@ -1,6 +1,7 @@
 import type { Mark } from '../finding.ts'
 import { type Gap, type History, type Measure, MIN_BASELINE_SAMPLES, type TurnSize } from '../history.ts'
 import type { Connect } from './database.ts'
+import { IN_PROJECT } from './periods.ts'
 import { select } from './rows.ts'
 
 const LOOKBACK_MS = 14 * 86_400_000
@@ -71,7 +72,7 @@ export function createHistory(connect: Connect): History {
       const turns = await connect((connection) =>
         select<{ turnId: string }>(
           connection,
-          'SELECT turn_id FROM turns WHERE closed AND ($project IS NULL OR project = $project) ORDER BY start_time DESC LIMIT $limit',
+          `SELECT turn_id FROM turns WHERE closed AND ${IN_PROJECT} ORDER BY start_time DESC LIMIT $limit`,
           { limit, project: project ?? null },
         ),
       )
@@ -111,12 +112,11 @@ export function createHistory(connect: Connect): History {
 
     names: (project) =>
       connect(async (connection) => {
-        const inProject = '($project IS NULL OR project = $project)'
         const busiest = async (column: string, table: string): Promise<string[]> => {
           const rows = await select<{ name: string }>(
             connection,
-            `SELECT ${column} AS name FROM internal.${table} WHERE ${inProject} AND ${column} IS NOT NULL
-               AND start_time >= (SELECT max(start_time) FROM internal.turns WHERE ${inProject}) - INTERVAL 7 DAY
+            `SELECT ${column} AS name FROM internal.${table} WHERE ${IN_PROJECT} AND ${column} IS NOT NULL
+               AND start_time >= (SELECT max(start_time) FROM internal.turns WHERE ${IN_PROJECT}) - INTERVAL 7 DAY
              GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ${MAX_NAMES}`,
             { project: project ?? null },
           )
@@ -139,7 +139,7 @@ export function createHistory(connect: Connect): History {
           `WITH recent AS (
              SELECT project, turn_id, agent, is_agent, closed, dialect, has_root, offers_tools, dropped_attributes, tool_calls,
                if(output IS NULL, NULL, true) AS output
-             FROM internal.turns WHERE $project IS NULL OR project = $project
+             FROM internal.turns WHERE ${IN_PROJECT}
              QUALIFY $days::INTEGER IS NULL OR start_time >= max(start_time) OVER (PARTITION BY project) - to_days($days::INTEGER))
            SELECT * EXCLUDE (place) FROM (${counts.join(' UNION ALL ')}) ORDER BY project, place`,
           { project, days },

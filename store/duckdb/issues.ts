@@ -81,13 +81,14 @@ export function createIssues(connect: Connect): Issues {
     extent: (issueId, of, { from, to }) =>
       extentOf(connect, of === 'affected' ? `(FROM ${EXPOSED} WHERE affected)` : EXPOSED, { issueId, from, to }),
 
-    async activity(project, buckets) {
+    async activity(issueIds, project, buckets) {
       const counts = await rows<{ of: 'byIssue' | 'byProject'; key: string; period: number; turns: number }>(
         `WITH chosen AS ${byPeriod(`(SELECT project, turn_id, start_time FROM turns WHERE ${IN_PROJECT})`)}
          SELECT 'byProject' AS "of", project AS key, period, count(*) AS turns FROM chosen GROUP BY ALL
          UNION ALL
-         SELECT 'byIssue', issue_id, period, count(DISTINCT turn_id) FROM chosen JOIN internal.findings USING (turn_id) GROUP BY ALL`,
-        { project: project ?? null, ...periodParameters(buckets) },
+         SELECT 'byIssue', issue_id, period, count(DISTINCT turn_id) FROM chosen JOIN internal.findings USING (turn_id)
+         WHERE issue_id IN (SELECT unnest($issueIds)) GROUP BY ALL`,
+        { issueIds, project: project ?? null, ...periodParameters(buckets) },
       )
       const activity = { byIssue: new Map<string, number[]>(), byProject: new Map<string, number[]>() }
       for (const { of, key, period, turns } of counts) {

@@ -75,6 +75,9 @@ export const TELEMETRY_MIGRATIONS: string[] = [
     project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL, rule VARCHAR NOT NULL, span_ids VARCHAR[] NOT NULL
   );
   `,
+  // When a turn that had been derived before came to have an issue.
+  `CREATE TABLE internal.late_findings (
+    turn_id VARCHAR, issue_id VARCHAR, found_at TIMESTAMP NOT NULL, PRIMARY KEY (turn_id, issue_id))`,
 ]
 
 export const WORKSPACE_MIGRATIONS: string[] = [

@@ -181,3 +181,30 @@ test('news counts what a list has gained', async () => {
     [1, 1],
   ])
 })
+
+test('muting an issue hides no news, of a new turn or of one that goes on', async () => {
+  const project = 'muting'
+  const send = (spans) => server.send(request(spans, { 'service.name': project }))
+  const looping = (tool, trace) =>
+    agentTurn([...[1, 2, 3, 4].map(() => call(tool, {}, '[]')), say('None.')], { trace, session: `s${trace}` })
+  const growing = looping('browse', 22)
+  await send([...looping('noisy', 20), ...looping('noisy', 21), ...growing.slice(1, 3)])
+  const filters = [{ project }, { project, flagged: true }]
+  const pages = await Promise.all(filters.map((filter) => get('sessions', filter)))
+  const news = () =>
+    Promise.all(filters.map((filter, index) => get('session-news', { ...filter, since: pages[index].snapshot })))
+  expect(pages[0]).toMatchObject({ total: 3, flagged: 2 })
+  for (const { issueId } of (await get('issues', { project })).issues) {
+    await server.request('PUT', `/api/issues/${issueId}/state`, { state: 'muted' })
+  }
+  await send(looping('browse', 23))
+  expect(await news()).toEqual([
+    { total: 1, flagged: 1 },
+    { total: 1, flagged: 1 },
+  ])
+  await send(growing)
+  expect(await news()).toEqual([
+    { total: 1, flagged: 2 },
+    { total: 2, flagged: 2 },
+  ])
+})

@@ -245,3 +245,16 @@ test('a change of settings scans history again, with progress, and is checked fi
     [[['repeated-call', 300]], null],
   )
 })
+
+test('issues come in pages, and by the starts of their ids', async () => {
+  await send(
+    ['a', 'b', 'c'].map((tool, minute) =>
+      turn([...[1, 2, 3, 4].map(() => call(tool, {}, '[]')), say('None.')], minute),
+    ),
+  )
+  const all = await issues()
+  expect(all).toHaveLength(3)
+  expect(await server.get('/api/issues?limit=1&offset=1')).toMatchObject({ issues: [all[1]], total: 3 })
+  expect(await server.get('/api/issues?limit=0')).toMatchObject({ issues: [], total: 3, counts: { open: 3 } })
+  expect(await issues(`limit=1&ids=${all[2].issueId.slice(0, 8).toUpperCase()}`)).toEqual([all[2]])
+})

@@ -127,3 +127,32 @@ test('it reads no further once the caller has gone', async () => {
   await run({ ruleId: 'tool-loop', turns: 500, signal: caller.signal })
   expect(spansOfTurns).toHaveBeenCalledOnce()
 })
+
+test('when checking runs out of time, it is the oldest turns that are left out', async () => {
+  const history = {
+    latestTurns: async () => ['3', '2', '1'],
+    sizes: async (turnIds) => turnIds.map((turnId) => ({ turnId, spans: 4000, characters: 1 })),
+    findingsIn: async () => [],
+    marksIn: async () => new Map(),
+  }
+  // Each batch takes three seconds to check.
+  const slowTurn = (turnId) => ({
+    turnId,
+    get startTime() {
+      vi.setSystemTime(Date.now() + 3000)
+      return Number(turnId)
+    },
+  })
+  const reads = { spansOfTurns: async (turnIds) => turnIds }
+  const run = createPreviewer({
+    telemetry: { history, reads },
+    plan: () => ({ assemble: ({ spans }) => slowTurn(spans) }),
+  })
+  try {
+    const draft = { entries: [] }
+    const result = await run({ ruleId: 'tool-loop', draft, turns: 500, signal: new AbortController().signal })
+    expect(result).toMatchObject({ turnsChecked: 2, complete: false, since: 2 })
+  } finally {
+    vi.useRealTimers()
+  }
+})

@@ -1,15 +1,31 @@
-import type { UseQueryResult } from '@tanstack/react-query'
+import { keepPreviousData, type UseQueryResult } from '@tanstack/react-query'
 import type { BodyOf, CoverageGap, IssueDetail, IssueList, Mark } from '../../api/types.ts'
 import { type Action, LIVE_MS, SETTLED_MS, useApi, useChange } from './hooks.ts'
 import { callApi } from './request.ts'
 import { TIME_ZONE } from './time-zone.ts'
 
-/** In every state, so that a row can stay where it is when its state changes. */
-export function useIssues(project: string | undefined): UseQueryResult<IssueList> {
+export const ISSUES_PER_PAGE = 50
+const MOST_IDS = 200
+
+export function useIssues(
+  project: string | undefined,
+  state: string | undefined,
+  page: number,
+): UseQueryResult<IssueList> {
+  const paging = { limit: ISSUES_PER_PAGE, offset: (page - 1) * ISSUES_PER_PAGE }
   return useApi(
     'GET /api/issues',
-    { query: { project, state: 'all', timeZone: TIME_ZONE } },
-    { refetchInterval: LIVE_MS },
+    { query: { project, state, ...paging, timeZone: TIME_ZONE } },
+    { refetchInterval: LIVE_MS, placeholderData: keepPreviousData },
+  )
+}
+
+/** In any state and at any rank. */
+export function useIssuesById(project: string | undefined, ids: string[]): UseQueryResult<IssueList> {
+  return useApi(
+    'GET /api/issues',
+    { query: { project, state: 'all', ids: ids.slice(0, MOST_IDS).join(','), limit: MOST_IDS, timeZone: TIME_ZONE } },
+    { enabled: ids.length > 0, refetchInterval: LIVE_MS, gcTime: 0 },
   )
 }
 

@@ -11,7 +11,7 @@ export type ValueKey = QueryOf<'GET /api/session-values'>['key']
 const KEPT_MS = 60 * 60_000
 
 /** A page is read once for each `visit`, and then holds still. */
-export function useSessions(query: SessionQuery, visit: string | undefined): UseQueryResult<SessionPage> {
+export function useSessions(query: SessionQuery, visit: number): UseQueryResult<SessionPage> {
   const options = apiQuery('GET /api/sessions', { query })
   return useQuery({
     ...options,

@@ -1,10 +1,11 @@
-import { Link } from '@tanstack/react-router'
+import { Link, useNavigate } from '@tanstack/react-router'
 import { Play, RotateCw } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { type Demo, isUnderWay, useDemo, useLoadDemo } from '../data/demo.ts'
 import { Button } from '../ui/Button.tsx'
 import { formatCount } from '../ui/format.ts'
 import { Failure, Loaded, Problem } from '../ui/states.tsx'
-import { type Demo, isUnderWay, useDemo, useLoadDemo } from './demo.ts'
+import { useSetupSearch } from './search.ts'
 
 export function DemoCard(): ReactNode {
   const query = useDemo()
@@ -21,7 +22,12 @@ export function DemoCard(): ReactNode {
 }
 
 function DemoState({ demo }: { demo: Demo }): ReactNode {
-  const load = useLoadDemo()
+  const navigate = useNavigate()
+  const { demo: following } = useSetupSearch()
+  // It goes to a page of its own, because an empty screen gives way as soon as the demo's first turn lands.
+  const load = useLoadDemo(async () => {
+    if (!following) await navigate({ to: '/setup', search: { demo: true } })
+  })
   if (isUnderWay(demo)) return <Progress demo={demo} />
   if (demo.state === 'loaded') {
     return (

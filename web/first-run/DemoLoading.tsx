@@ -2,8 +2,8 @@ import './setup.css'
 import { useQueryClient } from '@tanstack/react-query'
 import { useNavigate } from '@tanstack/react-router'
 import { type ReactNode, useEffect } from 'react'
+import { useDemo } from '../data/demo.ts'
 import { DemoCard } from './DemoCard.tsx'
-import { useDemo } from './demo.ts'
 
 /** Shows the demo's progress, and ends on its issues. */
 export function DemoLoading(): ReactNode {

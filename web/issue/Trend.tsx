@@ -2,10 +2,11 @@ import { useNavigate } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import type { IssueDetail } from '../../api/types.ts'
 import { Chart } from '../charts/Chart.tsx'
-import { describePeriod, keysOf } from '../charts/period.ts'
+import { keysOf } from '../charts/period.ts'
 import { usePageSearch } from '../search.ts'
 import { formatCount, formatPercent } from '../ui/format.ts'
 import { Section } from '../ui/Section.tsx'
+import { describePeriod } from '../ui/time-range.ts'
 
 export function Trend({ trend, issue }: Pick<IssueDetail, 'trend' | 'issue'>): ReactNode {
   const { project } = usePageSearch()

@@ -2,22 +2,22 @@ import './issues.css'
 import { type ReactNode, useState } from 'react'
 import type { IssueList } from '../../api/types.ts'
 import { useIssues } from '../data/issues.ts'
+import { NoTurns } from '../first-run/NoTurns.tsx'
 import { formatCount, formatDuration, formatPercent, formatUsd } from '../ui/format.ts'
 import { Page, PageHeader } from '../ui/Page.tsx'
 import { Loaded } from '../ui/states.tsx'
 import { BlindSpots } from './BlindSpots.tsx'
-import { NoTurns } from './NoTurns.tsx'
 import { RankedIssues } from './RankedIssues.tsx'
 import { StateFilter } from './StateFilter.tsx'
 import { useIssuesSearch } from './search.ts'
 
 export function IssuesScreen(): ReactNode {
-  const { project, state } = useIssuesSearch()
-  const query = useIssues(project)
+  const { project, state, page = 1 } = useIssuesSearch()
+  const query = useIssues(project, state, page)
   const list = query.data
   // The ranking of a page that was empty a moment ago follows what arrives, until someone starts to read it.
   const [isFilling, setIsFilling] = useState(false)
-  if (list?.totals.allTurns === 0) {
+  if (list?.totals.allTurns === 0 && !query.isPlaceholderData) {
     if (!isFilling) setIsFilling(true)
     return <NoTurns title="Issues" />
   }
@@ -33,7 +33,8 @@ export function IssuesScreen(): ReactNode {
             <RankedIssues
               key={JSON.stringify([project, state])}
               list={loaded}
-              holds={query.isFetchedAfterMount && !isFilling}
+              isStandIn={query.isPlaceholderData}
+              holds={query.isFetchedAfterMount && !query.isPlaceholderData && !isFilling}
               onTouch={() => setIsFilling(false)}
             />
           </>

@@ -1,40 +1,47 @@
-import { useNavigate } from '@tanstack/react-router'
+import { Navigate, useNavigate } from '@tanstack/react-router'
 import { ArrowUpDown } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { IssueList } from '../../api/types.ts'
-import { describePeriod } from '../charts/period.ts'
+import { ISSUES_PER_PAGE } from '../data/issues.ts'
 import { useCommand } from '../keys/commands.ts'
 import { Button } from '../ui/Button.tsx'
 import { Pager } from '../ui/Pager.tsx'
+import { LoadingState } from '../ui/states.tsx'
+import { describePeriod } from '../ui/time-range.ts'
 import { IssueTable } from './IssueTable.tsx'
 import { NoIssues } from './NoIssues.tsx'
 import { useIssuesSearch } from './search.ts'
-import { useSteadyOrder } from './steady-order.ts'
-
-const PAGE_SIZE = 50
+import { useSteadyRows } from './steady-order.ts'
 
 interface RankedIssuesProps {
   list: IssueList
+  /** The list is that of the page before, until the new one is here. */
+  isStandIn: boolean
   /** Keeps the rows where they are, whatever a refresh brings. */
   holds: boolean
   onTouch(): void
 }
 
-export function RankedIssues({ list: { issues, timeline }, holds, onTouch }: RankedIssuesProps): ReactNode {
-  const { project, state, page: wanted = 1 } = useIssuesSearch()
+export function RankedIssues({
+  list: { issues, total, timeline },
+  isStandIn,
+  holds,
+  onTouch,
+}: RankedIssuesProps): ReactNode {
+  const { project, state, page = 1 } = useIssuesSearch()
   const navigate = useNavigate()
-  const states = state ? [state] : ['open', 'regressed']
-  const ranked = issues.filter((issue) => states.includes(issue.state)).map(({ issueId }) => issueId)
-  const { ids, isStale, catchUp } = useSteadyOrder(ranked, holds)
+  const { rows, isStale, catchUp } = useSteadyRows(project, issues, holds)
   useCommand({ label: 'Update the ranking', keys: '.', enabled: isStale, run: catchUp })
 
-  const byId = new Map(issues.map((issue) => [issue.issueId, issue]))
-  const rows = ids.flatMap((id) => byId.get(id) ?? [])
-  if (rows.length === 0) return <NoIssues />
-  const page = Math.min(wanted, Math.ceil(rows.length / PAGE_SIZE))
+  const pages = Math.ceil(total / ISSUES_PER_PAGE)
+  const goTo = (next: number): Promise<void> => navigate({ to: '/issues', search: { project, state, page: next } })
+  if (rows.length === 0) {
+    if (isStandIn) return <LoadingState />
+    return total > 0 ? <Navigate to="/issues" search={{ project, state, page: pages }} replace /> : <NoIssues />
+  }
   return (
     <>
-      <div className="issue-list" onPointerMove={onTouch} onFocusCapture={onTouch}>
+      <div className="issue-list" aria-busy={isStandIn} onPointerMove={onTouch} onFocusCapture={onTouch}>
         <div className="rank-again" aria-live="polite">
           {isStale && (
             <Button variant="primary" onClick={catchUp}>
@@ -43,17 +50,18 @@ export function RankedIssues({ list: { issues, timeline }, holds, onTouch }: Ran
             </Button>
           )}
         </div>
-        <IssueTable issues={rows.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)} />
+        <IssueTable issues={rows} />
       </div>
       <p className="issue-meta">
         Ranked by impact. Trends show affected turns per {timeline.per}, {describePeriod(timeline)}.
       </p>
       <Pager
         label="Pages of issues"
-        page={page}
-        pageSize={PAGE_SIZE}
-        total={rows.length}
-        onChange={(next) => navigate({ to: '/issues', search: { project, state, page: next } })}
+        preceding={(page - 1) * ISSUES_PER_PAGE}
+        shown={issues.length}
+        total={total}
+        onPrevious={page > 1 ? () => goTo(page - 1) : undefined}
+        onNext={page < pages ? () => goTo(page + 1) : undefined}
       />
     </>
   )

@@ -1,10 +1,11 @@
 import { useNavigate } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import { Chart } from '../charts/Chart.tsx'
-import { describePeriod, keysOf } from '../charts/period.ts'
+import { keysOf } from '../charts/period.ts'
 import type { Overview } from '../data/overview.ts'
 import { usePageSearch } from '../search.ts'
 import { Section } from '../ui/Section.tsx'
+import { describePeriod } from '../ui/time-range.ts'
 import { MEASURES } from './measures.ts'
 
 export function Charts({ buckets, per, totals }: Pick<Overview, 'buckets' | 'per' | 'totals'>): ReactNode {

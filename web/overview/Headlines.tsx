@@ -1,11 +1,12 @@
 import { Link } from '@tanstack/react-router'
 import { ArrowDown, ArrowUp } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { describePeriod, keysOf } from '../charts/period.ts'
+import { keysOf } from '../charts/period.ts'
 import { atLeast } from '../charts/series.ts'
 import type { Overview } from '../data/overview.ts'
 import { usePageSearch } from '../search.ts'
 import { UNKNOWN } from '../ui/format.ts'
+import { describePeriod } from '../ui/time-range.ts'
 import { MEASURES, type Measure } from './measures.ts'
 
 type Periods = Pick<Overview, 'totals' | 'previous'>

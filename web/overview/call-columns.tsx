@@ -3,9 +3,8 @@ import type { ReactNode } from 'react'
 import { atLeast } from '../charts/series.ts'
 import type { Overview } from '../data/overview.ts'
 import type { SessionsSearch } from '../sessions/search.ts'
-import { formatCount, formatDuration, formatPercent, formatTokens, UNKNOWN } from '../ui/format.ts'
+import { formatCount, formatDuration, formatPercent, formatTokens, totalTokens, UNKNOWN } from '../ui/format.ts'
 import type { Column } from '../ui/Table.tsx'
-import { tokensOf } from './measures.ts'
 import { costMissing, formatCost } from './spending.ts'
 
 export type CallRow = Overview['tools']['rows'][number]
@@ -57,7 +56,8 @@ export function modelColumns(scope: SessionsSearch): Column<ModelRow>[] {
         {formatCost(row)}
       </span>
     )
-  const tokens = (row: ModelRow): string => atLeast(formatTokens(row), tokensOf(row) !== null && row.uncountedCalls > 0)
+  const tokens = (row: ModelRow): string =>
+    atLeast(formatTokens(row), totalTokens(row) !== null && row.uncountedCalls > 0)
   const shared: Column<ModelRow>[] = callColumns('model', scope)
   // After the name, so that the columns that both tables have line up.
   return shared.toSpliced(1, 0, numeric('Tokens', 112, tokens), numeric('Cost', 92, cost))

@@ -2,7 +2,7 @@ import type { ChartProps } from '../charts/Chart.tsx'
 import { formatCompact } from '../charts/series.ts'
 import type { Figures } from '../data/overview.ts'
 import type { SessionsSearch } from '../sessions/search.ts'
-import { formatCount, formatDuration, formatPercent, formatUsd } from '../ui/format.ts'
+import { formatCount, formatDuration, formatPercent, formatUsd, totalTokens } from '../ui/format.ts'
 import { costMissing, tokensMissing } from './spending.ts'
 
 /** One thing that the overview shows, both as a headline figure and as a chart. */
@@ -24,10 +24,6 @@ export interface Measure {
 }
 
 const flaggedRate = ({ flaggedTurns, turns }: Figures): number | null => (turns > 0 ? flaggedTurns / turns : null)
-
-export function tokensOf({ inputTokens, outputTokens }: Pick<Figures, 'inputTokens' | 'outputTokens'>): number | null {
-  return inputTokens === null && outputTokens === null ? null : (inputTokens ?? 0) + (outputTokens ?? 0)
-}
 
 export const MEASURES: Measure[] = [
   {
@@ -75,7 +71,7 @@ export const MEASURES: Measure[] = [
   },
   {
     title: 'Tokens',
-    value: tokensOf,
+    value: totalTokens,
     format: formatCompact,
     missing: tokensMissing,
     chart: {

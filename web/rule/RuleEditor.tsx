@@ -8,10 +8,10 @@ import { SqlEditor } from '../sql/editor/SqlEditor.tsx'
 import { Button } from '../ui/Button.tsx'
 import { Field } from '../ui/Field.tsx'
 import { Section } from '../ui/Section.tsx'
+import { SeverityOptions } from '../ui/SeverityOptions.tsx'
 import { Failure } from '../ui/states.tsx'
 import { BacktestResult } from './BacktestResult.tsx'
 import type { RuleDraft } from './rule-draft.ts'
-import { SeverityOptions } from './SeverityOptions.tsx'
 
 interface RuleEditorProps {
   editing: RuleDraft

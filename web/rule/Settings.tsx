@@ -3,7 +3,7 @@ import { type ComponentProps, type ReactNode, useId } from 'react'
 import type { RuleInfo, RuleTuning } from '../../api/types.ts'
 import type { Inherited } from '../data/rules.ts'
 import { IconButton } from '../ui/Button.tsx'
-import { SeverityOptions } from './SeverityOptions.tsx'
+import { SeverityOptions } from '../ui/SeverityOptions.tsx'
 import type { Draft } from './tuning.ts'
 
 interface SettingsProps {

@@ -1,15 +1,15 @@
 import './tuner.css'
 import { type ReactNode, useRef } from 'react'
 import type { RuleInfo } from '../../api/types.ts'
-import { useDraft } from './draft.ts'
 import { Preview } from './Preview.tsx'
 import { Thresholds } from './Thresholds.tsx'
 import { Tunings } from './Tunings.tsx'
 import { applyDraft, type Draft, keyOf, scopeOf } from './tuning.ts'
+import { useTuningDraft } from './tuning-draft.ts'
 
 /** A rule's settings, beside a preview of what changing them would do. */
 export function Tuner({ rule, rescanning }: { rule: RuleInfo; rescanning: boolean }): ReactNode {
-  const [draft, setDraft] = useDraft()
+  const [draft, setDraft] = useTuningDraft()
   const form = useRef<HTMLFormElement>(null)
   const outcome = applyDraft(rule, draft)
 

@@ -1,5 +1,5 @@
 import type { CustomRule } from '../data/rules.ts'
-import { useStored } from '../sql/stored.ts'
+import { useStored } from '../ui/stored.ts'
 
 interface Stored {
   /** The rule as it was when the editing began. */

@@ -1,14 +1,14 @@
 import { Link } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import type { RuleInfo } from '../../api/types.ts'
+import { CoverageCell } from '../rule-parts/Coverage.tsx'
+import { Precision } from '../rule-parts/Precision.tsx'
+import { RuleSwitch } from '../rule-parts/RuleSwitch.tsx'
 import { usePageSearch } from '../search.ts'
 import { Badge, SeverityBadge } from '../ui/Badge.tsx'
 import { excerpt } from '../ui/format.ts'
 import { type Column, Table } from '../ui/Table.tsx'
-import { CoverageCell } from './Coverage.tsx'
 import { FindingsLink } from './FindingsLink.tsx'
-import { Precision } from './Precision.tsx'
-import { RuleSwitch } from './RuleSwitch.tsx'
 
 const COLUMNS: Column<RuleInfo>[] = [
   { title: 'Rule', cell: (rule) => <RuleCell rule={rule} /> },

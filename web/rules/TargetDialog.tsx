@@ -1,13 +1,13 @@
 import { type ReactNode, useState } from 'react'
 import { useProjects } from '../data/projects.ts'
 import { type AlertTarget, type TargetChange, useSaveTarget } from '../data/rules.ts'
-import { SeverityOptions } from '../rule/SeverityOptions.tsx'
 import { usePageSearch } from '../search.ts'
 import { Button } from '../ui/Button.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { Field } from '../ui/Field.tsx'
+import { NameField } from '../ui/NameField.tsx'
+import { SeverityOptions } from '../ui/SeverityOptions.tsx'
 import { Problem } from '../ui/states.tsx'
-import { NameField } from './NameField.tsx'
 
 const EVENTS: Record<AlertTarget['events'][number], string> = {
   new: 'An issue is new',

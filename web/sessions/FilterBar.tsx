@@ -18,7 +18,7 @@ import {
   without,
 } from './filters.ts'
 import { SearchBox } from './SearchBox.tsx'
-import { type SessionsSearch, SORTS, type Sort, useChangeSearch, useSessionsSearch } from './search.ts'
+import { type SessionsSearch, SORTS, type Sort, useChangeSessionsSearch, useSessionsSearch } from './search.ts'
 
 const SORT_LABELS: Record<Sort, string> = {
   flagged: 'Flagged first',
@@ -31,7 +31,7 @@ const SORT_LABELS: Record<Sort, string> = {
 
 export function FilterBar(): ReactNode {
   const search = useSessionsSearch()
-  const change = useChangeSearch()
+  const change = useChangeSessionsSearch()
   const addButton = useRef<HTMLButtonElement>(null)
   const sortButton = useRef<HTMLButtonElement>(null)
   const active = activeFilters(search)
@@ -88,7 +88,7 @@ export function FilterBar(): ReactNode {
 
 function NewFilter({ onDone }: { onDone(): void }): ReactNode {
   const search = useSessionsSearch()
-  const change = useChangeSearch()
+  const change = useChangeSessionsSearch()
   const [typed, setTyped] = useState('')
   const [chosen, setChosen] = useState<ValueFilter | RangeFilter>()
   if (chosen) return <FilterEditor filter={chosen} onDone={onDone} />
@@ -114,7 +114,7 @@ function NewFilter({ onDone }: { onDone(): void }): ReactNode {
 
 function SortMenu({ onDone }: { onDone(): void }): ReactNode {
   const { sort: current = 'flagged' } = useSessionsSearch()
-  const change = useChangeSearch()
+  const change = useChangeSessionsSearch()
   const [typed, setTyped] = useState('')
   const items = itemsWith(
     typed,

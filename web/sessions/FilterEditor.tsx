@@ -7,12 +7,12 @@ import { Menu } from '../ui/Menu.tsx'
 import { Problem } from '../ui/states.tsx'
 import { useSettled } from '../ui/typing.ts'
 import { type RangeFilter, type ValueFilter, writeBound } from './filters.ts'
-import { filterOf, type SessionsSearch, useChangeSearch, useSessionsSearch } from './search.ts'
+import { filterOf, type SessionsSearch, useChangeSessionsSearch, useSessionsSearch } from './search.ts'
 
 const OFFERED = 50
 
 export function FilterEditor({ filter, onDone }: { filter: ValueFilter | RangeFilter; onDone(): void }): ReactNode {
-  const change = useChangeSearch()
+  const change = useChangeSessionsSearch()
   const onChange = (changes: SessionsSearch): void => {
     onDone()
     change(changes)

@@ -4,12 +4,12 @@ import type { SessionPage } from '../../api/types.ts'
 import { type SessionNews, useSessionNews } from '../data/sessions.ts'
 import { useCommand } from '../keys/commands.ts'
 import { formatCount } from '../ui/format.ts'
-import { filterOf, useChangeSearch, useSessionsSearch } from './search.ts'
+import { filterOf, useChangeSessionsSearch, useSessionsSearch } from './search.ts'
 
 /** Tells of what has come since the page was read. Only an empty list takes it in unasked. */
 export function News({ page, onRefresh }: { page: SessionPage; onRefresh(): void }): ReactNode {
   const search = useSessionsSearch()
-  const change = useChangeSearch()
+  const change = useChangeSessionsSearch()
   const { data } = useSessionNews(filterOf(search), page.snapshot)
   const news = data && describe(data)
   const isEmpty = page.total === 0

@@ -7,12 +7,12 @@ import { EmptyState } from '../ui/states.tsx'
 import { describeTimeRange } from '../ui/time-range.ts'
 import { FilterName } from './FilterChip.tsx'
 import { activeFilters, NO_FILTER, without } from './filters.ts'
-import { filterOf, type SessionsSearch, useChangeSearch, useSessionsSearch } from './search.ts'
+import { filterOf, type SessionsSearch, useChangeSessionsSearch, useSessionsSearch } from './search.ts'
 
 /** Says for each condition how many sessions there would be without it. */
 export function NoMatches(): ReactNode {
   const search = useSessionsSearch()
-  const change = useChangeSearch()
+  const change = useChangeSessionsSearch()
   const { q, from, to, last, project } = search
   return (
     <EmptyState title="No session matches">
@@ -42,7 +42,7 @@ export function NoMatches(): ReactNode {
 
 function Condition({ keys, children }: { keys: (keyof SessionsSearch)[]; children: ReactNode }): ReactNode {
   const search = useSessionsSearch()
-  const change = useChangeSearch()
+  const change = useChangeSessionsSearch()
   const count = useSessionCount(filterOf({ ...search, ...without(keys) }))
   return (
     <li>

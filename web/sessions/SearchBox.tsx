@@ -3,11 +3,11 @@ import { type ReactNode, useRef } from 'react'
 import { useCommand } from '../keys/commands.ts'
 import { Kbd } from '../ui/Kbd.tsx'
 import { useTyping } from '../ui/typing.ts'
-import { useChangeSearch, useSessionsSearch } from './search.ts'
+import { useChangeSessionsSearch, useSessionsSearch } from './search.ts'
 
 export function SearchBox(): ReactNode {
   const { q = '' } = useSessionsSearch()
-  const change = useChangeSearch()
+  const change = useChangeSessionsSearch()
   const input = useRef<HTMLInputElement>(null)
   /** What this box last put in the URL. Until the box is left, more typing takes its place in the history. */
   const sent = useRef<string>(undefined)

@@ -2,12 +2,12 @@ import { Link } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import type { ListedSession } from '../data/sessions.ts'
 import { RuleBadge } from '../ui/Badge.tsx'
-import { useChangeSearch, useSessionsSearch } from './search.ts'
+import { useChangeSessionsSearch, useSessionsSearch } from './search.ts'
 
 type Excerpt = NonNullable<ListedSession['excerpt']>
 
 export function SessionCell({ session, showsProject }: { session: ListedSession; showsProject: boolean }): ReactNode {
-  const change = useChangeSearch()
+  const change = useChangeSessionsSearch()
   const { sessionId, input, name, flags, excerpt } = session
   return (
     <div className="session-cell">

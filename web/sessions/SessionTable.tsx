@@ -5,7 +5,7 @@ import { formatCount, formatDuration, formatTokens, formatUsd } from '../ui/form
 import { type Column, Table } from '../ui/Table.tsx'
 import { Time } from '../ui/Time.tsx'
 import { SessionCell } from './SessionCell.tsx'
-import { useChangeSearch, useSessionsSearch } from './search.ts'
+import { useChangeSessionsSearch, useSessionsSearch } from './search.ts'
 
 export function SessionTable({ sessions }: { sessions: ListedSession[] }): ReactNode {
   const { project, sort, minDurationMs, maxDurationMs } = useSessionsSearch()
@@ -40,7 +40,7 @@ export function SessionTable({ sessions }: { sessions: ListedSession[] }): React
 }
 
 function UserButton({ user }: { user: string }): ReactNode {
-  const change = useChangeSearch()
+  const change = useChangeSessionsSearch()
   return (
     <button
       type="button"

@@ -1,27 +1,26 @@
 import './sessions.css'
-import { useRouter } from '@tanstack/react-router'
-import { type ReactNode, useMemo } from 'react'
+import type { ReactNode } from 'react'
 import type { SessionPage } from '../../api/types.ts'
 import { RequestFailure } from '../data/request.ts'
 import { useSessions } from '../data/sessions.ts'
-import { stringifySearch } from '../search.ts'
+import { NoSessions } from '../first-run/NoSessions.tsx'
 import { Button } from '../ui/Button.tsx'
 import { formatCount } from '../ui/format.ts'
 import { Page, PageHeader } from '../ui/Page.tsx'
+import { Pager } from '../ui/Pager.tsx'
 import { Switch } from '../ui/Switch.tsx'
 import { EmptyState, Loaded, LoadingState } from '../ui/states.tsx'
+import { useVisit } from '../visit.ts'
 import { FilterBar } from './FilterBar.tsx'
 import { isFiltered, NO_FILTER } from './filters.ts'
 import { News } from './News.tsx'
 import { NoMatches } from './NoMatches.tsx'
-import { NoSessions } from './NoSessions.tsx'
-import { SessionPager } from './SessionPager.tsx'
 import { SessionTable } from './SessionTable.tsx'
-import { filterOf, type SessionsSearch, useChangeSearch, useSessionsSearch } from './search.ts'
+import { filterOf, useChangeSessionsSearch, useSessionsSearch } from './search.ts'
 
 export function SessionsScreen(): ReactNode {
   const search = useSessionsSearch()
-  const change = useChangeSearch()
+  const change = useChangeSessionsSearch()
   const query = useSessions({ ...filterOf(search), sort: search.sort, cursor: search.cursor }, useVisit(search))
   const { data, error, isPlaceholderData } = query
   const hasNothingToFilter = data?.total === 0 && !isPlaceholderData && !isFiltered(search)
@@ -59,17 +58,10 @@ export function SessionsScreen(): ReactNode {
   )
 }
 
-/** Names this entry of the history, so that Back finds the list as it was left, and a link reads it afresh. */
-function useVisit(search: SessionsSearch): string | undefined {
-  const { history } = useRouter()
-  // biome-ignore lint/correctness/useExhaustiveDependencies: on the way out, the entry changes before this screen goes
-  return useMemo(() => history.location.state.__TSR_key, [stringifySearch({ ...search })])
-}
-
 /** For a URL that was edited by hand or cut short, where trying again would not help. */
 function Refusal({ reason }: { reason: string }): ReactNode {
   const { cursor } = useSessionsSearch()
-  const change = useChangeSearch()
+  const change = useChangeSessionsSearch()
   return (
     <EmptyState title="This address cannot be read">
       <p role="alert">{reason}</p>
@@ -83,12 +75,22 @@ function Refusal({ reason }: { reason: string }): ReactNode {
 /** A stale page is that of the filter before, and stands in until the new one is here. */
 function Listing({ page, isStale }: { page: SessionPage; isStale: boolean }): ReactNode {
   const search = useSessionsSearch()
-  const change = useChangeSearch()
+  const change = useChangeSessionsSearch()
+  const goTo = (cursor: string | null): (() => void) | undefined => (cursor ? () => change({ cursor }) : undefined)
   if (page.sessions.length > 0) {
     return (
       <>
         <SessionTable sessions={page.sessions} />
-        {!isStale && <SessionPager page={page} />}
+        {!isStale && (
+          <Pager
+            label="Pages of sessions"
+            preceding={page.preceding}
+            shown={page.sessions.length}
+            total={page.total}
+            onPrevious={goTo(page.previous)}
+            onNext={goTo(page.next)}
+          />
+        )}
       </>
     )
   }

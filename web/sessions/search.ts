@@ -53,7 +53,7 @@ export function useSessionsSearch(): SessionsSearch {
 }
 
 /** Any change leads to the first page, unless it names another. */
-export function useChangeSearch(): (changes: SessionsSearch, options?: { replace: boolean }) => void {
+export function useChangeSessionsSearch(): (changes: SessionsSearch, options?: { replace: boolean }) => void {
   const navigate = useNavigate({ from: '/sessions/' })
   return (changes, options) =>
     navigate({ search: (old: SessionsSearch) => ({ ...old, cursor: undefined, ...changes }), ...options })

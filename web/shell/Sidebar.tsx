@@ -63,7 +63,8 @@ export function Sidebar({ onPalette, onKeys }: { onPalette(): void; onKeys(): vo
 }
 
 function OpenIssues({ project }: { project: string | undefined }): ReactNode {
-  const counts = useApi('GET /api/issues', { query: { project } }, { refetchInterval: SETTLED_MS }).data?.counts
+  const counts = useApi('GET /api/issues', { query: { project, limit: 0 } }, { refetchInterval: SETTLED_MS }).data
+    ?.counts
   const open = counts ? counts.open + counts.regressed : 0
   if (open === 0) return null
   return (

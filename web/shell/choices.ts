@@ -75,7 +75,8 @@ function iconOf(keys: string | undefined): LucideIcon {
 function useNamedChoices(wanted: boolean): Record<string, Choice[]> {
   const { project } = usePageSearch()
   const navigate = useNavigate()
-  const issues = useApi('GET /api/issues', { query: { project, state: 'all' } }).data?.issues ?? []
+  const issues =
+    useApi('GET /api/issues', { query: { project, state: 'all', limit: 1000 } }, { enabled: wanted }).data?.issues ?? []
   const rules = useApi('GET /api/rules', { query: { project } }).data?.rules ?? []
   if (!wanted) return {}
   return {

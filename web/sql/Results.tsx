@@ -1,6 +1,7 @@
 import { useNavigate, useSearch } from '@tanstack/react-router'
 import { Download, ListPlus } from 'lucide-react'
 import { lazy, memo, type ReactNode, Suspense, useMemo, useState } from 'react'
+import type { Run } from '../data/sql-run.ts'
 import { useCommand } from '../keys/commands.ts'
 import { Button } from '../ui/Button.tsx'
 import { formatCount, formatDuration } from '../ui/format.ts'
@@ -9,7 +10,6 @@ import { EmptyState, LoadingState, Problem } from '../ui/states.tsx'
 import { asRule } from './as-rule.ts'
 import { downloadCsv } from './result/csv.ts'
 import { ResultTable } from './result/ResultTable.tsx'
-import type { Run } from './run.ts'
 import { addressOf, type SqlSearch } from './search.ts'
 
 const ResultChart = lazy(async () => ({ default: (await import('./result/ResultChart.tsx')).ResultChart }))

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
+import { useSchema } from '../data/sql-schema.ts'
 import { Fold } from '../ui/Fold.tsx'
 import { Loaded } from '../ui/states.tsx'
-import { useSchema } from './schema.ts'
 
 export function SchemaBrowser({ onPick }: { onPick(name: string): void }): ReactNode {
   return (

@@ -2,6 +2,7 @@ import './sql.css'
 import { useNavigate, useSearch } from '@tanstack/react-router'
 import { Play, Square } from 'lucide-react'
 import { type ReactNode, useRef } from 'react'
+import { useRun } from '../data/sql-run.ts'
 import { useCommand } from '../keys/commands.ts'
 import { Button } from '../ui/Button.tsx'
 import { Kbd } from '../ui/Kbd.tsx'
@@ -12,11 +13,10 @@ import { quoteText } from './as-rule.ts'
 import { DamagedLink } from './DamagedLink.tsx'
 import { type EditorHandle, SqlEditor } from './editor/SqlEditor.tsx'
 import { type Example, examplesFor } from './examples.ts'
-import { useDraft, useRecent } from './history.ts'
+import { useQueryDraft, useRecent } from './history.ts'
 import { Library } from './Library.tsx'
 import { QueryList } from './QueryList.tsx'
 import { Results } from './Results.tsx'
-import { useRun } from './run.ts'
 import { addressOf, type SqlSearch, useAddressedSql } from './search.ts'
 
 const RUN_KEYS = 'mod+enter'
@@ -27,7 +27,7 @@ export function SqlScreen(): ReactNode {
   const { sql, isDamaged } = useAddressedSql()
   const navigate = useNavigate()
   const editor = useRef<EditorHandle>(null)
-  const [text, setText] = useDraft(sql)
+  const [text, setText] = useQueryDraft(sql)
   const { query, forget, cancel } = useRun(sql)
   const recent = useRecent(query.data?.sql)
   const examples = examplesFor(project)

@@ -1,5 +1,5 @@
 import { isIdColumn } from './result/values.ts'
-import { sourcesOf, tokensOf } from './tokens.ts'
+import { sourcesOf, tokenize } from './tokens.ts'
 
 export type AsRule = { sql: string } | { error: string; hint: string }
 
@@ -11,7 +11,7 @@ const TOLD_COLUMNS = 4
 /** The query as a rule's SQL: as it is if it has a rule's columns, else wrapped in a SELECT that supplies them. */
 export function asRule(sql: string, columns: string[]): AsRule {
   const names = columns.map((name) => name.toLowerCase())
-  const tokens = tokensOf(sql)
+  const tokens = tokenize(sql)
   const isCte = (name: string): boolean =>
     tokens.some(({ text }, at) => text === name && tokens[at + 1]?.text === 'as' && tokens[at + 2]?.text === '(')
   const outcome = sourcesOf(sql).find(({ name }) => (name === 'findings' || name === 'issues') && !isCte(name))
@@ -43,7 +43,7 @@ export function asRule(sql: string, columns: string[]): AsRule {
 
 /** A rule sees a batch of turns at a time, so "the top 20" would flag the top 20 of every batch. */
 export function hasLimit(sql: string): boolean {
-  return tokensOf(sql).some(({ text }) => text === 'limit')
+  return tokenize(sql).some(({ text }) => text === 'limit')
 }
 
 export function quoteText(text: string): string {

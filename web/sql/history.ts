@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent } from 'react'
-import { useStored } from './stored.ts'
+import { useStored } from '../ui/stored.ts'
 
 interface Draft {
   /** The query that was in the address while this was typed. */
@@ -11,7 +11,7 @@ const isDraft = ({ text }: Draft): boolean => typeof text === 'string'
 const areTexts = (all: string[]): boolean => all.every((one) => typeof one === 'string')
 
 /** The editor's text. An address with another query shows that one, and keeps the draft until the next edit. */
-export function useDraft(sql: string | undefined): [string, (text: string) => void] {
+export function useQueryDraft(sql: string | undefined): [string, (text: string) => void] {
   const [draft, store] = useStored('sql-draft', isDraft)
   // A draft that has been run belongs to its own address, so that Back shows the query before it.
   const settle = useEffectEvent((text: string) => draft?.text === text && store({ over: text, text }))

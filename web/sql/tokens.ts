@@ -7,7 +7,7 @@ export interface Token {
 const TOKEN = /--.*|\/\*[\s\S]*?(?:\*\/|$)|'[^']*'?|\$\$[\s\S]*?(?:\$\$|$)|"[^"]*"?|[\p{L}\p{N}_]+|\S/gu
 
 /** All but the comments. It copes with SQL that is half written. */
-export function tokensOf(sql: string): Token[] {
+export function tokenize(sql: string): Token[] {
   return [...sql.matchAll(TOKEN)]
     .filter(([text]) => !/^(--|\/\*)/.test(text))
     .map(({ 0: text, index }) => ({ text: text.toLowerCase().replace(/^"|"$/g, ''), from: index }))
@@ -41,7 +41,7 @@ function sourcePlaces(tokens: Token[]): number[] {
 
 /** What a query reads from, in its subqueries too. */
 export function sourcesOf(sql: string): Source[] {
-  const tokens = tokensOf(sql)
+  const tokens = tokenize(sql)
   return sourcePlaces(tokens).flatMap((place) => {
     const at = tokens[place + 1]?.text === '.' ? place + 2 : place
     const [source, second, third] = tokens.slice(at, at + 3)
@@ -52,6 +52,6 @@ export function sourcesOf(sql: string): Source[] {
 }
 
 export function endsBeforeSource(sql: string): boolean {
-  const tokens = tokensOf(sql)
+  const tokens = tokenize(sql)
   return sourcePlaces(tokens).includes(tokens.length)
 }

@@ -1,28 +1,32 @@
 import type { ReactNode } from 'react'
+import { useCommand } from '../keys/commands.ts'
 import { Button } from './Button.tsx'
 import { formatCount } from './format.ts'
 
 interface PagerProps {
   label: string
-  /** From 1. */
-  page: number
-  pageSize: number
+  /** How many rows come before this page. */
+  preceding: number
+  shown: number
   total: number
-  onChange(page: number): void
+  /** Undefined where there is no such page. */
+  onPrevious: (() => void) | undefined
+  onNext: (() => void) | undefined
 }
 
-export function Pager({ label, page, pageSize, total, onChange }: PagerProps): ReactNode {
-  if (total <= pageSize) return null
-  const last = Math.min(page * pageSize, total)
+export function Pager({ label, preceding, shown, total, onPrevious, onNext }: PagerProps): ReactNode {
+  useCommand({ label: 'Previous page', keys: '[', enabled: Boolean(onPrevious), run: () => onPrevious?.() })
+  useCommand({ label: 'Next page', keys: ']', enabled: Boolean(onNext), run: () => onNext?.() })
+  if (!onPrevious && !onNext) return null
   return (
     <nav className="pager" aria-label={label}>
       <span className="muted">
-        {formatCount((page - 1) * pageSize + 1)}–{formatCount(last)} of {formatCount(total)}
+        {shown > 0 && `${formatCount(preceding + 1)}–${formatCount(preceding + shown)} of ${formatCount(total)}`}
       </span>
-      <Button disabled={page === 1} onClick={() => onChange(page - 1)}>
+      <Button disabled={!onPrevious} onClick={onPrevious}>
         Previous
       </Button>
-      <Button disabled={last === total} onClick={() => onChange(page + 1)}>
+      <Button disabled={!onNext} onClick={onNext}>
         Next
       </Button>
     </nav>

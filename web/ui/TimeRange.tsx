@@ -1,6 +1,7 @@
 import './controls.css'
 import { CalendarClock, ChevronDown } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
+import { TIME_ZONE } from '../data/time-zone.ts'
 import { Button } from './Button.tsx'
 import { Field } from './Field.tsx'
 import { itemsWith, Menu, type MenuItem } from './Menu.tsx'
@@ -93,10 +94,7 @@ function CustomRange({ value, onChange }: TimeRangeProps): ReactNode {
           <input {...control} autoFocus name="from" type="datetime-local" defaultValue={localOf(initial.from)} />
         )}
       </Field>
-      <Field
-        label="To"
-        hint={`In your time zone, ${Intl.DateTimeFormat().resolvedOptions().timeZone}. Either can be empty.`}
-      >
+      <Field label="To" hint={`In your time zone, ${TIME_ZONE}. Either can be empty.`}>
         {(control) => <input {...control} name="to" type="datetime-local" defaultValue={localOf(initial.to)} />}
       </Field>
       {problem && <Problem {...problem} />}

@@ -27,9 +27,14 @@ export function formatCount(count: number | null, noun?: string): string {
   return noun ? `${number} ${noun}${count === 1 ? '' : 's'}` : number
 }
 
-export function formatTokens(usage: { inputTokens: number | null; outputTokens: number | null }): string {
-  const { inputTokens, outputTokens } = usage
-  return formatCount(inputTokens === null && outputTokens === null ? null : (inputTokens ?? 0) + (outputTokens ?? 0))
+type Usage = { inputTokens: number | null; outputTokens: number | null }
+
+export function totalTokens({ inputTokens, outputTokens }: Usage): number | null {
+  return inputTokens === null && outputTokens === null ? null : (inputTokens ?? 0) + (outputTokens ?? 0)
+}
+
+export function formatTokens(usage: Usage): string {
+  return formatCount(totalTokens(usage))
 }
 
 /** Never rounds some to none, or most to all. */

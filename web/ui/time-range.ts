@@ -77,16 +77,27 @@ export function describeTimeRange(keys: TimeRangeKeys): string {
   const { from, to, problem } = resolveTimeRange(keys, 0)
   if (problem) return 'Invalid time range'
   if (!keys.from && !keys.to) return readStretch(keys.last ?? '')?.label ?? 'All time'
-  const times = [from, to].flatMap((ms) => (ms === undefined ? [] : new Date(ms)))
-  const format = new Intl.DateTimeFormat('en-US', {
+  if (from !== undefined && to !== undefined) return describePeriod({ from, to })
+  const edge = from ?? to ?? 0
+  return `${from === undefined ? 'Before' : 'Since'} ${formatFor([edge], true).format(edge)}`
+}
+
+/** Whole days are named without their hours. */
+export function describePeriod({ from, to }: { from: number; to: number }): string {
+  const isDays = [from, to].every((ms) => new Date(ms).setHours(0, 0, 0, 0) === ms)
+  const last = isDays ? to - 1 : to
+  return formatFor([from, last], !isDays).formatRange(from, last)
+}
+
+/** With the year only if it is not this one, and seconds only where minutes would say too little. */
+function formatFor(times: number[], withClock: boolean): Intl.DateTimeFormat {
+  const dates = times.map((ms) => new Date(ms))
+  const isBrief = Math.max(...times) - Math.min(...times) < 3_600_000
+  return new Intl.DateTimeFormat('en-US', {
     month: 'short',
     day: 'numeric',
-    hour: '2-digit',
-    minute: '2-digit',
-    hourCycle: 'h23',
-    ...(times.some((time) => time.getSeconds() > 0) && { second: '2-digit' }),
-    ...(times.some((time) => time.getFullYear() !== new Date().getFullYear()) && { year: 'numeric' }),
+    ...(dates.some((date) => date.getFullYear() !== new Date().getFullYear()) && { year: 'numeric' }),
+    ...(withClock && { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' }),
+    ...(isBrief && dates.some((date) => date.getSeconds() > 0) && { second: '2-digit' }),
   })
-  if (from === undefined) return `Before ${format.format(to)}`
-  return to === undefined ? `Since ${format.format(from)}` : format.formatRange(from, to)
 }

@@ -8,6 +8,13 @@ export function arrivedAfter(bind: Bind, { seq, revision }: Moment): string {
   return `turn_id IN (SELECT turn_id FROM internal.traces WHERE revision > ${bind(revision)} AND first_seq > ${bind(seq)})`
 }
 
+/** Leaves out of some findings those that were made after a time, of turns that were there already. */
+export function foundBy(bind: Bind, findings: string, time: number | undefined): string {
+  if (time === undefined) return findings
+  const late = `(FROM internal.late_findings WHERE found_at > epoch_ms(${bind(time)}))`
+  return `(FROM ${findings} ANTI JOIN ${late} USING (turn_id, issue_id))`
+}
+
 /** The turns that a list's sessions are made of. */
 export function inScope(bind: Bind, { project, withOtherTraces }: SessionFilter, moment?: Moment): string {
   return allOf([
@@ -36,15 +43,15 @@ export function hasCall(bind: Bind, kind: 'tool' | 'model', name: string | undef
 }
 
 /** Conditions on a row of internal.turns. */
-export function turnConditions(bind: Bind, filter: TurnFilter, now: number): string[] {
+export function turnConditions(bind: Bind, filter: TurnFilter, now: number, foundUntil?: number): string[] {
   const { to, last, flagged, rule, issue, tool, model, failed } = filter
   const from = filter.from ?? (to === undefined && last !== undefined ? now - last : undefined)
   const hasFinding = (column: string, id: string): string =>
-    `turn_id IN (SELECT turn_id FROM internal.findings WHERE ${column} = ${bind(id.trim().toLowerCase())})`
+    `turn_id IN (SELECT turn_id FROM ${foundBy(bind, 'internal.findings', foundUntil)} WHERE ${column} = ${bind(id.trim().toLowerCase())})`
   return [
     from !== undefined && `start_time >= epoch_ms(${bind(from)})`,
     to !== undefined && `start_time < epoch_ms(${bind(to)})`,
-    flagged && `turn_id IN (SELECT turn_id FROM ${FLAGS})`,
+    flagged && `turn_id IN (SELECT turn_id FROM ${foundBy(bind, FLAGS, foundUntil)})`,
     rule && hasFinding('rule', rule),
     issue && hasFinding('issue_id', issue),
     tool && hasCall(bind, 'tool', tool, false),

@@ -1,7 +1,7 @@
 import type { SessionFilter } from '../../sessions.ts'
 import { FLAGS } from '../fragments.ts'
 import { SESSION_COST, SEVERITY_RANK } from '../views.ts'
-import { inScope, isNamed, type Moment, turnConditions, within } from './conditions.ts'
+import { foundBy, inScope, isNamed, type Moment, turnConditions, within } from './conditions.ts'
 import { allOf, type Bind } from './statement.ts'
 import { isTurnId, sessionsFound } from './texts.ts'
 
@@ -10,6 +10,8 @@ interface Options {
   now: number
   /** Leaves out the turns that arrived after it. */
   asOf?: Moment | undefined
+  /** Leaves out what was found in those turns after this time. */
+  foundUntil?: number
   /** Looks for the text only in turns derived after this revision. */
   searchAfter?: number
 }
@@ -18,14 +20,19 @@ interface Options {
  * The start of a statement, which defines `matching`: a row for each session that meets the filter, with what it can be
  * sorted by. And `scoped`: the turns of all sessions, where `meets` tells those that meet the conditions on a turn.
  */
-export function withMatching(bind: Bind, filter: SessionFilter, { now, asOf, searchAfter }: Options): string {
+export function withMatching(
+  bind: Bind,
+  filter: SessionFilter,
+  { now, asOf, foundUntil, searchAfter }: Options,
+): string {
   const { user, q, minCostUsd, maxCostUsd } = filter
-  const onTurn = turnConditions(bind, filter, now)
+  const onTurn = turnConditions(bind, filter, now, foundUntil)
   const onSession = [
     'bool_or(meets)',
     user && `bool_or(${isNamed(bind, 'user_id', user)})`,
     ...within(bind, SESSION_COST, minCostUsd, maxCostUsd),
   ]
+  const flags = foundBy(bind, FLAGS, foundUntil)
   const pointedAt = q ? `min(turn_id) FILTER (${isTurnId(bind, q)})` : 'NULL::VARCHAR'
   const firstToMeet = onTurn.length > 0 ? 'arg_min(turn_id, (start_time, turn_id)) FILTER (meets)' : 'NULL'
   const searched = `
@@ -42,7 +49,7 @@ export function withMatching(bind: Bind, filter: SessionFilter, { now, asOf, sea
         max(duration_ms) FILTER (meets) AS slowest_turn_ms,
         arg_max(turn_id, (duration_ms, turn_id)) FILTER (meets AND duration_ms IS NOT NULL) AS slowest_turn,
         coalesce(${pointedAt}, ${firstToMeet}) AS matching_turn
-      FROM scoped LEFT JOIN (SELECT turn_id, max(${SEVERITY_RANK}) AS rank FROM ${FLAGS} GROUP BY turn_id) USING (turn_id)
+      FROM scoped LEFT JOIN (SELECT turn_id, max(${SEVERITY_RANK}) AS rank FROM ${flags} GROUP BY turn_id) USING (turn_id)
       GROUP BY project, session_id HAVING ${allOf(onSession)}),
     ${q ? searched : ''}
     matching AS (

@@ -2,22 +2,37 @@ import type { DuckDBConnection } from '@duckdb/node-api'
 import type { SessionCounts, SessionFilter, Snapshot } from '../../sessions.ts'
 import { arrivedAfter } from './conditions.ts'
 import { withMatching } from './matching.ts'
-import { selectBuilt } from './statement.ts'
+import { type Bind, selectBuilt } from './statement.ts'
 
 export async function readNews(
   connection: DuckDBConnection,
   filter: SessionFilter,
   since: Snapshot,
 ): Promise<SessionCounts> {
-  const [counts] = await selectBuilt<SessionCounts>(connection, (bind) => {
-    // A search is not run again over the older turns, so the sessions that have any may be in the list already.
-    const onlyNew = (): string =>
-      `ANTI JOIN (FROM scoped WHERE NOT ${arrivedAfter(bind, since)}) USING (project, session_id)`
-    return `
-      ${withMatching(bind, filter, { now: since.time, searchAfter: since.revision })}
-      SELECT count(*) AS total, count(worst) AS flagged FROM matching ${filter.q && since.total > 0 ? onlyNew() : ''}`
-  })
-  const { total, flagged } = counts as SessionCounts
-  if (filter.q) return { total, flagged }
-  return { total: Math.max(0, total - since.total), flagged: Math.max(0, flagged - since.flagged) }
+  const build = filter.q ? countFound : countGained
+  const [counts] = await selectBuilt<SessionCounts>(connection, (bind) => build(bind, filter, since))
+  return counts as SessionCounts
+}
+
+/** A search is not run again over the older turns, so the sessions that have any may be in the list already. */
+function countFound(bind: Bind, filter: SessionFilter, since: Snapshot): string {
+  const onlyNew = (): string =>
+    `ANTI JOIN (FROM scoped WHERE NOT ${arrivedAfter(bind, since)}) USING (project, session_id)`
+  return `
+    ${withMatching(bind, filter, { now: since.time, searchAfter: since.revision })}
+    SELECT count(*) AS total, count(worst) AS flagged FROM matching ${since.total > 0 ? onlyNew() : ''}`
+}
+
+/**
+ * Compares the list with what it would be without the later turns and findings, so that a session that leaves it hides
+ * none that comes. An older turn can also grow into a filter, which shows only in the totals.
+ */
+function countGained(bind: Bind, filter: SessionFilter, since: Snapshot): string {
+  const now = since.time
+  return `
+    SELECT greatest(count(*) - count(earlier.session_id), count(*) - ${bind(since.total)}) AS total,
+      greatest(count(present.worst) FILTER (earlier.worst IS NULL), count(present.worst) - ${bind(since.flagged)}) AS flagged
+    FROM (${withMatching(bind, filter, { now })} FROM matching) present
+    LEFT JOIN (${withMatching(bind, filter, { now, asOf: since, foundUntil: now })} FROM matching) earlier
+    USING (project, session_id)`
 }

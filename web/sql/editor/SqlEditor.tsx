@@ -4,7 +4,7 @@ import { isolateHistory } from '@codemirror/commands'
 import { Transaction } from '@codemirror/state'
 import { EditorView, placeholder } from '@codemirror/view'
 import { type ReactNode, type Ref, useEffectEvent, useImperativeHandle, useLayoutEffect, useRef } from 'react'
-import { useSchema } from '../schema.ts'
+import { useSchema } from '../../data/sql-schema.ts'
 import { editorSetup } from './setup.ts'
 
 export interface EditorHandle {

@@ -1,7 +1,7 @@
 import { type Completion, type CompletionSource, ifNotIn } from '@codemirror/autocomplete'
 import { keywordCompletionSource } from '@codemirror/lang-sql'
-import type { View } from '../schema.ts'
-import { endsBeforeSource, sourcesOf, tokensOf } from '../tokens.ts'
+import type { View } from '../../data/sql-schema.ts'
+import { endsBeforeSource, sourcesOf, tokenize } from '../tokens.ts'
 import { DUCKDB, FUNCTIONS } from './dialect.ts'
 
 const WORD = /[\p{L}\p{N}_]*$/u
@@ -35,7 +35,7 @@ export function namesAt(sql: string, from: number, views: View[]): { names: Comp
   const viewNamed = (name: string | undefined): View[] => views.filter((view) => view.name === name)
 
   if (before.endsWith('.')) {
-    const owner = tokensOf(before).at(-2)?.text
+    const owner = tokenize(before).at(-2)?.text
     return { names: columnsOf(viewNamed(sources.find(({ alias }) => alias === owner)?.name ?? owner)), only: true }
   }
   if (endsBeforeSource(before)) {

@@ -4,7 +4,7 @@ import { bracketMatching, syntaxHighlighting } from '@codemirror/language'
 import type { Extension, Transaction } from '@codemirror/state'
 import { EditorView, keymap, lineNumbers } from '@codemirror/view'
 import { tagHighlighter, tags } from '@lezer/highlight'
-import type { View } from '../schema.ts'
+import type { View } from '../../data/sql-schema.ts'
 import { completeSql } from './completion.ts'
 import { DUCKDB } from './dialect.ts'
 

@@ -36,7 +36,7 @@ function targetOf(name: string, id: string, beside: (name: string) => string | u
       return inTurn(id)
     case 'span_id':
     case 'parent_span_id':
-      return inTurn(beside('trace_id') ?? beside('turn_id'), { trace: beside('trace_id'), span: id })
+      return inTurn(beside('trace_id') ?? beside('turn_id'), { span: id })
     case 'finding_id':
       return inTurn(beside('turn_id'), { finding: id })
     case 'session_id':

@@ -1,6 +1,6 @@
 import { skipToken, type UseQueryResult, useQuery, useQueryClient } from '@tanstack/react-query'
 import type { SqlResult } from '../../api/types.ts'
-import { callApi } from '../data/request.ts'
+import { callApi } from './request.ts'
 
 export interface Run {
   sql: string

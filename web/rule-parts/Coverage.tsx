@@ -1,4 +1,4 @@
-import './rules.css'
+import './rule-parts.css'
 import type { ReactNode } from 'react'
 import type { CoverageGap, RuleInfo } from '../../api/types.ts'
 import { useCoverage } from '../data/issues.ts'

@@ -1,4 +1,4 @@
-import './rules.css'
+import './rule-parts.css'
 import type { ReactNode } from 'react'
 import type { RuleList } from '../../api/types.ts'
 import { formatCount } from '../ui/format.ts'

@@ -1,9 +1,7 @@
 import { type UseQueryResult, useMutation, useQueryClient } from '@tanstack/react-query'
-import { useNavigate } from '@tanstack/react-router'
 import type { Answer } from '../../api/types.ts'
-import { type Action, apiQuery, LIVE_MS, useApi } from '../data/hooks.ts'
-import { callApi } from '../data/request.ts'
-import { useSetupSearch } from './search.ts'
+import { type Action, apiQuery, LIVE_MS, useApi } from './hooks.ts'
+import { callApi } from './request.ts'
 
 export type Demo = Answer<'GET /api/demo'>
 
@@ -21,15 +19,12 @@ export function useDemo(): UseQueryResult<Demo> {
   )
 }
 
-/** Goes to a page of its own, because an empty screen gives way as soon as the demo's first turn lands. */
-export function useLoadDemo(): Action<void> {
+export function useLoadDemo(onStarted: () => Promise<void>): Action<void> {
   const client = useQueryClient()
-  const navigate = useNavigate()
-  const { demo: following } = useSetupSearch()
   return useMutation({
     mutationFn: async () => {
       client.setQueryData(apiQuery('GET /api/demo', {}).queryKey, await callApi('PUT /api/demo', {}))
-      if (!following) await navigate({ to: '/setup', search: { demo: true } })
+      await onStarted()
     },
   })
 }

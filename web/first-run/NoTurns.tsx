@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { usePageSearch } from '../search.ts'
-import { NoSessions } from '../sessions/NoSessions.tsx'
 import { Page } from '../ui/Page.tsx'
+import { NoSessions } from './NoSessions.tsx'
 
 /** A whole page, for a screen that has no turn to work with: the first run, or why the turns are not there. */
 export function NoTurns({ title }: { title: string }): ReactNode {

@@ -1,8 +1,8 @@
 import { Link } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import { useProjects } from '../data/projects.ts'
-import { FirstRun } from '../first-run/FirstRun.tsx'
 import { EmptyState, Loaded } from '../ui/states.tsx'
+import { FirstRun } from './FirstRun.tsx'
 
 /** Says why there is no turn to show. */
 export function NoSessions({ project }: { project: string | undefined }): ReactNode {

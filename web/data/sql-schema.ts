@@ -1,6 +1,6 @@
 import type { UseQueryResult } from '@tanstack/react-query'
 import type { Answer } from '../../api/types.ts'
-import { useApi } from '../data/hooks.ts'
+import { useApi } from './hooks.ts'
 
 type Schema = Answer<'GET /api/sql/schema'>
 export type View = Schema['views'][number]

@@ -1,3 +1,4 @@
+import './rule-parts.css'
 import type { ReactNode } from 'react'
 import type { RuleInfo } from '../../api/types.ts'
 import { useSwitchRule } from '../data/rules.ts'

@@ -4,7 +4,7 @@ import { parseSearch, stringifySearch } from '../search.ts'
 import type { Draft } from './tuning.ts'
 
 /** It is kept in the URL, so that Back from a turn in the preview restores it. Its scope begins as the page's project. */
-export function useDraft(): [Draft, (draft: Draft) => void] {
+export function useTuningDraft(): [Draft, (draft: Draft) => void] {
   const { project, draft: inUrl = '' } = useSearch({ from: '/rules/$ruleId' })
   const navigate = useNavigate({ from: '/rules/$ruleId' })
   // The URL follows a moment later, and a field that waited for it would lose its caret.
