@@ -182,3 +182,16 @@ test('markup in a title stays text, and fits a phone', async () => {
   await page.getByRole('row', { name: '<img src=x' }).waitFor()
   await check()
 })
+
+test('the list goes on past its first page, and a page past the end leads to the last', async () => {
+  const turns = Array.from({ length: 52 }, (_, index) => agentTurn(loop(`tool${index}`), { trace: nextTrace++ }))
+  await app.server.send(request(turns.flat(), { 'service.name': 'many' }))
+  const page = await app.open('/issues?project=many&page=9')
+  const rows = () => page.locator('tbody tr').count()
+  await page.getByText('51–52 of 52').waitFor()
+  await eventually(rows).toBe(2)
+  await press(page, 'Previous')
+  await eventually(rows).toBe(50)
+  await page.keyboard.press(']')
+  await eventually(rows).toBe(2)
+})

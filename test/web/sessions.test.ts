@@ -125,3 +125,10 @@ test('an empty list fills by itself; later arrivals wait, also across a visit to
   await eventually(async () => (await titles()).slice(0, 3)).toEqual(['Question 61', 'Question 60', 'Question 59'])
   expect(await pill.count()).toBe(0)
 })
+
+test("keys of someone else's in the address do not reach the API", async () => {
+  await send('shared', [agentTurn([say('Hello.')], { trace: 0x7001, question: 'Shared' })])
+  await eventually(titlesOf(await app.open('/sessions?project=shared&utm_source=chat&flagged=false'))).toEqual([
+    'Shared',
+  ])
+})
