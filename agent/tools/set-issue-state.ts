@@ -1,0 +1,31 @@
+import { z } from 'zod'
+import { excerpt } from '../../store/format.ts'
+import type { Issue, Issues } from '../../store/issues.ts'
+import { defineTool, type Tool, ToolError } from '../harness/tool.ts'
+
+const VERBS = { resolved: 'Resolve', muted: 'Mute', open: 'Reopen' } as const
+
+export function setIssueState(issues: Issues): Tool {
+  return defineTool({
+    name: 'set_issue_state',
+    description: 'Resolves, mutes or reopens an issue, once the person approves.',
+    input: z.object({ issue_id: z.string(), state: z.enum(['resolved', 'muted', 'open']) }),
+    async approval({ issue_id, state }) {
+      const { title, project, issueId } = await findIssue(issues, issue_id)
+      return `${VERBS[state]} the issue "${excerpt(title, 300)}" (${issueId}) in ${excerpt(project)}`
+    },
+    async run({ issue_id, state }) {
+      const before = await findIssue(issues, issue_id)
+      await issues.setState(before.issueId, state, Date.now())
+      const after = await findIssue(issues, issue_id)
+      return { value: { issue_id: after.issueId, title: after.title, was: before.state, state: after.state } }
+    },
+  })
+}
+
+export async function findIssue(issues: Issues, id: string): Promise<Issue> {
+  const [issue] = await issues.list({ issueIds: [id.trim().toLowerCase()] })
+  if (!issue)
+    throw new ToolError(`there is no issue ${id}`, 'Call issues with no id to list them, and give a whole issue_id.')
+  return issue
+}
