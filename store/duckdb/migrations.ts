@@ -68,6 +68,11 @@ export const TELEMETRY_MIGRATIONS: string[] = [
     turn_wasted_ms DOUBLE, turn_wasted_tokens BIGINT, turn_wasted_usd DOUBLE
   );
 
+  -- When a turn that had been derived before came to have an issue.
+  CREATE TABLE internal.late_findings (
+    turn_id VARCHAR, issue_id VARCHAR, found_at TIMESTAMP NOT NULL, PRIMARY KEY (turn_id, issue_id)
+  );
+
   -- What people decided. Unlike all of the above, it cannot be derived again.
   CREATE TABLE internal.issue_states (issue_id VARCHAR PRIMARY KEY, state VARCHAR NOT NULL, since TIMESTAMP NOT NULL);
   CREATE TABLE internal.marks (
@@ -75,9 +80,6 @@ export const TELEMETRY_MIGRATIONS: string[] = [
     project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL, rule VARCHAR NOT NULL, span_ids VARCHAR[] NOT NULL
   );
   `,
-  // When a turn that had been derived before came to have an issue.
-  `CREATE TABLE internal.late_findings (
-    turn_id VARCHAR, issue_id VARCHAR, found_at TIMESTAMP NOT NULL, PRIMARY KEY (turn_id, issue_id))`,
 ]
 
 export const WORKSPACE_MIGRATIONS: string[] = [

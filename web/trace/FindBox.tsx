@@ -1,12 +1,11 @@
 import { Search } from 'lucide-react'
-import { type ReactNode, useEffect, useRef, useState } from 'react'
+import { type ReactNode, useRef } from 'react'
 import { useCommand } from '../keys/commands.ts'
 import { formatCount } from '../ui/format.ts'
+import { useTyping } from '../ui/typing.ts'
 import { useSelect, useTrace } from './context.ts'
 import type { Found } from './find.ts'
 import { useChangeSearch, useTraceSearch } from './search.ts'
-
-const PAUSE_MS = 200
 
 /** Enter goes to the next match, and with Shift to the one before. */
 export function FindBox({ found: { sought, targets, truncated, error } }: { found: Found }): ReactNode {
@@ -15,14 +14,8 @@ export function FindBox({ found: { sought, targets, truncated, error } }: { foun
   const change = useChangeSearch()
   const select = useSelect()
   const input = useRef<HTMLInputElement>(null)
-  const [draft, setDraft] = useState<string>()
+  const typing = useTyping(q, (text) => change({ q: text || undefined }))
   useCommand({ label: 'Find in this trace', keys: '/', run: () => input.current?.select() })
-  useEffect(() => {
-    if (draft === undefined) return
-    if (draft === q) return setDraft(undefined)
-    const timer = setTimeout(() => change({ q: draft || undefined }), PAUSE_MS)
-    return () => clearTimeout(timer)
-  }, [draft, q, change])
 
   const at = targets.findIndex(
     ({ turn, span, item }) =>
@@ -41,8 +34,7 @@ export function FindBox({ found: { sought, targets, truncated, error } }: { foun
         aria-label="Find in this trace"
         placeholder="Find"
         maxLength={500}
-        value={draft ?? q}
-        onChange={({ target }) => setDraft(target.value)}
+        {...typing}
         onKeyDown={({ key, shiftKey, nativeEvent, currentTarget }) => {
           if (key === 'Enter' && !nativeEvent.isComposing) go(shiftKey ? -1 : 1)
           if (key === 'Escape') currentTarget.blur()
