@@ -17,11 +17,35 @@ export interface ModelStatus {
   problem: string | null
 }
 
+function tiers(main: string, bulk: string): Record<ModelTask, string> {
+  return { chat: main, filter: bulk, memory: bulk, investigator: main, judge: main }
+}
+
+/** What a key alone gets. */
+export const DEFAULT_MODELS = {
+  anthropic: tiers('claude-sonnet-5-5', 'claude-haiku-5-5'),
+  openai: tiers('gpt-6.1-terra', 'gpt-6-luna'),
+}
+
 export const HOW_TO_SET: { title: string; commands: string }[] = [
   { title: 'Anthropic', commands: 'export ANTHROPIC_API_KEY=your-key' },
   { title: 'OpenAI', commands: 'export OPENAI_API_KEY=your-key' },
   {
     title: 'A local model, with Ollama',
-    commands: 'export OPENAI_BASE_URL=http://127.0.0.1:11434/v1\nexport TRACEHOUND_MODEL=compatible:qwen3:8b',
+    commands: [
+      '# Quit Ollama first if it is running: its default context can be 4,096 tokens, which is too small.',
+      'OLLAMA_CONTEXT_LENGTH=32768 ollama serve &',
+      'sleep 3 && ollama pull qwen3:8b',
+      'export OPENAI_BASE_URL=http://127.0.0.1:11434/v1',
+      'export TRACEHOUND_MODEL=compatible:qwen3:8b',
+    ].join('\n'),
+  },
+  {
+    title: 'A local model, with llama.cpp',
+    commands: [
+      'llama-server --model your-model.gguf --alias local --jinja --ctx-size 32768 --port 8080 &',
+      'export OPENAI_BASE_URL=http://127.0.0.1:8080/v1',
+      'export TRACEHOUND_MODEL=compatible:local',
+    ].join('\n'),
   },
 ]

@@ -1,0 +1,80 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Draft, Prompt, Provider, Reply } from '../harness/provider.ts'
+import { type Adapter, type Endpoint, type Format, ServerError } from './adapter.ts'
+import { failureOf, normalised } from './failures.ts'
+import { openLine } from './transport.ts'
+
+// Each SDK is slow to load, so it waits for the first call that needs it.
+const ADAPTERS: Record<Format, () => Promise<{ adapter: Adapter }>> = {
+  anthropic: () => import('./chat-completions.ts'),
+  openai: () => import('./chat-completions.ts'),
+  compatible: () => import('./chat-completions.ts'),
+}
+
+export interface Patience {
+  attempts: number
+  /** Doubled for each further attempt. */
+  firstWaitMs: number
+  /** A server that asks for a longer wait is not tried again. */
+  longestWaitMs: number
+  silenceMs: number
+}
+
+function patienceWith({ format }: Endpoint): Patience {
+  // A local model says nothing while it loads and reads the prompt. At 300 s, Node's fetch gives up by itself.
+  const silenceMs = format === 'compatible' ? 280_000 : 90_000
+  return { attempts: 4, firstWaitMs: 500, longestWaitMs: 60_000, silenceMs }
+}
+
+const NOTHING = { text: '', thoughts: '', calls: [], usage: null }
+
+export function connect(endpoint: Endpoint, patience: Partial<Patience> = {}): Provider {
+  const { attempts, firstWaitMs, longestWaitMs, silenceMs } = { ...patienceWith(endpoint), ...patience }
+  const refused = new Set<string>()
+
+  async function respond(prompt: Prompt, signal: AbortSignal, onDraft: (draft: Draft) => void): Promise<Reply> {
+    const { adapter } = await ADAPTERS[endpoint.format]()
+    for (let attempt = 1; !signal.aborted; ) {
+      const line = openLine(adapter.headers(endpoint.key), signal, silenceMs)
+      const without = new Set(refused)
+      let error: unknown
+      try {
+        const reply = await adapter.ask(prompt, { endpoint, fetch: line.fetch, without, onDraft })
+        if (!signal.aborted) return reply
+      } catch (thrown) {
+        error = line.failure() ?? normalised(thrown)
+      } finally {
+        line.close()
+      }
+      if (signal.aborted) break
+
+      const { kind, cause, fix } = failureOf(error, endpoint, silenceMs)
+      if (kind === 'lasting' && error instanceof ServerError && [400, 422].includes(error.status)) {
+        // Not a retry: the request goes again without the part that was refused, and there are only so many.
+        const { message } = error
+        const extra = Object.keys(adapter.extras).find((key) => !without.has(key) && adapter.extras[key]?.test(message))
+        const isStale = adapter.staleNative.test(message) && prompt.messages.some((it) => 'native' in it && it.native)
+        if (isStale) prompt = { ...prompt, messages: prompt.messages.map((it) => ({ ...it, native: undefined })) }
+        else if (extra) refused.add(extra)
+        if (isStale || extra) continue
+      }
+
+      const backoff = firstWaitMs * 2 ** (attempt - 1) * (1 - Math.random() / 4)
+      const wait = (error instanceof ServerError ? error.retryAfterMs : undefined) ?? backoff
+      if (kind !== 'passing' || attempt >= attempts || wait > longestWaitMs) {
+        const tries = attempt > 1 ? `, after ${attempt} attempts` : ''
+        return { ...NOTHING, stop: kind === 'overflow' ? kind : 'error', error: `${cause}${tries}. ${fix}` }
+      }
+      attempt++
+      onDraft({ text: '', calls: [] })
+      await sleep(wait, undefined, { signal }).catch(() => undefined)
+    }
+    return { ...NOTHING, stop: 'aborted' }
+  }
+
+  return {
+    vendor: endpoint.format === 'compatible' ? 'openai_compatible' : endpoint.format,
+    model: endpoint.model,
+    respond: (prompt, { signal, onDraft }) => respond(prompt, signal, onDraft ?? (() => undefined)),
+  }
+}
