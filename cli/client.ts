@@ -4,6 +4,7 @@ import { loadConfig, withSecrets } from './config.ts'
 import { FolderInUseError, hasData, openDataFolder, openInMemory } from './data-folder.ts'
 import { UsageError } from './errors.ts'
 import { createLog } from './log.ts'
+import { startServer } from './server.ts'
 import { wire } from './wiring.ts'
 
 export interface Destination {
@@ -16,6 +17,8 @@ export interface Destination {
 export interface Client {
   /** Its address or folder, for messages. */
   name: string
+  /** The server at that address was started for this command, and ends with it. */
+  isTemporary?: boolean
   fetch(path: string, init?: RequestInit): Promise<Response>
   /** Resolves once all that was sent has been scanned. */
   settle(): Promise<void>
@@ -26,6 +29,8 @@ interface Needs {
   /** Make the data folder if there is none. */
   create: boolean
   sendsAlerts?: boolean
+  /** Agents trace themselves over HTTP, so they need a server that listens. */
+  runsAgents?: boolean
 }
 
 export async function withClient<Result>(
@@ -49,7 +54,10 @@ export async function callApi<Answer>(
   method = 'POST',
 ): Promise<Answer> {
   const init = body && { method, headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) }
-  const response = await client.fetch(path, init)
+  return readAnswer(client, await client.fetch(path, init))
+}
+
+export async function readAnswer<Answer>(client: Pick<Client, 'name'>, response: Response): Promise<Answer> {
   const answer = await response.json().catch(() => undefined)
   if (response.ok && answer) return answer as Answer
   const { error, hint } = (answer ?? {}) as Partial<ApiError>
@@ -62,7 +70,7 @@ export async function callApi<Answer>(
 
 async function folderClient(
   { data, config: configFile }: Destination,
-  { create, sendsAlerts }: Needs,
+  { create, sendsAlerts, runsAgents }: Needs,
 ): Promise<Client> {
   if (!create && !sendsAlerts && !hasData(data)) {
     throw new UsageError(
@@ -71,6 +79,11 @@ async function folderClient(
   }
   const config = loadConfig(configFile)
   try {
+    if (runsAgents) {
+      const loopback = { host: '127.0.0.1', port: 0, grpcPort: 0 }
+      const { url, close } = await startServer({ ...loopback, data, config, log: createLog(), env: process.env })
+      return { ...remoteClient(url), isTemporary: true, close }
+    }
     const stores = hasData(data) || create ? await openDataFolder(data) : await openInMemory()
     const { app, engine, close } = await wire({
       stores,

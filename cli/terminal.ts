@@ -1,6 +1,9 @@
 import { styleText } from 'node:util'
 import type { Severity, Wasted } from '../store/finding.ts'
-import { formatCount, formatDuration, formatUsd } from '../store/format.ts'
+import { excerpt, formatCount, formatDuration, formatUsd } from '../store/format.ts'
+import type { Json } from '../store/json.ts'
+
+const MAX_CELL_LENGTH = 80
 
 /** Text from traces must not steer the terminal, so its control characters are shown as escapes. */
 export function printable(text: string): string {
@@ -10,8 +13,12 @@ export function printable(text: string): string {
   )
 }
 
-export function paint(style: Parameters<typeof styleText>[0], text: string): string {
-  return process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text
+export function paint(
+  style: Parameters<typeof styleText>[0],
+  text: string,
+  stream: NodeJS.WriteStream = process.stdout,
+): string {
+  return stream.isTTY && stream.hasColors() ? styleText(style, text, { stream }) : text
 }
 
 export function print(text = ''): void {
@@ -33,15 +40,33 @@ export function describeWaste({ wastedMs, wastedTokens, wastedUsd }: Wasted): st
     .join(', ')
 }
 
-/** Columns padded to their widest cell. The first row is the heading. */
-export function printTable(rows: string[][], rightAligned: boolean[] = []): void {
+/** Columns padded to their widest cell. */
+function tableLines(rows: string[][], rightAligned: boolean[]): string[] {
   const cells = rows.map((row) => row.map(printable))
   const widths = (cells[0] ?? []).map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0)))
-  for (const [index, row] of cells.entries()) {
-    const padded = row.map((cell, column) =>
-      rightAligned[column] ? cell.padStart(widths[column] ?? 0) : cell.padEnd(widths[column] ?? 0),
-    )
-    const line = padded.join('  ').trimEnd()
-    print(index === 0 ? paint('bold', line) : line)
-  }
+  return cells.map((row) =>
+    row
+      .map((cell, column) =>
+        rightAligned[column] ? cell.padStart(widths[column] ?? 0) : cell.padEnd(widths[column] ?? 0),
+      )
+      .join('  ')
+      .trimEnd(),
+  )
+}
+
+/** The first row is the heading. */
+export function printTable(rows: string[][], rightAligned: boolean[] = []): void {
+  for (const [index, line] of tableLines(rows, rightAligned).entries()) print(index === 0 ? paint('bold', line) : line)
+}
+
+/** A query's result as a table, with its numbers to the right. The first line is the heading. */
+export function resultLines(columns: string[], rows: Json[][]): string[] {
+  const numeric = columns.map((_, column) => rows.some((row) => typeof row[column] === 'number'))
+  return tableLines([columns, ...rows.map((row) => row.map(toCell))], numeric)
+}
+
+export function toCell(value: Json): string {
+  if (value === null) return 'NULL'
+  if (typeof value === 'number') return String(Number.isInteger(value) ? value : Number(value.toPrecision(10)))
+  return excerpt(typeof value === 'string' ? value : JSON.stringify(value), MAX_CELL_LENGTH)
 }
