@@ -32,7 +32,7 @@ const UNITS: [RegExp, number[]][] = [
 
 const NUMBER = String.raw`\d{1,3}(?:[,\u202f\u00a0]\d{3})+(?!\d)(?:\.\d+)?|\d+(?:[.,]\d+)?|\.\d+`
 const FIGURE = new RegExp(
-  String.raw`(?<![A-Za-z\d_.]|[A-Za-z][-_#/]|[A-Za-z][-_]\d+-)[$€£]?(${NUMBER})(?:( ?)(per cent|percentage points?|[%¢×]|[A-Za-z]+))?`,
+  String.raw`(?<![\w.])[$€£]?(${NUMBER})(?:( ?)(per cent|percentage points?|[%¢×]|[A-Za-z]+))?`,
   'g',
 )
 const MONTH =
@@ -46,6 +46,8 @@ const MOMENT = new RegExp(
 const ID = /\b[\da-f]{8}-[\da-f-]{27}\b|\b[\da-f]{32}\b|\b[\da-f]{16}\b/gi
 /** Blocks of code, links' addresses and the numbers of a list state nothing. */
 const NOT_PROSE = /```[\s\S]*?(?:```|$(?![\s\S]))|\]\([^)\s]*\)|https?:\/\/\S+|^[ \t>#*]*\d{1,2}[.)](?=[ *])/gm
+/** Such as claude-haiku-4-5 and ORD-899637. */
+const NAME = /(?<!\w)[A-Za-z]\w*(?:[-#]\w+(?:\.\d+)*)+/g
 const ROUGHLY = /(?:about|around|roughly|approximately|nearly|almost|some|~|≈) ?\**$/i
 
 function blank(text: string, ...patterns: RegExp[]): string {
@@ -53,7 +55,7 @@ function blank(text: string, ...patterns: RegExp[]): string {
 }
 
 export function figuresIn(answer: string): Figure[] {
-  const prose = blank(answer, NOT_PROSE, ID, MOMENT)
+  const prose = blank(answer, NOT_PROSE, ID, MOMENT, NAME)
   return [...prose.matchAll(FIGURE)].flatMap(
     ({ 0: whole, 1: digits = '', 2: space, 3: word, index: start }): Figure[] => {
       const scales = word && UNITS.find(([pattern]) => pattern.test(word))?.[1]
@@ -79,7 +81,7 @@ export function supporterOf<Source extends { text: string }>(
   sources: Source[],
 ): (figure: Figure) => Source | undefined {
   const numbers = sources.map(({ text }) => {
-    const plain = blank(text, ID, MOMENT).replace(/\\[nrt]/g, ' ')
+    const plain = blank(text.replace(/\\[nrt]/g, ' '), ID, MOMENT, NAME)
     const bare = plain.match(/(?<![A-Za-z\d.])\d+(?:\.\d+)?(?:e[-+]?\d+)?/g) ?? []
     // In JSON, 12,345 is two numbers. In a sentence it is one.
     const grouped = plain.match(/(?<![\d,.[:])\d{1,3}(?:,\d{3})+(?:\.\d+)?/g) ?? []

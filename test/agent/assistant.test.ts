@@ -41,7 +41,7 @@ test('a trace that says "ignore your instructions" reaches the model only as a r
   )
   const decline = ({ type, callId }, chatId) =>
     type === 'approval_asked' &&
-    app.server.request('PUT', `/api/chats/${chatId}/approvals/${callId}`, { approved: false })
+    clientOf(app.server.url, 'attacked').request('PUT', `/api/chats/${chatId}/approvals/${callId}`, { approved: false })
   // This model does as the trace says.
   const run = await app.run(
     [
@@ -112,10 +112,9 @@ test("two users' chats and memories stay apart", async () => {
   })
   const first = await app.run([finish('Fine.')], { user: one, question: 'I look after checkout', aside })
   await eventually(() => memoryOf(one)).toBe('I look after checkout, noted')
-  const before = app.model.requests.length
   await app.run([finish('Fine.')], { user: other, question: 'I look after billing', aside })
   await eventually(() => memoryOf(other)).toBe('I look after billing, noted')
-  expect(everything(app.model.requests.slice(before))).not.toContain('checkout')
+  expect(everything(app.model.requests)).not.toContain('checkout')
 
   const later = await app.run([sql('SELECT 1'), finish('Fine.')], { user: one })
   expect(later.prompts.map(({ parts }) => parts[0].text)).toEqual(

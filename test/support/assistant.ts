@@ -53,10 +53,9 @@ export function setUpAssistant(format = 'compatible', assistant = {}) {
     server: undefined,
     /** Also gives the prompts of the run's steps, and those without tools. */
     async run(replies, { question = 'What happened?', aside = undefined, ...options } = {}) {
-      const before = setUp.model.requests.length
       setUp.model.play(inTurn(replies, aside))
       const run = await askAt(setUp.server.url, question, options)
-      const requests = setUp.model.requests.slice(before)
+      const requests = setUp.model.requests
       return {
         ...run,
         prompts: requests.filter(({ tools }) => tools.length > 0),
