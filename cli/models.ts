@@ -14,6 +14,8 @@ export const modelsSchema = z
 const HOMES = { anthropic: 'https://api.anthropic.com', openai: 'https://api.openai.com/v1', compatible: undefined }
 const FORMS = 'Write anthropic:ID, openai:ID, or compatible:ID for a Chat Completions server such as Ollama.'
 
+type Choice = Pick<Endpoint, 'format' | 'model'>
+
 class Unusable extends Error {}
 
 export function createModels(env: Environment, config: () => z.output<typeof modelsSchema>): Models {
@@ -21,19 +23,28 @@ export function createModels(env: Environment, config: () => z.output<typeof mod
   const providers = new Map<string, Provider>()
 
   function choose(task: ModelTask): Endpoint | Unusable | null {
-    const own = `TRACEHOUND_MODEL_${task.toUpperCase()}`
-    const [source, name] =
-      [
-        [own, tidy(env[own])],
-        [`models.${task} in the config file`, tidy(config()[task])],
-        ['TRACEHOUND_MODEL', tidy(env.TRACEHOUND_MODEL)],
-      ].find(([, name]) => name) ?? []
     try {
-      return source && name ? endpointOf(...parseName(source, name), env) : defaultFor(task, env)
+      const choice = namedFor(task) ?? defaultFor(task, namedFor('chat'), env)
+      const isShared = TASKS.some((other) => /^compatible\s*:/i.test(givenFor(other)?.name ?? ''))
+      return choice ? endpointOf(choice, env, isShared) : null
     } catch (error) {
       if (error instanceof Unusable) return error
       throw error
     }
+  }
+
+  function givenFor(task: ModelTask): { source: string; name: string } | undefined {
+    const own = `TRACEHOUND_MODEL_${task.toUpperCase()}`
+    return [
+      { source: own, name: tidy(env[own]) },
+      { source: `models.${task} in the config file`, name: tidy(config()[task]) },
+      { source: 'TRACEHOUND_MODEL', name: tidy(env.TRACEHOUND_MODEL) },
+    ].find(({ name }) => name)
+  }
+
+  function namedFor(task: ModelTask): Choice | undefined {
+    const given = givenFor(task)
+    return given && parseName(given.source, given.name)
   }
 
   return {
@@ -67,13 +78,13 @@ function tidy(value: unknown): string {
   return text.replace(/^[\s"'“”‘’]+|[\s"'“”‘’]+$/g, '')
 }
 
-function parseName(source: string, name: string): [Format, string] {
+function parseName(source: string, name: string): Choice {
   const [prefix = '', ...rest] = name.split(':')
   const format = FORMATS.find((known) => known === prefix.trim().toLowerCase())
   const model = tidy(rest.join(':'))
   if (/^sk-/.test(format ? model : name))
     throw new Unusable(`${source} holds what looks like a key, where a model belongs. ${FORMS}`)
-  if (format && model) return [format, model]
+  if (format && model) return { format, model }
   if (format) throw new Unusable(`${source} names no model. Write its id after "${format}:".`)
   // The value is repeated only where it is plainly a model's name, since it might be a key.
   const [, server, local] = /^(ollama|vllm|llama\.?cpp|lmstudio|local)[:/](\S+)$/i.exec(name) ?? []
@@ -82,15 +93,17 @@ function parseName(source: string, name: string): [Format, string] {
   throw new Unusable(`${source} does not begin with a known provider. ${meant ? `Write ${meant}.` : FORMS}`)
 }
 
-function defaultFor(task: ModelTask, env: Environment): Endpoint | null {
-  const pick = (format: keyof typeof DEFAULT_MODELS): Endpoint => endpointOf(format, DEFAULT_MODELS[format][task], env)
-  if (tidy(env.ANTHROPIC_API_KEY)) return pick('anthropic')
-  if (tidy(env.OPENAI_API_KEY)) return pick('openai')
-  if (!tidy(env.OPENAI_BASE_URL) || task !== 'chat') return null
+/** It stays with the chat's provider, so that a key set for another program draws no data to its vendor. */
+function defaultFor(task: ModelTask, chat: Choice | undefined, env: Environment): Choice | undefined {
+  const format = chat?.format ?? (['anthropic', 'openai'] as const).find((it) => tidy(env[VARIABLES[it].key]))
+  if (format === 'compatible') return chat
+  if (format) return { format, model: DEFAULT_MODELS[format][task] }
+  if (!tidy(env.OPENAI_BASE_URL) || task !== 'chat') return undefined
   throw new Unusable('OPENAI_BASE_URL is set, but no model is named. Set TRACEHOUND_MODEL to compatible:ID.')
 }
 
-function endpointOf(format: Format, model: string, env: Environment): Endpoint {
+/** `isShared`: some task has a compatible model, so OPENAI_BASE_URL is the address of that one's server. */
+function endpointOf({ format, model }: Choice, env: Environment, isShared: boolean): Endpoint {
   const variables = VARIABLES[format]
   const key = tidy(env[variables.key]) || undefined
   const baseUrl = urlOf(tidy(env[variables.url]) || HOMES[format], format)
@@ -104,11 +117,15 @@ function endpointOf(format: Format, model: string, env: Environment): Endpoint {
   const isAnthropics = key?.startsWith('sk-ant-')
   if (isAnthropics && format !== 'anthropic' && hostname !== 'api.anthropic.com')
     throw new Unusable('OPENAI_API_KEY holds an Anthropic key, which is not sent. Put it in ANTHROPIC_API_KEY.')
-  const isOpenAis = /^sk-(proj|svcacct|admin)-/.test(key ?? '')
+  const isOpenAis = /^sk-((proj|svcacct|admin)-|\w+T3BlbkFJ)/.test(key ?? '')
   if (isOpenAis && format === 'anthropic')
     throw new Unusable('ANTHROPIC_API_KEY holds an OpenAI key, which is not sent. Put it in OPENAI_API_KEY.')
   // A key that OpenAI issued is often in the environment for other programs, and is not for another maker's server.
-  const isWithheld = isOpenAis && format === 'compatible' && !/(^|\.)api\.openai\.com$/.test(hostname)
+  const isWithheld = isOpenAis && isShared && !/(^|\.)api\.openai\.com$/.test(hostname)
+  if (isWithheld && format === 'openai')
+    throw new Unusable(
+      `openai:${model} would take your OpenAI key to the compatible server at OPENAI_BASE_URL. Use only one of the two.`,
+    )
   return { format, model, baseUrl, key: isWithheld ? undefined : key }
 }
 

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { OpenAI } from 'openai'
 import type { Call, Message, Prompt, Reply } from '../harness/provider.ts'
 import { type Adapter, type Attempt, BrokenStream, draftOf } from './adapter.ts'
-import { LARGER_CONTEXT } from './failures.ts'
+import { warningOf } from './cut-prompt.ts'
 import { validHistory } from './history.ts'
 import { bearer, openAiClient } from './openai-client.ts'
 
@@ -24,7 +24,8 @@ export const adapter: Adapter = {
   extras: {
     usage: /stream_options|include_usage/,
     strict: /\bstrict\b/,
-    max_tokens: /max_completion_tokens/,
+    max_tokens: /use .?max_completion_tokens/i,
+    limit: /max_(completion_)?tokens.{0,40}(too large|must be (less|at most)|valid range)/,
     reasoning: /\breasoning(_content)?\b.{0,80}(unsupported|not (permitted|allowed|supported))/is,
   },
   staleNative: /signature/i,
@@ -82,7 +83,9 @@ function requestOf({ system, messages, tools, maxOutputTokens }: Prompt, { endpo
       ...messagesOf(validHistory(messages), !without.has('reasoning')),
     ],
     // Ollama reads only the older name.
-    [without.has('max_tokens') ? 'max_completion_tokens' : 'max_tokens']: maxOutputTokens,
+    ...(!without.has('limit') && {
+      [without.has('max_tokens') ? 'max_completion_tokens' : 'max_tokens']: maxOutputTokens,
+    }),
     ...(!without.has('usage') && { stream_options: { include_usage: true } }),
     ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: 'function', function: { ...tool, ...strict } })) }),
   }
@@ -167,18 +170,4 @@ function usageOf(usage: OpenAI.CompletionUsage | null | undefined): Reply['usage
     cacheWrite: details?.cache_write_tokens ?? 0,
     output: usage.completion_tokens ?? 0,
   }
-}
-
-/** English prose has 4 to 5 characters to a token, and JSON and other scripts have fewer. */
-const MOST_CHARACTERS_PER_TOKEN = 6
-const SHORTEST_CUT_PROMPT = 4000
-
-/** Ollama cuts a prompt to fit, and some chat templates drop the tools, without a word. Only the count shows it. */
-function warningOf({ system, messages, tools }: Prompt, usage: Reply['usage']): string | undefined {
-  const texts = messages.flatMap((it) => [it.text, ...('calls' in it ? it.calls.map((call) => call.arguments) : [])])
-  // A run of one character, such as padding, takes few tokens.
-  const { length } = [system, JSON.stringify(tools), ...texts].join('').replace(/(.)\1{2,}/gs, '$1')
-  if (!usage || length < SHORTEST_CUT_PROMPT || length <= usage.input * MOST_CHARACTERS_PER_TOKEN) return undefined
-  const [read, sent] = [usage.input, Math.round(length / 400) * 100].map((count) => count.toLocaleString('en-US'))
-  return `The model's server read only ${read} tokens of a prompt of about ${sent}, so it has probably cut the prompt or left out the tools. ${LARGER_CONTEXT}`
 }

@@ -6,8 +6,8 @@ import { openLine } from './transport.ts'
 
 // Each SDK is slow to load, so it waits for the first call that needs it.
 const ADAPTERS: Record<Format, () => Promise<{ adapter: Adapter }>> = {
-  anthropic: () => import('./chat-completions.ts'),
-  openai: () => import('./chat-completions.ts'),
+  anthropic: () => import('./anthropic.ts'),
+  openai: () => import('./responses.ts'),
   compatible: () => import('./chat-completions.ts'),
 }
 
@@ -34,12 +34,14 @@ export function connect(endpoint: Endpoint, patience: Partial<Patience> = {}): P
 
   async function respond(prompt: Prompt, signal: AbortSignal, onDraft: (draft: Draft) => void): Promise<Reply> {
     const { adapter } = await ADAPTERS[endpoint.format]()
+    const without = new Set(refused)
     for (let attempt = 1; !signal.aborted; ) {
       const line = openLine(adapter.headers(endpoint.key), signal, silenceMs)
-      const without = new Set(refused)
       let error: unknown
       try {
         const reply = await adapter.ask(prompt, { endpoint, fetch: line.fetch, without, onDraft })
+        // Only now is it known that leaving them out was the cure.
+        for (const extra of without) refused.add(extra)
         if (!signal.aborted) return reply
       } catch (thrown) {
         error = line.failure() ?? normalised(thrown)
@@ -49,13 +51,13 @@ export function connect(endpoint: Endpoint, patience: Partial<Patience> = {}): P
       if (signal.aborted) break
 
       const { kind, cause, fix } = failureOf(error, endpoint, silenceMs)
-      if (kind === 'lasting' && error instanceof ServerError && [400, 422].includes(error.status)) {
+      if (error instanceof ServerError && [400, 422].includes(error.status)) {
         // Not a retry: the request goes again without the part that was refused, and there are only so many.
         const { message } = error
         const extra = Object.keys(adapter.extras).find((key) => !without.has(key) && adapter.extras[key]?.test(message))
         const isStale = adapter.staleNative.test(message) && prompt.messages.some((it) => 'native' in it && it.native)
         if (isStale) prompt = { ...prompt, messages: prompt.messages.map((it) => ({ ...it, native: undefined })) }
-        else if (extra) refused.add(extra)
+        else if (extra) without.add(extra)
         if (isStale || extra) continue
       }
 

@@ -10,7 +10,8 @@ export interface Failure {
 
 export const LARGER_CONTEXT =
   'Give the model a context of 32,768 tokens or more (Ollama: OLLAMA_CONTEXT_LENGTH; llama.cpp: --ctx-size), and keep assistant.historyTokens to half of it.'
-const TOOL_SUPPORT =
+export const SHORTER_HISTORY = 'Start a new chat, or lower assistant.historyTokens.'
+export const TOOL_SUPPORT =
   'Choose a model that can call tools. llama.cpp needs --jinja, and vLLM needs --enable-auto-tool-choice and --tool-call-parser.'
 const LATER = 'Try again in a moment.'
 
@@ -62,11 +63,14 @@ function refusalOf(error: ServerError, endpoint: Endpoint, server: string, check
   if (status === 401)
     return key
       ? lasting(`${server} refused the key ${said}`, `Set ${variable} to a valid key, and restart Tracehound.`)
-      : lasting(`${server} wants a key ${said}`, `Set ${variable}, and restart Tracehound.`)
+      : lasting(
+          `${server} wants a key ${said}`,
+          `Set ${variable} to a key of that server, and restart Tracehound. A key that OpenAI issued goes only to openai: models.`,
+        )
   if (status === 402 || says(SPEND_CAP))
     return lasting(`The account has no credit left, or is at its spend cap ${said}`, 'Add credit, or raise the cap.')
   if (status === 413 || (status !== 429 && says(OVERFLOW))) {
-    const fix = format === 'compatible' ? LARGER_CONTEXT : 'Start a new chat, or lower assistant.historyTokens.'
+    const fix = format === 'compatible' ? LARGER_CONTEXT : SHORTER_HISTORY
     return { kind: 'overflow', cause: `The prompt is too long for ${model} ${said}`, fix }
   }
   if (says(NO_TOOLS)) return lasting(`${model} cannot call tools on this server ${said}`, TOOL_SUPPORT)
@@ -106,7 +110,8 @@ function quote(text: string, { key = '' }: Endpoint): string {
   const length = Math.min(key.length, 8)
   const stretches = key ? Array.from({ length: key.length - length + 1 }, (_, at) => key.slice(at, at + length)) : []
   const isSecret = (word: string): boolean =>
-    /^sk-|\w\*{3}|\*{3}\w/.test(word) || stretches.some((stretch) => word.includes(stretch))
+    /^sk-|\w\*{3}|\*{3}\w/.test(word) ||
+    stretches.some((stretch) => (length < 4 ? word === stretch : word.includes(stretch)))
   const whole = key.length >= 8 ? text.replaceAll(key, '[key]') : text
   return excerpt(
     whole.slice(0, 2000).replace(/[^\s"'`,;()[\]]+/g, (word) => (isSecret(word) ? '[key]' : word)),

@@ -3,22 +3,15 @@ import { createServer, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { text } from 'node:stream/consumers'
 import { setImmediate as nextTick } from 'node:timers/promises'
-import type { Script, ScriptedReply, SeenRequest } from './script.ts'
+import type { Script, SeenRequest } from './script.ts'
 import { chatCompletions } from './wire/chat-completions.ts'
-import { Breach, demand } from './wire/format.ts'
+import { Breach, demand, type RawReply } from './wire/format.ts'
+import { messages } from './wire/messages.ts'
+import { responses } from './wire/responses.ts'
 
-const FORMATS = { compatible: chatCompletions }
+const FORMATS = { anthropic: messages, openai: responses, compatible: chatCompletions }
 
 export const DUMMY_KEY = 'dummy-7Qx2Lm9Vt4Rk8Zp1'
-
-/** For what one server does and a script cannot say. */
-export interface RawReply extends ScriptedReply {
-  /** In place of the reply's own events. A function is given those, to change. */
-  events?: (object | string)[] | ((usual) => (object | string)[])
-  /** In place of the usual body and headers that go with `status`. */
-  body?: object | string
-  headers?: Record<string, string>
-}
 
 /** A scripted model on a free loopback port, which holds each request to the rules of its wire format. */
 export async function startModelServer(name: keyof typeof FORMATS, script: Script = () => ({ text: 'Hello.' })) {
@@ -40,9 +33,8 @@ export async function startModelServer(name: keyof typeof FORMATS, script: Scrip
     const gone = new Promise((resolve) => response.once('close', resolve))
     response.writeHead(200, { 'content-type': 'text/event-stream' })
     // Half-way through what the model writes, and so before the events that end a reply.
-    const isContent = (event) => /"(delta|content|arguments|text|partial_json)":"[^"]/.test(JSON.stringify(event))
-    const content = events.filter(isContent)
-    const halfWay = events.indexOf(content[Math.ceil(content.length / 2)] ?? events[1])
+    const content = usual.filter(format.isContent)
+    const halfWay = usual.indexOf(content[Math.ceil(content.length / 2)] ?? usual[1])
     for (const [index, event] of events.entries()) {
       if (index === halfWay) {
         await Promise.race([reply.until, gone])

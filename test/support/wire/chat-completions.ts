@@ -97,6 +97,8 @@ export function chatCompletions(): WireFormat {
     env: (url, key) => ({ TRACEHOUND_MODEL: 'compatible:scripted', OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: key }),
     keyOf: (headers) => headers.authorization?.replace('Bearer ', ''),
     namesEvents: false,
+    isContent: ({ choices: [choice] }) =>
+      Boolean(choice?.delta.content || choice?.delta.tool_calls?.[0].function.arguments),
     error: openAiError,
     read,
     events({ text, calls = [], stop, usage }, body) {

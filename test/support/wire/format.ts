@@ -1,6 +1,17 @@
 import { createHash } from 'node:crypto'
 import type { ScriptedReply, SeenRequest } from '../script.ts'
 
+/** For what one server does and a script cannot say. */
+export interface RawReply extends ScriptedReply {
+  /** In place of the reply's own events. A function is given those, to change. */
+  events?: (object | string)[] | ((usual) => (object | string)[])
+  /** Anthropic's own word for why it stopped. */
+  reason?: string
+  /** In place of the usual body and headers that go with `status`. */
+  body?: object | string
+  headers?: Record<string, string>
+}
+
 /** One wire format, as a server speaks it. Each server makes its own, which holds its cache. */
 export interface WireFormat {
   path: string
@@ -8,7 +19,9 @@ export interface WireFormat {
   keyOf(headers): string | undefined
   /** Throws a `Breach` where the real server would answer 400. */
   read(body, headers): Omit<SeenRequest, 'body'>
-  events(reply: ScriptedReply, body): object[]
+  events(reply: RawReply, body): object[]
+  /** Whether an event holds a piece of the text or of a call's arguments. */
+  isContent(event): boolean
   /** Whether events go out under their type's name, and not just as data. */
   namesEvents: boolean
   error(status: number | 'overflow', message?: string): object
