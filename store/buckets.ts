@@ -100,7 +100,7 @@ function wholeBuckets({ from, to }: Period, timeZone: string): Timeline {
   return { from: buckets[0]?.from ?? from, to: buckets.at(-1)?.to ?? to, per: size.per, buckets }
 }
 
-function offsetsIn(timeZone: string): (time: number) => number {
+export function offsetsIn(timeZone: string): (time: number) => number {
   const format = new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' })
   return (time) => {
     const [, sign, hours = 0, minutes = 0, seconds = 0] = /GMT(\D)(\d+):(\d+):?(\d+)?/.exec(format.format(time)) ?? []
@@ -109,7 +109,7 @@ function offsetsIn(timeZone: string): (time: number) => number {
 }
 
 /** When the clocks first show a time, or else jump past it. */
-function firstTimeAt(wall: number, offsetAt: (time: number) => number): number {
+export function firstTimeAt(wall: number, offsetAt: (time: number) => number): number {
   const [early, late] = [wall - offsetAt(wall - DAY), wall - offsetAt(wall + DAY)]
   return [early, late].find((time) => time + offsetAt(time) === wall) ?? early
 }

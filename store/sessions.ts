@@ -9,6 +9,8 @@ export interface Sessions {
   news(filter: SessionFilter, since: Snapshot): Promise<SessionCounts>
   /** The values that a key of the filter can take, by how many sessions each would leave. The most common first. */
   values(query: ValueQuery): Promise<FilterValue[]>
+  /** The names that some words could mean, the most used first. */
+  names(query: NameQuery): Promise<Names>
   /**
    * Without a project, the session of that id that was active last. Failing that, the session of the turn of that id:
    * a turn is listed as a session of its own until the span that names its conversation arrives.
@@ -136,6 +138,17 @@ export interface FilterValue {
   label: string
   sessions: number
 }
+
+export interface NameQuery {
+  /** It narrows all names but those of projects. */
+  project?: string | undefined
+  /** Users can be very many, so only those come whose id has one of these runs of letters and digits, in any case. */
+  words: string[]
+  /** Ids that are made of nothing but the words come first, and then those with the most of them. */
+  usersPerWord: number
+}
+
+export type Names = Record<'tool' | 'model' | 'project' | 'user', string[]>
 
 export interface SessionDetail {
   session: SessionSummary

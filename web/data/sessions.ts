@@ -1,12 +1,16 @@
-import { keepPreviousData, type UseQueryResult, useQuery } from '@tanstack/react-query'
-import type { Answer, QueryOf, SessionPage } from '../../api/types.ts'
+import { keepPreviousData, type UseQueryOptions, type UseQueryResult, useQuery } from '@tanstack/react-query'
+import type { Answer, BodyOf, QueryOf, SessionPage } from '../../api/types.ts'
 import { apiQuery, LIVE_MS, useApi } from './hooks.ts'
+import { callApi } from './request.ts'
 
 export type SessionQuery = QueryOf<'GET /api/sessions'>
 export type SessionFilter = Omit<QueryOf<'GET /api/session-news'>, 'since'>
 export type ListedSession = SessionPage['sessions'][number]
 export type SessionNews = Answer<'GET /api/session-news'>
 export type ValueKey = QueryOf<'GET /api/session-values'>['key']
+export type Reading = Answer<'GET /api/filter'>
+export type ModelReading = Answer<'POST /api/filter'>
+export type PlainFilter = Reading['filter']
 
 const KEPT_MS = 60 * 60_000
 
@@ -36,4 +40,14 @@ export function useFilterValues(
   query: QueryOf<'GET /api/session-values'>,
 ): UseQueryResult<Answer<'GET /api/session-values'>> {
   return useApi('GET /api/session-values', { query }, { placeholderData: keepPreviousData, staleTime: LIVE_MS })
+}
+
+/** Text search must not wait on a reading that fails, and an old "today" must not come back. */
+export function readingQuery(query: QueryOf<'GET /api/filter'>): UseQueryOptions<Reading> {
+  return apiQuery('GET /api/filter', { query }, { retry: false, staleTime: LIVE_MS, gcTime: LIVE_MS })
+}
+
+/** Not a query, since nothing may repeat it unasked. */
+export function askModelForFilter(body: BodyOf<'POST /api/filter'>, signal: AbortSignal): Promise<ModelReading> {
+  return callApi('POST /api/filter', { body }, signal)
 }

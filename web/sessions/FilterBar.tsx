@@ -1,4 +1,5 @@
 import './filter-bar.css'
+import './plain.css'
 import { ArrowDownWideNarrow, Plus } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
 import { useCommand } from '../keys/commands.ts'
@@ -11,23 +12,18 @@ import { FilterEditor } from './FilterEditor.tsx'
 import {
   activeFilters,
   FILTERS,
+  type Filter,
   isFiltered,
   NO_FILTER,
   type RangeFilter,
   type ValueFilter,
   without,
 } from './filters.ts'
+import { PlainOutcome } from './PlainOutcome.tsx'
+import { searchOf } from './plain.ts'
+import { usePlainFiltering } from './plain-filter.ts'
 import { SearchBox } from './SearchBox.tsx'
-import { type SessionsSearch, SORTS, type Sort, useChangeSessionsSearch, useSessionsSearch } from './search.ts'
-
-const SORT_LABELS: Record<Sort, string> = {
-  flagged: 'Flagged first',
-  newest: 'Newest',
-  oldest: 'Oldest',
-  slowest: 'Slowest turn',
-  costliest: 'Highest cost',
-  longest: 'Most turns',
-}
+import { type SessionsSearch, SORT_LABELS, SORTS, useChangeSessionsSearch, useSessionsSearch } from './search.ts'
 
 export function FilterBar(): ReactNode {
   const search = useSessionsSearch()
@@ -35,13 +31,23 @@ export function FilterBar(): ReactNode {
   const addButton = useRef<HTMLButtonElement>(null)
   const sortButton = useRef<HTMLButtonElement>(null)
   const active = activeFilters(search)
+  const plain = usePlainFiltering()
+  const byModel = plain.outcome?.added.map(({ filter }) => searchOf(filter)) ?? []
+  const isByModel = ({ keys }: Filter): boolean =>
+    keys.some((key) => search[key] !== undefined && byModel.some((added) => added[key] === search[key]))
   useCommand({ label: 'Add a filter', keys: 'f', run: () => addButton.current?.click() })
-  useCommand({ label: 'Clear the filters', keys: 'shift+f', enabled: isFiltered(search), run: () => change(NO_FILTER) })
+  useCommand({ label: 'Clear the filters', keys: 'shift+f', enabled: isFiltered(search), run: clear })
   useCommand({ label: 'Sort sessions', keys: 's', run: () => sortButton.current?.click() })
+
+  function clear(): void {
+    plain.dismiss()
+    change(NO_FILTER)
+  }
 
   function remove(changes: SessionsSearch): void {
     // The button that had the focus is about to go.
     addButton.current?.focus()
+    if (changes === NO_FILTER) plain.dismiss()
     change(changes)
   }
 
@@ -61,7 +67,7 @@ export function FilterBar(): ReactNode {
   return (
     <search className="filter-bar">
       <div>
-        <SearchBox />
+        <SearchBox onFilter={plain.apply} />
         <Popover label="Add a filter" trigger={add} ref={addButton}>
           {(close) => <NewFilter onDone={close} />}
         </Popover>
@@ -73,7 +79,12 @@ export function FilterBar(): ReactNode {
       {active.length > 0 && (
         <ul aria-label="Filters">
           {active.map((filter) => (
-            <FilterChip key={filter.label} filter={filter} onRemove={() => remove(without(filter.keys))} />
+            <FilterChip
+              key={filter.label}
+              filter={filter}
+              isByModel={isByModel(filter)}
+              onRemove={() => remove(without(filter.keys))}
+            />
           ))}
           <li>
             <Button variant="quiet" onClick={() => remove(NO_FILTER)}>
@@ -82,6 +93,7 @@ export function FilterBar(): ReactNode {
           </li>
         </ul>
       )}
+      <PlainOutcome {...plain} />
     </search>
   )
 }

@@ -1,16 +1,24 @@
-import { X } from 'lucide-react'
+import { Sparkles, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useFilterValues } from '../data/sessions.ts'
 import { Popover } from '../ui/Popover.tsx'
 import { FilterEditor } from './FilterEditor.tsx'
 import { describeRange, type Filter } from './filters.ts'
-import { useSessionsSearch } from './search.ts'
+import { type SessionsSearch, useSessionsSearch } from './search.ts'
 
-export function FilterChip({ filter, onRemove }: { filter: Filter; onRemove(): void }): ReactNode {
+interface FilterChipProps {
+  filter: Filter
+  isByModel: boolean
+  onRemove(): void
+}
+
+export function FilterChip({ filter, isByModel, onRemove }: FilterChipProps): ReactNode {
+  const search = useSessionsSearch()
   const name = (
     <>
       <filter.icon size={14} />
-      <FilterName filter={filter} />
+      <FilterName filter={filter} search={search} />
+      {isByModel && <Sparkles size={14} className="by-model" role="img" aria-label="added by the model" />}
     </>
   )
   return (
@@ -35,8 +43,7 @@ export function FilterChip({ filter, onRemove }: { filter: Filter; onRemove(): v
 }
 
 /** The filter in words, such as "Tool refund". */
-export function FilterName({ filter }: { filter: Filter }): ReactNode {
-  const search = useSessionsSearch()
+export function FilterName({ filter, search }: { filter: Filter; search: SessionsSearch }): ReactNode {
   if (filter.kind === 'flag') return filter.label
   const value = filter.kind === 'range' ? describeRange(filter, search) : (search[filter.keys[0]] ?? '')
   return (

@@ -26,7 +26,7 @@ export function NoMatches(): ReactNode {
         {(from || to || last) && <Condition keys={['from', 'to', 'last']}>{describeTimeRange(search)}</Condition>}
         {activeFilters(search).map((filter) => (
           <Condition key={filter.label} keys={filter.keys}>
-            <FilterName filter={filter} />
+            <FilterName filter={filter} search={search} />
           </Condition>
         ))}
         {project && (

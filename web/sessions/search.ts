@@ -6,6 +6,15 @@ import { readTimeRange, spellForApi, type TimeRangeKeys } from '../ui/time-range
 export const SORTS = ['flagged', 'newest', 'oldest', 'slowest', 'costliest', 'longest'] as const
 export type Sort = (typeof SORTS)[number]
 
+export const SORT_LABELS: Record<Sort, string> = {
+  flagged: 'Flagged first',
+  newest: 'Newest',
+  oldest: 'Oldest',
+  slowest: 'Slowest turn',
+  costliest: 'Highest cost',
+  longest: 'Most turns',
+}
+
 /** Other screens link here with these, to show the sessions behind a figure. They mean what they do in the API. */
 export interface SessionsSearch extends Search, TimeRangeKeys {
   flagged?: true | undefined
@@ -53,7 +62,7 @@ export function useSessionsSearch(): SessionsSearch {
 }
 
 /** Any change leads to the first page, unless it names another. */
-export function useChangeSessionsSearch(): (changes: SessionsSearch, options?: { replace: boolean }) => void {
+export function useChangeSessionsSearch(): (changes: SessionsSearch, options?: { replace: boolean }) => Promise<void> {
   const navigate = useNavigate({ from: '/sessions/' })
   return (changes, options) =>
     navigate({ search: (old: SessionsSearch) => ({ ...old, cursor: undefined, ...changes }), ...options })
