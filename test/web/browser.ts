@@ -24,7 +24,10 @@ export interface App {
 }
 
 /** Gives the tests of a file one server, with the built web app, and one browser. */
-export function setUpApp(configure: () => object | Promise<object> = () => ({})): App {
+export function setUpApp(
+  configure: () => object | Promise<object> = () => ({}),
+  environment: () => object | Promise<object> = () => ({}),
+): App {
   let browser: Browser
   const app: App = {
     server: undefined,
@@ -53,7 +56,7 @@ export function setUpApp(configure: () => object | Promise<object> = () => ({}))
 
   beforeAll(async () => {
     browser = await launchChromium()
-    app.server = await startTestServer({ config: await configure() })
+    app.server = await startTestServer({ config: await configure(), env: await environment() })
   })
   afterEach(async () => {
     for (const page of browser.contexts().flatMap((context) => context.pages())) {

@@ -2,6 +2,7 @@ import './shell.css'
 import { Outlet } from '@tanstack/react-router'
 import { CloudOff } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
+import { ChatDock } from '../chat/ChatDock.tsx'
 import { useProjects } from '../data/projects.ts'
 import { isUnreachable } from '../data/request.ts'
 import { useCommand } from '../keys/commands.ts'
@@ -26,6 +27,7 @@ export function Shell(): ReactNode {
       <main ref={main} tabIndex={-1}>
         <Outlet />
       </main>
+      <ChatDock />
       <ServerNotice />
       {dialog === 'palette' && <Palette onClose={close} />}
       {dialog === 'keys' && <KeyList onClose={close} />}

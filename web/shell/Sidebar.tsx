@@ -1,7 +1,8 @@
 import './sidebar.css'
 import { Link, useRouter } from '@tanstack/react-router'
-import { Keyboard, Menu, Search, X } from 'lucide-react'
+import { Keyboard, Menu, Search, Sparkles, X } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
+import { togglePanel, usePanel } from '../chat/panel.ts'
 import { SETTLED_MS, useApi } from '../data/hooks.ts'
 import { useCommand } from '../keys/commands.ts'
 import { usePageSearch } from '../search.ts'
@@ -31,6 +32,7 @@ export function Sidebar({ onPalette, onKeys }: { onPalette(): void; onKeys(): vo
         <span className="side-label">Jump to…</span>
         <Kbd keys="mod+k" />
       </button>
+      <AssistantButton />
       <button
         type="button"
         className="side-item side-toggle"
@@ -59,6 +61,17 @@ export function Sidebar({ onPalette, onKeys }: { onPalette(): void; onKeys(): vo
         </div>
       </div>
     </header>
+  )
+}
+
+function AssistantButton(): ReactNode {
+  const isOpen = usePanel((panel) => panel.isOpen)
+  return (
+    <button type="button" className="side-item side-assistant" aria-expanded={isOpen} onClick={togglePanel}>
+      <Sparkles size={16} />
+      <span className="side-label">Assistant</span>
+      <Kbd keys="mod+j" />
+    </button>
   )
 }
 

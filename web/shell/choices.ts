@@ -1,5 +1,16 @@
 import { useNavigate } from '@tanstack/react-router'
-import { ArrowRight, CircleDot, Folder, Hash, Layers, ListChecks, type LucideIcon, Search } from 'lucide-react'
+import {
+  ArrowRight,
+  CircleDot,
+  Folder,
+  Hash,
+  Layers,
+  ListChecks,
+  type LucideIcon,
+  Search,
+  Sparkles,
+} from 'lucide-react'
+import { askInPanel } from '../chat/panel.ts'
 import { useApi } from '../data/hooks.ts'
 import { useProjects } from '../data/projects.ts'
 import { useMountedCommands } from '../keys/commands.ts'
@@ -21,6 +32,7 @@ export interface Choice {
 }
 
 const MAX_FOUND = 8
+const QUESTION = /[?？؟]$|^(why|what|which|how|when|where|who)\s/i
 const TRACE_ID = /^[0-9a-f]{32}$/
 
 /** What the palette offers for a text, by heading, the likeliest first. */
@@ -37,7 +49,12 @@ export function useChoices(typed: string): [heading: string, choices: Choice[]][
       return [heading, text ? matching.slice(0, MAX_FOUND) : matching]
     },
   )
-  found.push(['Sessions', byText])
+  const ask: Choice[] = text ? [{ id: 'ask', label: `Ask: ${text}`, icon: Sparkles, run: () => askInPanel(text) }] : []
+  const lastResorts: typeof found = [
+    ['Sessions', byText],
+    ['Assistant', ask],
+  ]
+  found.push(...(QUESTION.test(text) ? lastResorts.toReversed() : lastResorts))
   return found.filter(([, choices]) => choices.length > 0)
 }
 
@@ -69,6 +86,7 @@ function useCommandChoices(): Record<string, Choice[]> {
 }
 
 function iconOf(keys: string | undefined): LucideIcon {
+  if (keys === 'mod+j') return Sparkles
   return [...SECTIONS, SETUP].find((section) => section.keys === keys)?.icon ?? ArrowRight
 }
 

@@ -11,6 +11,7 @@ import { kindsOf } from './values.ts'
 interface ResultChartProps {
   result: SqlResult
   choice?: ChartChoice
+  height?: number
   /** Without it there are no controls. */
   onChoose?(choice: ChartChoice): void
 }
@@ -18,7 +19,7 @@ interface ResultChartProps {
 const NO_CHOICE: ChartChoice = {}
 
 /** It brings the chart library, so import it lazily. */
-export function ResultChart({ result, choice = NO_CHOICE, onChoose }: ResultChartProps): ReactNode {
+export function ResultChart({ result, choice = NO_CHOICE, height = 280, onChoose }: ResultChartProps): ReactNode {
   const kinds = useMemo(() => kindsOf(result), [result])
   const plan = useMemo(() => planChart(result, kinds, choice), [result, kinds, choice])
   if (typeof plan === 'string') return <NoChart reason={plan} />
@@ -46,7 +47,7 @@ export function ResultChart({ result, choice = NO_CHOICE, onChoose }: ResultChar
             points={data.points}
             x={isTime ? { time: ({ x }) => asLocalTime(x) } : { category: ({ x }) => x }}
             series={data.series.map((label) => ({ label, value: ({ values }) => values.get(label) ?? null }))}
-            height={280}
+            height={height}
           />
           {data.notes.length > 0 && <p className="muted">{data.notes.join(' ')}</p>}
         </>

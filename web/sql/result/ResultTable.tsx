@@ -2,9 +2,9 @@
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid keeps the focus, and names its active cell
 // biome-ignore-all lint/a11y/useKeyWithClickEvents: the grid handles the keys for all its cells
 import './table.css'
-import { useNavigate } from '@tanstack/react-router'
+import { useNavigate, useRouter } from '@tanstack/react-router'
 import { defaultRangeExtractor, type Range, useVirtualizer } from '@tanstack/react-virtual'
-import { type KeyboardEvent, type ReactNode, useId, useMemo, useRef, useState } from 'react'
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useMemo, useRef, useState } from 'react'
 import type { SqlResult } from '../../../api/types.ts'
 import { formatCount } from '../../ui/format.ts'
 import { Cell } from './Cell.tsx'
@@ -23,6 +23,9 @@ export function ResultTable({ result }: { result: SqlResult }): ReactNode {
   const scroller = useRef<HTMLDivElement>(null)
   const activeId = useId()
   const navigate = useNavigate()
+  const router = useRouter()
+  // In the assistant's panel, the table outlives a link that is followed from its dialog.
+  useEffect(() => router.subscribe('onBeforeNavigate', () => setOpen(false)), [router])
 
   const down = useVirtualizer({
     count: rows.length,

@@ -1,0 +1,38 @@
+import { Link, type LinkOptions } from '@tanstack/react-router'
+import type { ReactNode } from 'react'
+import { usePageSearch } from '../search.ts'
+import { InertLink } from '../ui/Markdown.tsx'
+
+const OWN_PAGE = /^\/(turns|sessions|issues|rules)\/([^?#]+)(?:\?([^#]*))?/
+
+/** A trace can put words in the model's mouth, so its links lead only to pages that show one stored thing. */
+export function AnswerLink({ href, children }: { href?: string | undefined; children?: ReactNode }): ReactNode {
+  const to = targetOf(href ?? '', usePageSearch().project)
+  if (!to) return <InertLink href={href}>{children}</InertLink>
+  return (
+    <Link {...to} className="link">
+      {children}
+    </Link>
+  )
+}
+
+function targetOf(href: string, chosen: string | undefined): LinkOptions | undefined {
+  const [, page, encoded = '', query] = OWN_PAGE.exec(href) ?? []
+  const id = decode(encoded)
+  if (!id || id.split('/').some((part) => part === '.' || part === '..')) return undefined
+  const { project: named, turn, span, finding } = Object.fromEntries(new URLSearchParams(query))
+  const project = named ?? chosen
+  if (page === 'turns') return { to: '/turns/$turnId', params: { turnId: id }, search: { project, span, finding } }
+  if (page === 'issues') return { to: '/issues/$issueId', params: { issueId: id }, search: { project } }
+  if (page === 'rules') return { to: '/rules/$ruleId', params: { ruleId: id }, search: { project } }
+  // A session is looked for within the project, and may be of another than the chosen one.
+  return { to: '/sessions/$sessionId', params: { sessionId: id }, search: { project: named, turn, span, finding } }
+}
+
+function decode(text: string): string {
+  try {
+    return decodeURIComponent(text)
+  } catch {
+    return text
+  }
+}
