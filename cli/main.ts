@@ -86,6 +86,21 @@ withDestination(
   .option('--json', 'print JSON, with long values whole')
   .action(async (statement, options) => (await import('./commands/sql.ts')).sql(statement, options))
 
+withDestination(
+  command(
+    program,
+    'ask <question>',
+    'ask the assistant about your traces; "-" reads the question from standard input',
+    'ask "Why was checkout slow yesterday?"',
+    'ask "What should we fix first?" --project shop --json',
+  ),
+)
+  .option('--json', 'print only { answer, ended }')
+  .option('--chat <id>', 'go on with this chat (default: start a new one)')
+  .option('--project <name>', 'the project that the question is about')
+  .option('--user <name>', 'whose chats and memory to use')
+  .action(async (question, options) => (await import('./commands/ask.ts')).ask(question, options))
+
 const issueCommands = (): Promise<typeof import('./commands/issues.ts')> => import('./commands/issues.ts')
 const ruleCommands = (): Promise<typeof import('./commands/rules.ts')> => import('./commands/rules.ts')
 
