@@ -29,6 +29,7 @@ export function calendarOf(clock: Clock, chrono: Chrono): Calendar {
 }
 
 const NEVER = Number.POSITIVE_INFINITY
+const END_OF_ISO = Date.UTC(10_000, 0)
 const MONTH =
   'jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?'
 const WEEKDAY = '(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?'
@@ -149,6 +150,6 @@ function momentOf(parts: ParsedComponents, text: string, { wallAt, timeAt }: Cal
       daysNear(wallAt(time))
         .filter(exists)
         .map(periodOn)
-        .filter(({ from }) => from >= 0),
+        .filter(({ from, to }) => from >= 0 && to < END_OF_ISO),
   }
 }

@@ -43,6 +43,9 @@ test('plain words become chips, and the rest is named or searched for', async ()
   await eventually(keys).toEqual({ q: 'refund' })
   await expectAccessible(page)
 
+  await box.fill('order failures')
+  await page.getByRole('option', { name: 'Filter Tool cancel_order Failed call', selected: false }).waitFor()
+
   await box.fill('grumpy order failures, not flagged')
   await page.getByRole('option', { name: /^Filter Failed call Not understood/ }).waitFor()
   await box.press('ArrowDown')

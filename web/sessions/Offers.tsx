@@ -17,19 +17,14 @@ export function offersFor(text: string, reading: Reading | undefined): Offer[] {
   if (!reading) return [search]
   const filter = isWorthOffering(text, reading) ? [{ key: 'filter', reading }] : []
   if (filter.length > 0 && isPlainlyFilter(text, reading)) return [...filter, search]
-  const ambiguous = reading.unread.find(({ choices }) => choices.length > 0)
-  const choices = (ambiguous?.choices ?? [])
-    // A choice never takes the place of something that was understood.
+  // Where one choice is all that is missing, it is made here. Else it is offered under the chips.
+  const choices = (reading.unread.length === 1 ? (reading.unread[0]?.choices ?? []) : [])
     .filter((choice) => Object.keys(choice).every((key) => !(key in reading.filter)))
     .map((choice, index) => ({
       key: `choice-${index}`,
-      reading: {
-        filter: { ...reading.filter, ...choice },
-        unread: reading.unread.filter((one) => one !== ambiguous),
-        modelCanHelp: false,
-      },
+      reading: { filter: { ...reading.filter, ...choice }, unread: [], modelCanHelp: false },
     }))
-  return [search, ...filter, ...choices]
+  return [search, ...(choices.length > 0 ? choices : filter)]
 }
 
 interface OffersProps {

@@ -46,9 +46,10 @@ export function isPlainlyFilter(text: string, { filter, unread }: Reading): bool
 }
 
 /** Not where it would only be the search for the text again. */
-export function isWorthOffering(text: string, { filter, modelCanHelp }: Reading): boolean {
+export function isWorthOffering(text: string, { filter, unread, modelCanHelp }: Reading): boolean {
+  if (modelCanHelp || unread.some(({ reason }) => reason !== 'unknown')) return true
   const keys = Object.keys(filter)
-  return modelCanHelp || keys.some((key) => key !== 'q') || (keys.length > 0 && !/^["“„«「]/.test(text))
+  return keys.some((key) => key !== 'q') || (keys.length > 0 && !/^["“„«「]/.test(text))
 }
 
 export function explain({ words, reason }: Reading['unread'][number]): string {

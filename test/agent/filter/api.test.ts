@@ -112,24 +112,33 @@ test.each(['slowest today', 'not flagged', 'sam'])('%s needs no call', async (te
   expect(await ask(text, [])).toMatchObject({ calls: [], note: null })
 })
 
-test.each([
-  ['error', 20, false],
-  ['cancelled', 60_000, true],
-])('a call that hangs ends as %s', async (ended, timeoutMs, isCancelled) => {
-  const [caller, end] = [new AbortController(), vi.fn()]
+test('a caller who goes away cancels the call', async () => {
+  const caller = new AbortController()
+  model.play(() => {
+    caller.abort()
+    return { text: '{"readings": []}', until: new Promise(() => undefined) }
+  })
+  const init = { method: 'POST', headers: { 'content-type': 'application/json' }, body: '{"text": "grumpy"}' }
+  await expect(fetch(`${server.url}/api/filter`, { ...init, signal: caller.signal })).rejects.toThrow()
+  const cancelled = `SELECT name FROM spans WHERE (attributes ->> '$."tracehound.ended"') = 'cancelled'`
+  await expect.poll(() => server.sql(cancelled), { timeout: 10_000 }).toEqual([{ name: 'invoke_agent filter' }])
+})
+
+test('a call that hangs is given up', async () => {
   const respond = (_, { signal }) =>
-    new Promise((resolve) => {
-      signal.addEventListener('abort', () => resolve({ stop: 'aborted' }))
-      if (isCancelled) caller.abort()
-    })
+    new Promise((resolve) => signal.addEventListener('abort', () => resolve({ stop: 'aborted' })))
   const reader = createFilterReader({
     sessions: { names: async () => ({ tool: [], model: [], project: [], user: [] }) },
     rulebook: { current: () => ({ entries: [] }) },
     models: { providerFor: () => ({ respond }) },
-    tracer: async () => ({ start: () => ({ model: (_provider, _prompt, run) => run(), end }) }),
-    timeoutMs,
+    tracer: async () => ({ start: () => ({ model: (_provider, _prompt, run) => run(), end: vi.fn() }) }),
+    timeoutMs: 20,
   })
-  const answer = await reader.readWithModel({ text: 'grumpy errors', timeZone: 'UTC' }, 'local', caller.signal)
-  expect(answer).toMatchObject({ filter: { failed: true }, unread: [unknown('grumpy')] })
-  expect(end).toHaveBeenCalledExactlyOnceWith(expect.objectContaining({ ended }))
+  const request = { text: 'grumpy errors', timeZone: 'UTC' }
+  expect(await reader.readWithModel(request, 'local', new AbortController().signal)).toEqual({
+    filter: { failed: true },
+    unread: [unknown('grumpy')],
+    added: [],
+    note: 'The model did not answer in time.',
+  })
 })

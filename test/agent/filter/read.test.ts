@@ -151,6 +151,7 @@ describe('not understood', () => {
     ['over 30', {}, { 'over 30': 'unknown' }],
     ['over 1m tokens', {}, { 'over 1m tokens': 'unknown' }],
     ['tomorrow', {}, { tomorrow: 'unknown' }],
+    ['yesterday until 9999-12-31', yesterday, { 'until 9999-12-31': 'unknown' }],
     ['next Monday', {}, { 'next Monday': 'unknown' }],
     ['on 3/4', {}, { '3/4': 'unknown' }],
     ['may fail', { failed: true }, { may: 'unknown' }],
