@@ -1,7 +1,8 @@
 import { z } from 'zod'
 import { excerpt } from '../../store/format.ts'
-import type { Issue, Issues } from '../../store/issues.ts'
-import { defineTool, type Tool, ToolError } from '../harness/tool.ts'
+import type { Issues } from '../../store/issues.ts'
+import { defineTool, type Tool } from '../harness/tool.ts'
+import { findIssue } from './issues.ts'
 
 const VERBS = { resolved: 'Resolve', muted: 'Mute', open: 'Reopen' } as const
 
@@ -21,11 +22,4 @@ export function setIssueState(issues: Issues): Tool {
       return { value: { issue_id: after.issueId, title: after.title, was: before.state, state: after.state } }
     },
   })
-}
-
-export async function findIssue(issues: Issues, id: string): Promise<Issue> {
-  const [issue] = await issues.list({ issueIds: [id.trim().toLowerCase()] })
-  if (!issue)
-    throw new ToolError(`there is no issue ${id}`, 'Call issues with no id to list them, and give a whole issue_id.')
-  return issue
 }

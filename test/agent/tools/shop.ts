@@ -60,7 +60,7 @@ export async function openTools(requests = shopRequests(), config = parseConfig(
     send,
     prepare,
     run,
-    value: async (name, given = {}, context = {}): Promise<any> => (await run(name, given, context)).value,
+    value: async (name, given = {}, context = {}) => (await run(name, given, context)).value,
     /** The message and the hint of the `ToolError` that it must throw. */
     async refusal(name, given = {}, context = {}) {
       const error = await run(name, given, context).catch((thrown) => thrown)

@@ -1,0 +1,68 @@
+import { z } from 'zod'
+import { backtest } from '../../rules/custom/backtest.ts'
+import { customRuleSchema, ruleIdSchema } from '../../rules/custom/definition.ts'
+import type { Rulebook } from '../../rules/rulebook.ts'
+import type { Telemetry } from '../../store/telemetry.ts'
+import { defineTool, type Tool, ToolError } from '../harness/tool.ts'
+import { asToolError } from './query.ts'
+
+/** Characters that would make the approval read otherwise than what is saved. */
+const UNSEEN = /(?![\n\t]|\r\n)[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/u
+
+const input = z.object({ rule_id: ruleIdSchema, ...customRuleSchema.omit({ enabled: true }).shape })
+
+export function saveRule(telemetry: Telemetry, rulebook: Rulebook): Tool {
+  /** For each call, the rule that its approval said it would replace. */
+  const approved = new WeakMap<object, string | undefined>()
+
+  function savedAs(id: string): string | undefined {
+    const entry = rulebook.current().entries.find(({ rule }) => rule.id === id)
+    if (entry && entry.source !== 'saved')
+      throw new ToolError(
+        `${id} is ${entry.source === 'builtin' ? 'a built-in rule' : 'kept in a file'}`,
+        'Choose another rule_id.',
+      )
+    return entry && JSON.stringify(entry.custom)
+  }
+
+  return defineTool({
+    name: 'save_rule',
+    description: 'Saves a rule and switches it on for every project, once the person approves.',
+    input,
+    async approval(call) {
+      const { rule_id, title, severity, advice, sql } = call
+      if (UNSEEN.test(`${title}${advice}${sql}`))
+        throw new ToolError('the rule holds a control character', 'Leave it out, or write it in SQL with chr().')
+      const replaced = savedAs(rule_id)
+      await backtest(telemetry, { sql, turns: 0 }).catch(asToolError)
+      approved.set(call, replaced)
+      return [
+        `${replaced ? 'Replace the saved rule' : 'Save the new rule'} ${rule_id}, and run it on all projects' stored and future turns`,
+        title && `Title: ${title}`,
+        `Severity: ${severity}`,
+        advice && `Advice: ${advice}`,
+        `\n${sql}`,
+      ]
+        .filter(Boolean)
+        .join('\n')
+    },
+    async run(call) {
+      const { rule_id: id, ...rule } = call
+      const replaced = savedAs(id)
+      if (replaced !== approved.get(call))
+        throw new ToolError(
+          `${id} changed while the person decided, so nothing was saved`,
+          'Read it with rules, then call save_rule again.',
+        )
+      await rulebook.save({ ...rule, id, enabled: true })
+      return {
+        value: {
+          rule_id: id,
+          saved: true,
+          replaced: Boolean(replaced),
+          note: `Stored turns are now being scanned with it. Its page is /rules/${id}.`,
+        },
+      }
+    },
+  })
+}

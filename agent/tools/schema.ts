@@ -1,0 +1,137 @@
+import { z } from 'zod'
+import { excerpt } from '../../store/format.ts'
+import { SqlError, type ViewSchema } from '../../store/sql.ts'
+import type { Telemetry } from '../../store/telemetry.ts'
+import { defineTool, type Tool, ToolError } from '../harness/tool.ts'
+import { tidy } from './numbers.ts'
+import { chooseProject, inProject, projectInput } from './project.ts'
+import { asToolError, records } from './query.ts'
+
+/** The columns whose values a query has to spell right. All are short, so counting them reads no payload. */
+const NAMING = new Set([
+  'project',
+  'agent',
+  'name',
+  'tool',
+  'model',
+  'provider',
+  'rule',
+  'kind',
+  'scope',
+  'finish_reason',
+])
+const MAX_VALUES = 40
+const SAMPLE = { turns: 100, spans: 1000, spanBytes: 200_000, keys: 60 }
+
+export function schema(telemetry: Telemetry): Tool {
+  const { sql: door, reads } = telemetry
+
+  async function overview(views: ViewSchema[], project: string | undefined, signal: AbortSignal): Promise<object> {
+    const valuesOf = async (view: string, column: string): Promise<unknown> =>
+      (await commonValues(view, [column], project, signal))[column]
+    return {
+      projects: await records(
+        door,
+        `SELECT project, count(*) AS turns, min(start_time) AS first_turn, max(start_time) AS last_turn
+         FROM turns GROUP BY project ORDER BY last_turn DESC LIMIT ${MAX_VALUES}`,
+        signal,
+      ),
+      turns_by_agent: await valuesOf('turns', 'agent'),
+      calls_by_tool: await valuesOf('tool_calls', 'tool'),
+      calls_by_model: await valuesOf('model_calls', 'model'),
+      findings_by_rule: await valuesOf('findings', 'rule'),
+      views: Object.fromEntries(
+        views.map(({ name, columns }) => [name, columns.map((column) => column.name).join(', ')]),
+      ),
+    }
+  }
+
+  async function commonValues(
+    view: string,
+    columns: string[],
+    project: string | undefined,
+    signal: AbortSignal,
+  ): Promise<Record<string, object>> {
+    const values: Record<string, object> = {}
+    for (const column of columns) {
+      const rows = await records<{ value: string; count: number; kinds: number }>(
+        door,
+        `SELECT ${column} AS value, count(*) AS count, count(*) OVER () AS kinds FROM ${view}
+         WHERE ${inProject(project)} AND ${column} IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ${MAX_VALUES}`,
+        signal,
+      )
+      const more = (rows[0]?.kinds ?? 0) - rows.length
+      const counts = rows.map(({ value, count }) => [value.length > 200 ? excerpt(value, 200) : value, count])
+      values[column] = Object.fromEntries(more > 0 ? [...counts, ['…', `${more} rarer values`]] : counts)
+    }
+    return values
+  }
+
+  async function detail(
+    { name, description, columns }: ViewSchema,
+    project: string | undefined,
+    signal: AbortSignal,
+  ): Promise<object> {
+    const names = columns.map((column) => column.name)
+    const times = names.includes('start_time') ? ', min(start_time) AS first_start, max(start_time) AS last_start' : ''
+    const about = {
+      view: name,
+      description,
+      columns: Object.fromEntries(
+        columns.map((column) => [column.name, [column.type, column.description].filter(Boolean).join(': ')]),
+      ),
+    }
+    if (name === 'spans') return { ...about, ...(await sampleSpans(telemetry, project)) }
+    const [extent] = await records(
+      door,
+      `SELECT count(*) AS row_count${times} FROM ${name} WHERE ${inProject(project)}`,
+      signal,
+    )
+    const naming = names.filter((column) => NAMING.has(column))
+    return { ...about, ...extent, rows_by_value: await commonValues(name, naming, project, signal) }
+  }
+
+  return defineTool({
+    name: 'schema',
+    description:
+      "The real projects, time range, agents, tools, models and rules. With a view: its columns' types, meanings and values (for spans, the attribute keys).",
+    input: z.object({ view: z.string().optional(), project: projectInput }),
+    async run(input, context) {
+      const project = await chooseProject(reads, input.project, context)
+      const views = await door.schema()
+      const view = views.find(({ name }) => name === input.view?.trim().toLowerCase())
+      if (input.view && !view)
+        throw new ToolError(
+          `there is no view ${input.view}`,
+          `The views are ${views.map(({ name }) => name).join(', ')}.`,
+        )
+      const found = await (view ? detail(view, project, context.signal) : overview(views, project, context.signal))
+      return { value: tidy({ project: project ?? '*', ...found }) }
+    },
+  })
+}
+
+/** Attributes are most of the database, so their keys come from a sample. Each has its first few values. */
+async function sampleSpans({ sql: door, history }: Telemetry, project: string | undefined): Promise<object> {
+  const turnIds = await history.latestTurns(SAMPLE.turns, project)
+  async function keysOf(column: string): Promise<object | string> {
+    const sql = `
+      WITH sample AS (SELECT ${column} AS json FROM spans WHERE strlen(${column}) < ${SAMPLE.spanBytes} LIMIT ${SAMPLE.spans}),
+      entries AS (SELECT unnest(map_entries(json::MAP(VARCHAR, VARCHAR)), recursive := true) FROM sample)
+      SELECT left(regexp_replace(key, '\\.\\d+(\\.|$)', '.N\\1', 'g'), 120) AS pattern,
+        list_sort(list(DISTINCT if(length(value) > 32, left(value, 32) || '…', value)))[:if(max(length(value)) > 32, 1, 4)]
+      FROM entries GROUP BY pattern ORDER BY count(*) DESC, pattern LIMIT ${SAMPLE.keys}`
+    try {
+      return Object.fromEntries((await door.runOnTurns(sql, turnIds, 'user')).rows)
+    } catch (error) {
+      if (error instanceof SqlError && error.reason === 'timeout')
+        return `Too large to sample. Use json_keys(${column}) on one turn.`
+      return asToolError(error)
+    }
+  }
+  return {
+    note: `Up to ${SAMPLE.keys} of the commonest keys in the latest ${turnIds.length} turns, with some values. N stands for an index.`,
+    resource: await keysOf('resource'),
+    attributes: await keysOf('attributes'),
+  }
+}

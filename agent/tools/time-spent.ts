@@ -1,0 +1,29 @@
+import { criticalPath, type Stretch } from '../../rules/critical-path.ts'
+import { groupBy } from '../../store/group.ts'
+import type { TurnDetail } from '../../store/reads.ts'
+
+export interface TimeSpent extends Pick<Stretch, 'cause' | 'name'> {
+  ms: number
+}
+
+/** What a turn was waiting for, stretch by stretch. */
+export function waitsOf(detail: TurnDetail): TimeSpent[] {
+  const ids = new Set(detail.spans.map(({ spanId }) => spanId))
+  const spans = detail.spans.map((span) => (ids.has(span.parentSpanId ?? '') ? span : { ...span, parentSpanId: null }))
+  return criticalPath({ ...detail.turn, ...detail, spans }).map(({ cause, name, durationMs }) => ({
+    cause,
+    name,
+    ms: durationMs,
+  }))
+}
+
+/** Summed by cause and name, the longest first. */
+export function sumWaits(waits: TimeSpent[]): TimeSpent[] {
+  return [...groupBy(waits, ({ cause, name }) => `${cause} ${name}`).values()]
+    .map((same) => ({ ...same[0], ms: totalMs(same) }))
+    .sort((a, b) => b.ms - a.ms)
+}
+
+export function totalMs(waits: TimeSpent[]): number {
+  return waits.reduce((sum, { ms }) => sum + ms, 0)
+}
