@@ -101,6 +101,16 @@ withDestination(
   .option('--user <name>', 'whose chats and memory to use')
   .action(async (question, options) => (await import('./commands/ask.ts')).ask(question, options))
 
+withDestination(
+  command(
+    program,
+    'mcp',
+    'give a coding agent the read tools, by MCP on standard input and output',
+    'mcp --data /path/to/.tracehound',
+    'mcp --server http://127.0.0.1:4318',
+  ),
+).action(async (options) => (await import('./commands/mcp.ts')).mcp(options))
+
 const issueCommands = (): Promise<typeof import('./commands/issues.ts')> => import('./commands/issues.ts')
 const ruleCommands = (): Promise<typeof import('./commands/rules.ts')> => import('./commands/rules.ts')
 
