@@ -8,7 +8,7 @@ import { clientOf, scratchFolder, startTestServer } from '../support/server.ts'
 import { agentTurn, call, request, say, times } from '../support/traces.ts'
 
 const LOOP = request(agentTurn([...times(4, () => call('search', {}, '[]')), say('Nothing.')]))
-const BY_TOOL = 'SELECT tool, count(*) AS calls FROM tool_calls GROUP BY tool'
+const BY_TOOL = "SELECT tool, count(*) AS calls FROM tool_calls WHERE project = 'shop' GROUP BY tool"
 
 let model
 let server

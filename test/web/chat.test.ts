@@ -130,9 +130,16 @@ test('a change waits for approval, and then shows on the page; other endings say
   model.play(
     inTurn([{ text: 'Let me think about it', until: new Promise(() => {}) }, { status: 400 }, { text: 'Hm.' }]),
   )
+  await page.setViewportSize({ width: 1440, height: 480 })
   await ask(page, 'Why?')
   await panel.getByText('Let me').waitFor()
+  const thread = panel.locator('.chat-body')
+  await eventually(() => thread.evaluate((box) => box.scrollHeight - box.scrollTop - box.clientHeight)).toBeLessThan(2)
+  await thread.evaluate((box) => box.scrollTo(0, 0))
+  await panel.getByRole('button', { name: 'Go to the latest' }).waitFor()
   await press(panel, 'Stop')
+  await panel.getByText('Stopped', { exact: true }).waitFor()
+  expect(await thread.evaluate((box) => box.scrollTop)).toBe(0)
   for (const ending of ['Stopped', 'The answer failed']) {
     await panel.getByText(ending, { exact: true }).waitFor()
     await press(panel, 'Ask again')

@@ -40,9 +40,7 @@ export const ChartCard = memo(function ChartCard({ view }: { view: ChartView }):
       <h4 dir="auto">{title}</h4>
       {bars ? (
         <div className="chat-bars">
-          <p className="muted">
-            {y[0]} by {x}
-          </p>
+          <p className="muted">{y[0]}</p>
           <BarList bars={bars} />
         </div>
       ) : (
