@@ -18,6 +18,7 @@ export function say(text: string, style: Parameters<typeof paint>[0] = 'reset'):
 /** Tells of the events of one answer, as they come. */
 export function createProgress(): (event: ChatEvent) => void {
   const argumentsOf = new Map<string, string>()
+  const declined = new Set<string>()
   const planned = new Set<string>()
 
   return (event) => {
@@ -33,9 +34,12 @@ export function createProgress(): (event: ChatEvent) => void {
         if (!planned.has(line)) say(line)
         planned.add(line)
       }
+    } else if (event.type === 'approval_given' && !event.approved) {
+      declined.add(event.callId)
     } else if (event.type === 'tool_done' && !(event.ok && UNSHOWN.includes(event.tool))) {
       const given = excerpt(event.view?.sql ?? argumentsOf.get(event.callId) ?? '', MAX_LINE)
-      say(`> ${excerpt(event.tool)} ${given} (${formatDuration(event.durationMs)})`, 'cyan')
+      const outcome = declined.has(event.callId) ? 'not approved' : formatDuration(event.durationMs)
+      say(`> ${excerpt(event.tool)} ${given} (${outcome})`, 'cyan')
       if (!event.ok) say(`  Failed: ${excerpt(errorIn(event.text), MAX_LINE)}`, 'red')
       for (const line of event.view ? viewLines(event.view) : []) say(`  ${line}`)
     } else if (event.type === 'finish_refused') {

@@ -42,7 +42,9 @@ test('the plan, steps, tables and charts go to stderr, and the answer to stdout;
   for (const shown of ['[ ] Count the calls', '[x] Count the calls', 'Failed: ', 'a\\u001b[2J', '(10 of 12 rows)'])
     expect(asked.stderr).toContain(shown)
   expect(asked.stderr).toMatch(/Calls by tool\n {2}search {2}█+ 4\n/)
-  expect(asked.stderr).toMatch(/approval: Mute the issue .*\nDeclined, since there is no terminal/)
+  expect(asked.stderr).toMatch(
+    /approval: Mute the issue .*\nDeclined, since there is no terminal.*\n.*\(not approved\)/,
+  )
   expect(await server.sql(`SELECT state FROM issues WHERE issue_id = '${issue_id}'`)).toEqual([{ state: 'open' }])
   expect(JSON.stringify(model.requests[0].parts)).toMatch(/Asia\/Tokyo.*looking at.*shop/)
 
