@@ -65,7 +65,7 @@ export function createApp(services: Services, { version, webRoot, onError }: App
     .use('/api/*', bodyLimit({ maxSize: MAX_JSON_BYTES, onError: tooLarge }))
     .route('/', mount(handlers))
     .route('/', chatStream(services))
-    .route('/', mcpRoutes(services, version))
+    .route('/', mcpRoutes(services, version, onError))
     .all('/api/*', (c) => c.notFound())
   if (webRoot) app.route('/', pageRoutes(webRoot))
 

@@ -7,11 +7,7 @@ const MAX_BODY_BYTES = 1024 * 1024
 /** An Origin that equals the Host proves nothing, since a page can point its own name at this machine. */
 const LOCAL_ORIGIN = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/
 
-export function mcpRoutes(
-  { toolkit }: Services,
-  version: string,
-  onError: (error: unknown) => void = console.error,
-): Hono {
+export function mcpRoutes({ toolkit }: Services, version: string, onError: (error: unknown) => void): Hono {
   // The SDK is slow to load, and most servers are never asked.
   let handler: Promise<McpHttpHandler> | undefined
   async function load(): Promise<McpHttpHandler> {

@@ -3,6 +3,7 @@ import type { Rulebook } from '../../rules/rulebook.ts'
 import type { Telemetry } from '../../store/telemetry.ts'
 import type { Workspace } from '../../store/workspace.ts'
 import type { Run, Settings } from '../harness/agent.ts'
+import { SHUTDOWN } from '../harness/endings.ts'
 import type { EventLog } from '../harness/log.ts'
 import { begin, runAgent } from '../harness/loop.ts'
 import type { Memories } from '../harness/memory.ts'
@@ -12,7 +13,7 @@ import type { Skill, Tool } from '../harness/tool.ts'
 import type { Models } from '../providers/models.ts'
 import type { Tracer } from '../tracing.ts'
 import { type Approvals, createApprovals } from './approvals.ts'
-import { type Chat, CUT_OFF, openChats } from './chats.ts'
+import { type Chat, openChats } from './chats.ts'
 import { citationChecker } from './citations.ts'
 import { instructionsFor, type PageContext, situationOf } from './instructions.ts'
 
@@ -59,6 +60,8 @@ export class AssistantRefusal extends Error {
 
 export const MAX_RUNNING = 8
 const MEMORY_TIMEOUT_MS = 120_000
+/** `tracehound ask` may stop its server as soon as it has the answer, and that answer is to be remembered too. */
+const MEMORY_GRACE_MS = 10_000
 
 interface Running {
   log: Promise<EventLog>
@@ -71,7 +74,8 @@ export async function openAssistant(options: AssistantOptions): Promise<Assistan
   const { telemetry, rulebook, models, memories, onError } = options
   const chats = await openChats(options.workspace)
   const running = new Map<string, Running>()
-  const stopping = new AbortController()
+  let isStopping = false
+  const memoryStopper = new AbortController()
   const memoryJobs = pLimit(1)
 
   async function prepare(
@@ -115,9 +119,9 @@ export async function openAssistant(options: AssistantOptions): Promise<Assistan
   function remember({ user }: Chat, log: EventLog): void {
     const [provider, events] = [models.providerFor('memory'), [...log.events]]
     memoryJobs(async () => {
-      if (!provider || stopping.signal.aborted) return
+      if (!provider || memoryStopper.signal.aborted) return
       const trace = (await options.tracer()).start({ agent: 'memory', sessionId: undefined, user, question: undefined })
-      const signal = AbortSignal.any([stopping.signal, AbortSignal.timeout(MEMORY_TIMEOUT_MS)])
+      const signal = AbortSignal.any([memoryStopper.signal, AbortSignal.timeout(MEMORY_TIMEOUT_MS)])
       // The old memory stands. Its trace shows why.
       const failure = await updateMemory({ user, events, memories, provider, trace, signal }).catch(
         (error: Error) => error,
@@ -141,7 +145,7 @@ export async function openAssistant(options: AssistantOptions): Promise<Assistan
       const chat = given ?? chats.create(user, question)
       if (!provider) throw new AssistantRefusal('no-model')
       if (running.has(chat.chatId)) throw new AssistantRefusal('running')
-      if (running.size >= MAX_RUNNING || stopping.signal.aborted) throw new AssistantRefusal('busy')
+      if (running.size >= MAX_RUNNING || isStopping) throw new AssistantRefusal('busy')
 
       const state = { log: chats.open(chat.chatId), stopper: new AbortController(), approvals: createApprovals() }
       const begun = prepare(chat, question, page, provider, state).then(async (run) => {
@@ -170,9 +174,11 @@ export async function openAssistant(options: AssistantOptions): Promise<Assistan
       await chats.remove(chat.chatId)
     },
     async stop() {
-      stopping.abort()
-      await Promise.all([...running.keys()].map((chatId) => cancel({ chatId }, CUT_OFF)))
+      isStopping = true
+      await Promise.all([...running.keys()].map((chatId) => cancel({ chatId }, SHUTDOWN)))
+      const giveUp = setTimeout(() => memoryStopper.abort(), MEMORY_GRACE_MS)
       await memoryJobs(() => undefined)
+      clearTimeout(giveUp)
     },
   }
 }

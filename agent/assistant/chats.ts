@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { excerpt } from '../../store/format.ts'
 import type { Workspace } from '../../store/workspace.ts'
+import { CUT_OFF } from '../harness/endings.ts'
 import { type EventLog, openLog } from '../harness/log.ts'
 
 export interface Chat {
@@ -22,16 +23,13 @@ export interface Chats {
   remove(chatId: string): Promise<void>
 }
 
-export const CUT_OFF = 'This answer was cut off, because the server stopped. Ask again to go on.'
-
 export async function openChats(workspace: Workspace): Promise<Chats> {
   const chats = await workspace.collection<Chat>('chats')
   const opening = new Map<string, Promise<EventLog>>()
 
   async function load(chatId: string): Promise<EventLog> {
     const log = await openLog(workspace.journal, chatId)
-    if ((log.events.at(-1)?.type ?? 'ended') !== 'ended')
-      await log.append({ type: 'ended', ended: 'error', answer: CUT_OFF, claims: [] })
+    if ((log.events.at(-1)?.type ?? 'ended') !== 'ended') await log.append({ type: 'ended', ...CUT_OFF })
     return log
   }
 

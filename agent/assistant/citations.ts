@@ -1,7 +1,8 @@
 import type { Reads } from '../../store/reads.ts'
 import type { Agent } from '../harness/agent.ts'
 
-const LINK = /\[[^\]\n]*\]\((\/(?:turns|sessions|issues|rules)\/[^)\s]+)\)/g
+/** Only the address, since the words of a link can hold figures and ids of their own. */
+const LINK = /(?<=\])\((\/(?:turns|sessions|issues|rules)\/[^)\s]+)\)/g
 const BARE_ID = /`?\b([\da-f]{32}|[\da-f]{16})\b`?/gi
 const MAX_CITATIONS = 200
 

@@ -40,7 +40,7 @@ export interface Run {
   task: Task
   log: EventLog
   trace: RunTrace
-  /** Cancels. With a string for its reason, the run ends as an error that says so. */
+  /** Cancels, or with the reason `SHUTDOWN` cuts off. */
   signal: AbortSignal
   approve(callId: string, signal: AbortSignal): Promise<boolean>
   onBug(error: unknown): void

@@ -7,6 +7,15 @@ import { planOf, withoutInlinePlan } from './plan.ts'
 
 export type CheckedClaim = Claim & { kind: 'figure' | 'id' }
 
+/** The reason to abort a run with when the process is ending. */
+export const SHUTDOWN = 'shutdown'
+export const CUT_OFF: Ending = {
+  ended: 'error',
+  cutOff: true,
+  answer: 'This answer was cut off, because the server stopped. Ask again to go on.',
+  claims: [],
+}
+
 const MARK = ' (unverified)'
 const MAX_QUOTED = 1500
 
@@ -16,18 +25,16 @@ export async function checkClaims({ agent, log }: Run, answer: string): Promise<
   const results = ofType(log.events, 'tool_done').filter(({ isEvidence }) => isEvidence)
   const questions = ofType(log.events, 'started').map(({ question }) => ({ text: question, callId: null }))
   const findSupport = supporterOf([...results.toReversed(), ...questions])
-  const figures = figuresIn(answer)
-    .filter((figure) => !citations.some(({ start, end }) => figure.start < end && figure.end > start))
-    .map((figure): CheckedClaim => {
-      const source = findSupport(figure)
-      return {
-        kind: 'figure',
-        start: figure.start,
-        end: figure.end,
-        verified: Boolean(source),
-        callId: source?.callId ?? null,
-      }
-    })
+  const figures = figuresIn(answer).map((figure): CheckedClaim => {
+    const source = findSupport(figure)
+    return {
+      kind: 'figure',
+      start: figure.start,
+      end: figure.end,
+      verified: Boolean(source),
+      callId: source?.callId ?? null,
+    }
+  })
   const ids = citations.map(
     ({ start, end, exists }): CheckedClaim => ({ kind: 'id', start, end, verified: exists, callId: null }),
   )
@@ -62,5 +69,5 @@ export async function force(run: Run, why: string): Promise<Ending> {
 export async function cutShort(run: Run, budget: Budget): Promise<Ending> {
   const { aborted, reason } = run.signal
   if (!aborted) return force(run, `I reached ${budget.timeLimit}`)
-  return typeof reason === 'string' ? conclude(run, 'error', reason, []) : conclude(run, 'cancelled', 'Stopped.', [])
+  return reason === SHUTDOWN ? CUT_OFF : conclude(run, 'cancelled', 'Stopped.', [])
 }

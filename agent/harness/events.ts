@@ -20,6 +20,8 @@ export interface Claim {
 
 export interface Ending {
   ended: 'finished' | 'forced' | 'cancelled' | 'error'
+  /** The error is that the server stopped. */
+  cutOff?: true | undefined
   /** Markdown. It always says what is missing, and marks what could not be verified. */
   answer: string
   claims: Claim[]

@@ -1,5 +1,8 @@
 import type { Json } from '../../store/json.ts'
 
+/** The hard budget of a tool's result, in characters. */
+export const MAX_RESULT = 8000
+
 /** From the most that is kept to the least: items of a list or an object, and characters of a string. */
 const CUTS = [
   [100, 2000],

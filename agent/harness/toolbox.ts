@@ -6,12 +6,10 @@ import type { Budget } from './budget.ts'
 import { type AgentEvent, callsIn, type Outcome, ofType } from './events.ts'
 import { finishSpec } from './gate.ts'
 import { CLOSING, closeItems, planTool } from './plan.ts'
-import { fitResult } from './preview.ts'
+import { fitResult, MAX_RESULT } from './preview.ts'
 import type { Call, Reply, ToolSpec } from './provider.ts'
 import { defineTool, type Tool, ToolError } from './tool.ts'
 
-/** In characters. A small history leaves less. */
-const MAX_RESULT = 8000
 const MAX_ERROR = 2000
 const LOAD_SKILL = 'load_skill'
 

@@ -73,6 +73,7 @@ export const chatEvent = z
     event('compacted', { summary: z.string() }),
     event('ended', {
       ended: z.enum(['finished', 'forced', 'cancelled', 'error']),
+      cutOff: z.literal(true).optional().describe('The error is that the server stopped'),
       answer: z.string().describe('Markdown'),
       claims: z.array(claim),
     }),

@@ -1,12 +1,10 @@
 import { type CallToolRequestParams, type CallToolResult, Server } from '@modelcontextprotocol/server'
 import { parametersOf, readArguments } from '../../agent/harness/arguments.ts'
-import { fitResult } from '../../agent/harness/preview.ts'
+import { fitResult, MAX_RESULT } from '../../agent/harness/preview.ts'
 import { type Tool, ToolError } from '../../agent/harness/tool.ts'
 import { refuse } from '../../agent/harness/toolbox.ts'
 import type { Toolkit } from '../../agent/tools/index.ts'
 import { createHandles, newHandle } from './handles.ts'
-
-const MAX_RESULT = 8000
 
 const INSTRUCTIONS = `Tracehound stores the traces of the user's AI agents and finds their problems. A turn is all that an agent did for one request, and an issue is findings with one cause.
 

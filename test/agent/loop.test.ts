@@ -25,7 +25,7 @@ describe.each(['anthropic', 'openai', 'compatible'])('with %s', (format) => {
   test('a chat goes on through a skill, bad arguments, a cut reply, a cancelled answer and a checkpoint', async () => {
     const first = await app.run([
       atOnce(plan('Look'), sql(COUNT)),
-      use('load_skill', { name: 'writing-a-rule' }),
+      use('load_skill', { name: 'write-rule' }),
       use('run_sql', '{"sql": "SELECT'),
       { ...sql(COUNT), stop: 'length' },
       { text: '' },
@@ -168,7 +168,7 @@ describe('the harness', () => {
     [use('run_sql', { query: COUNT }), /sql: .*expected string.*Call run_sql again/],
     [use('run_sql', '[]'), /arguments: .*expected object/],
     [use('run_query'), /no tool run_query.*run_sql/],
-    [use('save_rule'), /load_skill with the name writing-a-rule/],
+    [use('save_rule'), /load_skill with the name write-rule/],
     [sql('SELECT tol FROM tool_calls'), /tol.*hint.*tool/],
     [sql('DELETE FROM turns'), /hint/],
     [use('finish', { answer: ' ' }), /answer: /],
@@ -190,7 +190,7 @@ describe('the harness', () => {
     expect(
       run.claims.map(({ start, end, verified, callId }) => [run.answer.slice(start, end), verified, callId]),
     ).toEqual([
-      [`[It](/turns/${traceIdOf(3)})`, true, null],
+      [`(/turns/${traceIdOf(3)})`, true, null],
       ['227 s', true, run.all('tool_done')[0].callId],
       ['60 s', true, null],
     ])
@@ -198,11 +198,11 @@ describe('the harness', () => {
 
   test('figures and ids that stay unsupported are marked', async () => {
     const [absent, elsewhere] = ['f'.repeat(32), `/turns/${traceIdOf(2)}?span=000000000000000f`]
-    const answer = `7 calls, 4,242 errors; see \`${absent}\`, [this](${elsewhere}) and [that](/sessions/a).`
+    const answer = `7 calls, 4,242 errors; see \`${absent}\`, [this](${elsewhere}) and [99 more](/sessions/a).`
     const run = await app.run([sql(COUNT), sql('SELECT 4242 FROM nowhere'), finish(answer)])
     expect([run.ended, run.all('finish_refused').length]).toEqual(['finished', 1])
     expect(run.answer).toBe(
-      `7 calls, 4,242 (unverified) errors; see \`${absent}\` (unverified), [this](${elsewhere}) (unverified) and [that](/sessions/a).`,
+      `7 calls, 4,242 (unverified) errors; see \`${absent}\` (unverified), [this](${elsewhere}) (unverified) and [99 (unverified) more](/sessions/a).`,
     )
   })
 

@@ -10,10 +10,6 @@ const LOOKS = {
   error: { title: 'The answer failed', tone: 'high', icon: CircleAlert },
 }
 
-export function wasCutOff({ ended, answer }: EventOf<'ended'>): boolean {
-  return ended === 'error' && answer.startsWith('This answer was cut off')
-}
-
 interface EndingProps {
   ending: EventOf<'ended'>
   onAskAgain: (() => void) | undefined
@@ -23,7 +19,7 @@ interface EndingProps {
 
 export function Ending({ ending, onAskAgain, children }: EndingProps): ReactNode {
   if (ending.ended === 'finished') return children
-  const { title, tone, icon: Icon } = LOOKS[wasCutOff(ending) ? 'cutOff' : ending.ended]
+  const { title, tone, icon: Icon } = LOOKS[ending.cutOff ? 'cutOff' : ending.ended]
   return (
     <div className="ending" data-tone={tone}>
       <header>

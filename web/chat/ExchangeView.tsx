@@ -8,7 +8,7 @@ import { Fold } from '../ui/Fold.tsx'
 import { formatCount, formatDuration } from '../ui/format.ts'
 import { AnswerText, DraftText } from './AnswerText.tsx'
 import { Approval } from './Approval.tsx'
-import { Ending, wasCutOff } from './Ending.tsx'
+import { Ending } from './Ending.tsx'
 import { type EventOf, type Exchange, type Step, stepsOf, withoutPlan } from './exchanges.ts'
 import { ChartCard } from './views.tsx'
 import { Work } from './Work.tsx'
@@ -86,7 +86,7 @@ function Footer({ exchange, ending }: { exchange: Exchange; ending: EventOf<'end
   const steps = stepsOf(exchange).length
   const facts = [
     // An answer that was cut off is only closed when it is next read.
-    !wasCutOff(ending) && formatDuration(ending.at - started.at),
+    !ending.cutOff && formatDuration(ending.at - started.at),
     steps > 0 && formatCount(steps, 'step'),
     tokens && formatCount(tokens, 'token'),
   ]

@@ -78,7 +78,7 @@ export function markClaims({ source, claims }: { source: string; claims: Claim[]
       }
       const buttons: Node[] = []
       visit(node, buttons)
-      const leadsNowhere = claims.some(({ start, verified }) => !verified && start === place?.start.offset)
+      const leadsNowhere = claims.some(({ end, verified }) => !verified && end === place?.end.offset)
       return [...(leadsNowhere ? (node.children ?? []) : [node]), ...buttons]
     })
   }
