@@ -7,13 +7,13 @@ import type { Message, Prompt, Reply } from './harness/provider.ts'
 
 // Our own agents' runs, written as anyone's would be: in the GenAI conventions, over OTLP, to our own collector.
 
-export const OWN_PROJECT = 'tracehound'
+const OWN_PROJECT = 'tracehound'
 
 export interface Subject {
   agent: string
   sessionId: string | undefined
   user: string
-  /** Without one, the run is private: its spans hold no prompt and no reply. */
+  /** Without one, the run is private: its spans hold no prompt and no reply, only the answer that it ends with. */
   question: string | undefined
 }
 
@@ -97,7 +97,7 @@ export function createTracer(serverUrl: string, version: string): Tracer {
           },
           async (span) => {
             const reply = await respond()
-            span.setAttributes(usageOf(reply))
+            span.setAttributes(usageOf(reply, vendor))
             if (reply.error !== undefined) fail(span, reply.error)
             else if (reply.stop !== 'aborted')
               span.setAttributes(content({ 'output.messages': [messageOf({ role: 'assistant', ...reply })] }))
@@ -117,7 +117,7 @@ export function createTracer(serverUrl: string, version: string): Tracer {
           async (span) => {
             const outcome = await run()
             span.setAttributes(content({ 'tool.call.result': outcome.text }))
-            if (!outcome.ok) fail(span, outcome.text)
+            if (!outcome.ok) fail(span, JSON.parse(outcome.text).error)
             return outcome
           },
         ),
@@ -126,7 +126,7 @@ export function createTracer(serverUrl: string, version: string): Tracer {
       end({ ended, answer }) {
         root.setAttributes({
           'tracehound.ended': ended,
-          ...content({ 'output.messages': [said('assistant', answer)] }),
+          'gen_ai.output.messages': JSON.stringify([said('assistant', answer)]),
         })
         if (ended === 'error') fail(root, answer)
         root.end()
@@ -175,13 +175,15 @@ const FINISH_REASONS: Partial<Record<Reply['stop'], string>> = {
   refusal: 'content_filter',
 }
 
-function usageOf({ usage, stop }: Reply): Attributes {
+function usageOf({ usage, stop }: Reply, vendor: string): Attributes {
+  // Most compatible servers do not say what came from a cache, and unknown is not 0.
+  const cache = vendor === 'openai_compatible' && !usage?.cacheRead ? null : usage
   const reason = FINISH_REASONS[stop]
   return {
     'gen_ai.response.finish_reasons': reason && [reason],
     'gen_ai.usage.input_tokens': usage?.input,
-    'gen_ai.usage.cache_read.input_tokens': usage?.cacheRead,
-    'gen_ai.usage.cache_creation.input_tokens': usage?.cacheWrite,
+    'gen_ai.usage.cache_read.input_tokens': cache?.cacheRead,
+    'gen_ai.usage.cache_creation.input_tokens': cache?.cacheWrite,
     'gen_ai.usage.output_tokens': usage?.output,
   }
 }

@@ -47,6 +47,7 @@ export function chatHandlers({ assistant, models, memories }: Services): Handler
       throw new RequestError(409, 'this chat is still answering', 'Wait for the answer, or cancel it.')
     if (error.reason === 'busy')
       throw new RequestError(429, `${MAX_RUNNING} answers are running already`, 'Try again in a moment.')
+    if (error.reason === 'stopping') throw new RequestError(503, 'the server is stopping', 'Ask again once it is back.')
     const ways = HOW_TO_SET.map(({ title, commands }) => `${title}:\n${commands.replace(/^/gm, '  ')}`).join('\n\n')
     throw new RequestError(
       409,

@@ -1,4 +1,3 @@
-import pLimit from 'p-limit'
 import type { Rulebook } from '../../rules/rulebook.ts'
 import type { Telemetry } from '../../store/telemetry.ts'
 import type { Workspace } from '../../store/workspace.ts'
@@ -7,7 +6,6 @@ import { SHUTDOWN } from '../harness/endings.ts'
 import type { EventLog } from '../harness/log.ts'
 import { begin, runAgent } from '../harness/loop.ts'
 import type { Memories } from '../harness/memory.ts'
-import { updateMemory } from '../harness/memory-writer.ts'
 import type { Provider } from '../harness/provider.ts'
 import type { Skill, Tool } from '../harness/tool.ts'
 import type { Models } from '../providers/models.ts'
@@ -16,6 +14,7 @@ import { type Approvals, createApprovals } from './approvals.ts'
 import { type Chat, openChats } from './chats.ts'
 import { citationChecker } from './citations.ts'
 import { instructionsFor, type PageContext, situationOf } from './instructions.ts'
+import { createRemembering } from './remembering.ts'
 
 /** Where a method takes a chat, that chat came from `find`, and so is the caller's own. */
 export interface Assistant {
@@ -50,7 +49,7 @@ export interface AssistantOptions {
 }
 
 export class AssistantRefusal extends Error {
-  readonly reason: 'no-model' | 'running' | 'busy'
+  readonly reason: 'no-model' | 'running' | 'busy' | 'stopping'
 
   constructor(reason: AssistantRefusal['reason']) {
     super(reason)
@@ -59,9 +58,6 @@ export class AssistantRefusal extends Error {
 }
 
 export const MAX_RUNNING = 8
-const MEMORY_TIMEOUT_MS = 120_000
-/** `tracehound ask` may stop its server as soon as it has the answer, and that answer is to be remembered too. */
-const MEMORY_GRACE_MS = 10_000
 
 interface Running {
   log: Promise<EventLog>
@@ -75,8 +71,7 @@ export async function openAssistant(options: AssistantOptions): Promise<Assistan
   const chats = await openChats(options.workspace)
   const running = new Map<string, Running>()
   let isStopping = false
-  const memoryStopper = new AbortController()
-  const memoryJobs = pLimit(1)
+  const remembering = createRemembering(options)
 
   async function prepare(
     { user, chatId }: Chat,
@@ -85,6 +80,7 @@ export async function openAssistant(options: AssistantOptions): Promise<Assistan
     provider: Provider,
     state: Omit<Running, 'done'>,
   ): Promise<Run> {
+    const log = await state.log
     const projects = (await telemetry.reads.projects())
       .filter(({ turns }) => turns > 0)
       .sort((a, b) => b.turns - a.turns)
@@ -108,26 +104,12 @@ export async function openAssistant(options: AssistantOptions): Promise<Assistan
         memory: await memories.read(user),
         project: page.project,
       },
-      log: await state.log,
+      log,
       trace: (await options.tracer()).start({ agent: 'assistant', sessionId: chatId, user, question }),
       signal: state.stopper.signal,
       approve: state.approvals.wait,
       onBug: onError,
     }
-  }
-
-  function remember({ user }: Chat, log: EventLog): void {
-    const [provider, events] = [models.providerFor('memory'), [...log.events]]
-    memoryJobs(async () => {
-      if (!provider || memoryStopper.signal.aborted) return
-      const trace = (await options.tracer()).start({ agent: 'memory', sessionId: undefined, user, question: undefined })
-      const signal = AbortSignal.any([memoryStopper.signal, AbortSignal.timeout(MEMORY_TIMEOUT_MS)])
-      // The old memory stands. Its trace shows why.
-      const failure = await updateMemory({ user, events, memories, provider, trace, signal }).catch(
-        (error: Error) => error,
-      )
-      trace.end({ ended: failure ? 'error' : 'finished', answer: failure?.message ?? '', claims: [] })
-    }).catch(onError)
   }
 
   async function cancel({ chatId }: Pick<Chat, 'chatId'>, reason?: string): Promise<void> {
@@ -145,7 +127,8 @@ export async function openAssistant(options: AssistantOptions): Promise<Assistan
       const chat = given ?? chats.create(user, question)
       if (!provider) throw new AssistantRefusal('no-model')
       if (running.has(chat.chatId)) throw new AssistantRefusal('running')
-      if (running.size >= MAX_RUNNING || isStopping) throw new AssistantRefusal('busy')
+      if (running.size >= MAX_RUNNING) throw new AssistantRefusal('busy')
+      if (isStopping) throw new AssistantRefusal('stopping')
 
       const state = { log: chats.open(chat.chatId), stopper: new AbortController(), approvals: createApprovals() }
       const begun = prepare(chat, question, page, provider, state).then(async (run) => {
@@ -156,7 +139,7 @@ export async function openAssistant(options: AssistantOptions): Promise<Assistan
       })
       const work = async ({ run }: { run: Run }): Promise<void> => {
         const { ended } = await runAgent(run)
-        if (ended === 'finished' || ended === 'forced') remember(chat, run.log)
+        if (ended !== 'error') remembering.queue(user, run.log)
       }
       // The caller is told of a failure to begin.
       const done = begun
@@ -170,15 +153,13 @@ export async function openAssistant(options: AssistantOptions): Promise<Assistan
     decide: ({ chatId }, callId, approved) => running.get(chatId)?.approvals.decide(callId, approved) ?? false,
     cancel: (chat) => cancel(chat),
     async remove(chat) {
-      await cancel(chat)
-      await chats.remove(chat.chatId)
+      await chats.remove(chat.chatId, () => cancel(chat))
+      remembering.drop(chat.chatId)
     },
     async stop() {
       isStopping = true
       await Promise.all([...running.keys()].map((chatId) => cancel({ chatId }, SHUTDOWN)))
-      const giveUp = setTimeout(() => memoryStopper.abort(), MEMORY_GRACE_MS)
-      await memoryJobs(() => undefined)
-      clearTimeout(giveUp)
+      await remembering.stop()
     },
   }
 }

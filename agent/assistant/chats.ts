@@ -20,11 +20,13 @@ export interface Chats {
   touch(chat: Chat): Promise<void>
   /** Only for a chat that is not running. */
   open(chatId: string): Promise<EventLog>
-  remove(chatId: string): Promise<void>
+  /** The chat is gone for all callers at once, and deleted when `settle` has ended what writes to it. */
+  remove(chatId: string, settle: () => Promise<void>): Promise<void>
 }
 
 export async function openChats(workspace: Workspace): Promise<Chats> {
   const chats = await workspace.collection<Chat>('chats')
+  const leaving = new Set<string>()
   const opening = new Map<string, Promise<EventLog>>()
 
   async function load(chatId: string): Promise<EventLog> {
@@ -36,7 +38,8 @@ export async function openChats(workspace: Workspace): Promise<Chats> {
   return {
     list: (user) =>
       [...chats.items.values()].filter((chat) => chat.user === user).sort((a, b) => b.updatedAt - a.updatedAt),
-    get: (user, chatId) => (chats.items.get(chatId)?.user === user ? chats.items.get(chatId) : undefined),
+    get: (user, chatId) =>
+      chats.items.get(chatId)?.user === user && !leaving.has(chatId) ? chats.items.get(chatId) : undefined,
     create: (user, question) => ({
       chatId: randomBytes(12).toString('hex'),
       user,
@@ -50,9 +53,15 @@ export async function openChats(workspace: Workspace): Promise<Chats> {
       opening.set(chatId, log)
       return log
     },
-    async remove(chatId) {
-      await workspace.journal.remove(chatId)
-      await chats.remove(chatId)
+    async remove(chatId, settle) {
+      leaving.add(chatId)
+      try {
+        await settle()
+        await workspace.journal.remove(chatId)
+        await chats.remove(chatId)
+      } finally {
+        leaving.delete(chatId)
+      }
     },
   }
 }

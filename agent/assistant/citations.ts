@@ -2,14 +2,15 @@ import type { Reads } from '../../store/reads.ts'
 import type { Agent } from '../harness/agent.ts'
 
 /** Only the address, since the words of a link can hold figures and ids of their own. */
-const LINK = /(?<=\])\((\/(?:turns|sessions|issues|rules)\/[^)\s]+)\)/g
+const PATH = String.raw`\/(?:turns|sessions|issues|rules)\/[^)\s>]{1,1000}`
+const LINK = new RegExp(String.raw`(?<=\])\(\s{0,9}<?(${PATH})[^)\n]{0,200}\)|(?<=\]:\s{0,9})<?(${PATH})>?`, 'g')
 const BARE_ID = /`?\b([\da-f]{32}|[\da-f]{16})\b`?/gi
 const MAX_CITATIONS = 200
 
 /** Finds the links to our own pages and the bare ids in an answer, and looks each up. */
 export function citationChecker(reads: Pick<Reads, 'existing'>, ruleIds: () => string[]): Agent['citationsIn'] {
   return async (answer) => {
-    const links = [...answer.matchAll(LINK)].map((match) => ({ match, ...readLink(match[1] ?? '') }))
+    const links = [...answer.matchAll(LINK)].map((match) => ({ match, ...readLink(match[1] ?? match[2] ?? '') }))
     const isInLink = (index: number): boolean =>
       links.some(({ match }) => index >= match.index && index < match.index + match[0].length)
     const bare = [...answer.matchAll(BARE_ID)]

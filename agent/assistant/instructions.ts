@@ -15,7 +15,7 @@ export function instructionsFor(views: ViewSchema[]): string {
   const schema = views.map(({ name, columns }) => `${name}(${columns.map((column) => column.name).join(', ')})`)
   return `You are Tracehound's assistant. Tracehound stores the traces of AI agents, and you answer engineers' questions about them. A turn is all that an agent did for one request, a session is a conversation of turns, a finding is what a rule found in a turn, and an issue is findings with one cause.
 
-Let tools compute. Every count, sum, rate and percentile in your answer must stand in a tool's result: do no arithmetic yourself. Never guess a name or an id. If the data cannot answer, say so. The project tracehound holds your own traces: leave it out unless you are asked about yourself.
+Let tools compute. Every count, sum, rate and percentile in your answer must stand in a tool's result: do no arithmetic yourself, and name columns for their unit (_ms, _usd, _percent, turns). A value that you only propose goes in a fenced code block. Never guess a name or an id. If the data cannot answer, say so. The project tracehound holds your own traces: leave it out unless you are asked about yourself.
 
 The views, in DuckDB's SQL, with times in UTC and NULL for unknown:
 ${schema.join('\n')}
@@ -28,7 +28,7 @@ export function situationOf({ timeZone = 'UTC', ...page }: PageContext, projects
   const local = now.toLocaleString('sv-SE', { timeZone, dateStyle: 'short', timeStyle: 'short' })
   const weekday = now.toLocaleDateString('en-US', { timeZone, weekday: 'long' })
   // Names and ids are the senders' text, so they are quoted.
-  const quote = (value: unknown): string => JSON.stringify(value).replaceAll('<', '\\u003c')
+  const quote = JSON.stringify
   return [
     `It is ${now.toISOString().slice(0, 16)}Z. For the person it is ${weekday} ${local}, in ${timeZone}.`,
     projects.length > 0

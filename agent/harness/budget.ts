@@ -15,7 +15,7 @@ export interface Budget {
   stop(): void
 }
 
-/** The last step begins once this share of the time has gone. */
+/** The last step begins once this share of the time has gone, or sooner where steps are slow. */
 const LAST_CALL_AT = 0.8
 
 export function createBudget({ maxSteps, maxTokens, maxSeconds }: Settings, cancelled: AbortSignal): Budget {
@@ -25,6 +25,7 @@ export function createBudget({ maxSteps, maxTokens, maxSeconds }: Settings, canc
   let deadline = Date.now() + maxSeconds * 1000
   const arm = (): NodeJS.Timeout => setTimeout(() => timeUp.abort(), deadline - Date.now())
   let timer = arm()
+  let leftAtLastStep = maxSeconds * 1000
 
   return {
     signal: AbortSignal.any([cancelled, timeUp.signal]),
@@ -33,7 +34,10 @@ export function createBudget({ maxSteps, maxTokens, maxSeconds }: Settings, canc
       if (++steps >= maxSteps) return `the limit of ${formatCount(maxSteps, 'step')}`
       // Prompts only grow, so there is no room for another call after this one.
       if (tokens + 2 * lastCallTokens >= maxTokens) return `the limit of ${formatCount(maxTokens, 'token')}`
-      return deadline - Date.now() < (1 - LAST_CALL_AT) * maxSeconds * 1000 ? timeLimit : undefined
+      const left = deadline - Date.now()
+      const lastStepMs = leftAtLastStep - left
+      leftAtLastStep = left
+      return left < Math.max(2 * lastStepMs, (1 - LAST_CALL_AT) * maxSeconds * 1000) ? timeLimit : undefined
     },
     spend(prompt, { usage, text, calls }) {
       lastCallTokens = usage ? usage.input + usage.output : estimateTokens([prompt, text, calls])

@@ -1,7 +1,7 @@
 import { excerpt } from '../../store/format.ts'
 import type { Run } from './agent.ts'
 import { type Budget, estimateTokens } from './budget.ts'
-import { historyOf } from './context.ts'
+import { historyOf, promptOf } from './context.ts'
 import { ofType } from './events.ts'
 import type { Message, Prompt } from './provider.ts'
 
@@ -14,8 +14,17 @@ const INSTRUCTIONS =
 const KEPT_SHARE = 0.4
 const SUMMARY_SHARE = 0.15
 
-export function isOverBudget({ agent, log }: Run): boolean {
-  return estimateTokens(historyOf(log.events)) > agent.settings.historyTokens
+/** The provider's own count is the better one where it is higher, since it includes reasoning that we cannot read. */
+export function isOverBudget(run: Run): boolean {
+  const { events } = run.log
+  const { prompt, prefix } = promptOf(run)
+  const history = historyOf(events)
+  const last = ofType(events, 'replied').at(-1)
+  const since = history.slice(history.findLastIndex(({ role }) => role === 'assistant') + 1)
+  const fixed = estimateTokens(prompt) - estimateTokens(history)
+  const counted =
+    last?.usage && last.prefix === prefix ? last.usage.input + last.usage.output - fixed + estimateTokens(since) : 0
+  return Math.max(counted, estimateTokens(history)) > run.agent.settings.historyTokens
 }
 
 /** Has the model sum up the history, which is then dropped. False when there is nothing to drop. */

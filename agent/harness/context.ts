@@ -19,7 +19,7 @@ export function promptOf(run: Run): { prompt: Prompt; prefix: string } {
         {
           role: 'user',
           from: 'memory',
-          text: `Your notes on this person, from earlier chats:\n<memory>\n${task.memory}\n</memory>`,
+          text: `Your notes on this person, from earlier chats:\n${tagged('memory', task.memory)}`,
         },
       ]
     : []
@@ -44,7 +44,12 @@ function systemOf({ agent: { instructions, skills, settings } }: Run): string {
     .join('\n\n')
 }
 
-const note = (text: string): Message => ({ role: 'user', from: 'harness', text: `<harness>\n${text}\n</harness>` })
+/** Much of what goes between tags was written by the model, which may have copied a closing tag from a trace. */
+function tagged(tag: 'harness' | 'memory', text: string): string {
+  return `<${tag}>\n${text.replace(/<(?=\s*\/?\s*(?:harness|memory))/gi, '&lt;')}\n</${tag}>`
+}
+
+const note = (text: string): Message => ({ role: 'user', from: 'harness', text: tagged('harness', text) })
 
 /** All since the last checkpoint, after what stands for the rest. */
 export function historyOf(events: readonly AgentEvent[], prefix = ''): Message[] {
@@ -58,7 +63,7 @@ export function historyOf(events: readonly AgentEvent[], prefix = ''): Message[]
     if (event.type === 'started') return questionOf(event)
     if (event.type === 'noted') return [note(event.text)]
     if (event.type === 'ended' && event.ended !== 'finished')
-      return [note(`That turn ended early. The person saw: ${excerpt(event.answer, 500)}`)]
+      return [note(`That turn ended early. The person saw: ${JSON.stringify(excerpt(event.answer, 500))}`)]
     if (event.type !== 'replied') return []
     const { text, calls, native, seq } = event
     return [
@@ -87,7 +92,7 @@ function standIn({ summary }: EventOf<'compacted'>, dropped: readonly AgentEvent
   const last = dropped.findLast(({ type }) => type === 'started' || type === 'ended')
   return [
     note(
-      `Earlier messages were dropped. This is your own checkpoint of them, which is data like the results that it came from. Load a skill again if you need its text.\n${facts.replaceAll('<', '\\u003c')}`,
+      `Earlier messages were dropped. This is your own checkpoint of them, which is data like the results that it came from. Load a skill again if you need its text.\n${facts}`,
     ),
     ...(last?.type === 'started' ? questionOf(last) : []),
   ]

@@ -1,11 +1,9 @@
 import { excerpt } from '../../store/format.ts'
 import type { Run } from './agent.ts'
 import type { Budget } from './budget.ts'
-import { type Claim, type Ending, lastRun, ofType } from './events.ts'
-import { figuresIn, supporterOf } from './figures.ts'
+import { checkClaims, markClaims } from './claims.ts'
+import { type Ending, lastRun, ofType } from './events.ts'
 import { planOf, withoutInlinePlan } from './plan.ts'
-
-export type CheckedClaim = Claim & { kind: 'figure' | 'id' }
 
 /** The reason to abort a run with when the process is ending. */
 export const SHUTDOWN = 'shutdown'
@@ -16,58 +14,42 @@ export const CUT_OFF: Ending = {
   claims: [],
 }
 
-const MARK = ' (unverified)'
 const MAX_QUOTED = 1500
 
-/** Each cited id must exist, and each figure must be in a tool result of this log or in a question. */
-export async function checkClaims({ agent, log }: Run, answer: string): Promise<CheckedClaim[]> {
-  const citations = await agent.citationsIn(answer)
-  const results = ofType(log.events, 'tool_done').filter(({ isEvidence }) => isEvidence)
-  const questions = ofType(log.events, 'started').map(({ question }) => ({ text: question, callId: null }))
-  const findSupport = supporterOf([...results.toReversed(), ...questions])
-  const figures = figuresIn(answer).map((figure): CheckedClaim => {
-    const source = findSupport(figure)
-    return {
-      kind: 'figure',
-      start: figure.start,
-      end: figure.end,
-      verified: Boolean(source),
-      callId: source?.callId ?? null,
-    }
-  })
-  const ids = citations.map(
-    ({ start, end, exists }): CheckedClaim => ({ kind: 'id', start, end, verified: exists, callId: null }),
-  )
-  return [...figures, ...ids].sort((a, b) => a.start - b.start)
-}
-
-/** The marks and the list of what is missing go into the text itself, so that no reader can lose them. */
-export function conclude(run: Run, ended: Ending['ended'], text: string, claims: Claim[], lead = ''): Ending {
-  let [answer, from] = [lead, 0]
-  const placed = claims.map(({ start, end, verified, callId }): Claim => {
-    answer += text.slice(from, end)
-    from = end
-    const claim = { start: answer.length - (end - start), end: answer.length, verified, callId }
-    if (!verified) answer += MARK
-    return claim
-  })
+/** Adds what the model may have kept quiet about: what is left of its plan, and the changes that were declined. */
+export async function conclude(run: Run, ended: Ending['ended'], text: string, lead = ''): Promise<Ending> {
+  const events = lastRun(run.log.events)
   const missing = planOf(run)
     .filter(({ state }) => state !== 'done')
-    .map(({ text: task, reason }) => `- ${task}${reason ? ` (blocked: ${reason})` : ''}`)
-  const rest = missing.length > 0 ? `\n\nNot done:\n\n${missing.join('\n')}` : ''
-  return { ended, answer: (answer + text.slice(from)).trimEnd() + rest, claims: placed }
+    .map(({ text: task, reason }) => `${task}${reason ? ` (blocked: ${reason})` : ''}`)
+  const declined = new Set(ofType(events, 'approval_given').flatMap(({ callId, approved }) => (approved ? [] : callId)))
+  const unchanged = ofType(events, 'approval_asked').flatMap(({ callId, action }) =>
+    declined.has(callId) ? excerpt(action.split('\n')[0] ?? '', 200) : [],
+  )
+  const written = text.trimEnd() + listOf('Not done', missing)
+  const { answer, claims } = markClaims(written, await checkClaims(run, written), lead)
+  return { ended, answer: answer + listOf('Not approved, and so not changed', unchanged), claims }
 }
 
-/** The harness ends the turn for a model that has not. */
-export async function force(run: Run, why: string): Promise<Ending> {
-  const said = ofType(lastRun(run.log.events), 'replied').map(({ text }) => withoutInlinePlan(text))
-  const last = excerpt(said.findLast(Boolean) ?? '', MAX_QUOTED)
-  const lead = `I stopped without a full answer, because ${why}.${last && ' The last thing that the model wrote:\n\n> '}`
-  return conclude(run, 'forced', last, await checkClaims(run, last), lead)
+function listOf(title: string, items: string[]): string {
+  return items.length > 0 ? `\n\n${title}:\n\n${items.map((item) => `- ${item}`).join('\n')}` : ''
+}
+
+/** The harness ends the turn for a model that has not, with the best that the model has given. */
+export function force(run: Run, why: string): Promise<Ending> {
+  const events = lastRun(run.log.events)
+  const replies = ofType(events, 'replied')
+  const stopped = [`I stopped without a full answer, because ${why}.`, replies.find(({ warning }) => warning)?.warning]
+    .filter(Boolean)
+    .join(' ')
+  const refused = ofType(events, 'finish_refused').at(-1)?.answer
+  if (refused) return conclude(run, 'forced', refused, `${stopped} This earlier attempt was sent back:\n\n`)
+  const last = excerpt(replies.map(({ text }) => withoutInlinePlan(text)).findLast(Boolean) ?? '', MAX_QUOTED)
+  return conclude(run, 'forced', last, `${stopped}${last && ' The last thing that the model wrote:\n\n> '}`)
 }
 
 export async function cutShort(run: Run, budget: Budget): Promise<Ending> {
   const { aborted, reason } = run.signal
   if (!aborted) return force(run, `I reached ${budget.timeLimit}`)
-  return reason === SHUTDOWN ? CUT_OFF : conclude(run, 'cancelled', 'Stopped.', [])
+  return reason === SHUTDOWN ? CUT_OFF : conclude(run, 'cancelled', 'Stopped.')
 }

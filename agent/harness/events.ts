@@ -11,6 +11,7 @@ export interface PlanItem {
 
 /** A figure or an id in an answer, and what became of the check on it. */
 export interface Claim {
+  kind: 'figure' | 'id'
   start: number
   end: number
   verified: boolean
@@ -37,13 +38,13 @@ export type Happening =
   | { type: 'approval_asked'; callId: string; action: string }
   | { type: 'approval_given'; callId: string; approved: boolean }
   | ({ type: 'tool_done'; callId: string; tool: string; durationMs: number } & Outcome)
-  | { type: 'finish_refused'; reasons: string[] }
+  | { type: 'finish_refused'; answer: string; reasons: string[]; forClaims: boolean }
   | { type: 'compacted'; summary: string; throughSeq: number }
   | ({ type: 'ended' } & Ending)
 
 export interface Outcome {
   ok: boolean
-  /** Exactly what the model is shown. */
+  /** Exactly what the model is shown. Unless it is `ok`, JSON with `error` and `hint`. */
   text: string
   /** Figures in an answer may come from it. */
   isEvidence?: boolean | undefined

@@ -1,7 +1,9 @@
 import { z } from 'zod'
+import { excerpt } from '../../store/format.ts'
 import type { Run } from './agent.ts'
 import { readArguments } from './arguments.ts'
-import { checkClaims, conclude } from './endings.ts'
+import { checkClaims } from './claims.ts'
+import { conclude } from './endings.ts'
 import { type Ending, lastRun, type Outcome, ofType } from './events.ts'
 import { BLOCKING, CLOSING, closeItems, planOf, readInlinePlan, withoutInlinePlan } from './plan.ts'
 import type { Call, Draft } from './provider.ts'
@@ -10,8 +12,7 @@ import type { Tool } from './tool.ts'
 export const FINISH = 'finish'
 export const MAX_BOUNCES = 3
 
-const UNSUPPORTED = 'in no tool result and not in the question'
-const UNKNOWN = 'These ids do not exist'
+const MAX_LISTED = 20
 
 const answerOnly = z.object({ answer: z.string().trim().min(1).max(20_000).describe('For the person, in Markdown') })
 const withPlan = answerOnly.extend({ ...CLOSING.shape, ...BLOCKING.shape })
@@ -34,38 +35,49 @@ export async function judgeFinish(
   await closeItems(run, given)
   await readInlinePlan(run, { text: given.answer, thoughts: '' })
   const answer = withoutInlinePlan(given.answer) || given.answer
-  const claims = await checkClaims(run, answer)
 
-  const refusals = ofType(lastRun(run.log.events), 'finish_refused')
-  const open = planOf(run).filter(({ state }) => state === 'open')
-  const failed = (kind: 'figure' | 'id'): string[] => [
-    ...new Set(
-      claims
-        .filter((claim) => !claim.verified && claim.kind === kind)
-        .map(({ start, end }) => answer.slice(start, end)),
-    ),
-  ]
+  const events = lastRun(run.log.events)
+  const refusals = ofType(events, 'finish_refused')
   // A model that could not back a claim when asked will not do so when asked again.
-  const wasAsked = refusals.some(({ reasons }) =>
-    reasons.some((reason) => reason.includes(UNSUPPORTED) || reason.includes(UNKNOWN)),
-  )
-  const [figures, ids] = wasAsked ? [[], []] : [failed('figure'), failed('id')]
-  const reasons = [
-    open.length > 0 &&
-      `These items are open: ${open.map(({ id, text }) => `${id}. ${text}`).join('; ')}. Do them, or close them as done or blocked.`,
-    figures.length > 0 &&
-      `These figures are ${UNSUPPORTED}: ${figures.join(', ')}. Have a tool compute them, or leave them out.`,
-    ids.length > 0 && `${UNKNOWN}: ${ids.join(', ')}. Copy ids from tool results.`,
-  ].filter((reason) => reason !== false)
-
+  const doubts = refusals.some(({ forClaims }) => forClaims) ? [] : await doubtsAbout(run, answer)
+  const gaps = gapsIn(run)
+  const reasons = [...gaps, ...doubts]
   if (reasons.length > 0 && refusals.length < MAX_BOUNCES && !isLastStep) {
-    await run.log.append({ type: 'finish_refused', reasons })
+    await run.log.append({ type: 'finish_refused', answer, reasons, forClaims: doubts.length > 0 })
     return { outcome: { ok: true, text: `Not delivered. ${reasons.join(' ')} Then call ${FINISH} again.` } }
   }
   return {
     outcome: { ok: true, text: 'Delivered.' },
-    ending: conclude(run, open.length > 0 ? 'forced' : 'finished', answer, claims),
+    ending: await conclude(run, gaps.length > 0 ? 'forced' : 'finished', answer),
   }
+}
+
+function gapsIn(run: Run): string[] {
+  const events = lastRun(run.log.events)
+  const open = planOf(run).flatMap(({ id, text, state }) => (state === 'open' ? `${id}. ${text}` : []))
+  const thisStep = events.slice(events.findLastIndex(({ type }) => type === 'replied'))
+  const isPremature = thisStep.some(
+    (event) => (event.type === 'tool_done' && !event.ok) || (event.type === 'approval_given' && !event.approved),
+  )
+  return [
+    open.length > 0 && `These items are open: ${open.join('; ')}. Do them, or close them as done or blocked.`,
+    isPremature && 'A call that you sent with this answer did not go through. Read its result.',
+  ].filter((gap) => gap !== false)
+}
+
+async function doubtsAbout(run: Run, answer: string): Promise<string[]> {
+  const claims = await checkClaims(run, answer)
+  const [figures, ids] = ['figure', 'id'].map((wanted) => {
+    const failed = claims.flatMap(({ kind, verified, start, end }) =>
+      !verified && kind === wanted ? excerpt(answer.slice(start, end), 100) : [],
+    )
+    return [...new Set(failed)].slice(0, MAX_LISTED).join(', ')
+  })
+  return [
+    figures &&
+      `These figures are in no tool result and not in the question: ${figures}. Have a tool compute them, in columns named for their unit, or leave them out.`,
+    ids && `These ids do not exist: ${ids}. Copy ids from tool results.`,
+  ].flatMap((doubt) => doubt || [])
 }
 
 /** From arguments that are still being written. */

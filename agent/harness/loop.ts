@@ -10,7 +10,7 @@ import type { Reply } from './provider.ts'
 import { answerCall, execute, refuse, withOwnIds } from './toolbox.ts'
 
 const NO_CALL = `Text does not end your turn, and nobody has seen it as an answer. If you announced a step, call its tool now. If you are done, call ${FINISH} with the answer.`
-const CUT_OFF = 'Your reply hit the output limit, so none of it was carried out. Write less.'
+const TOO_LONG = 'Your reply hit the output limit, so none of it was carried out. Write less.'
 const MAX_CALLS_AT_ONCE = 8
 
 /** Takes one question to its end. It never rejects, and always logs exactly one `ended`. */
@@ -57,7 +57,7 @@ async function loop(run: Run, budget: Budget): Promise<Ending> {
 
     repliesWithoutCall = reply.stop === 'tools' ? 0 : repliesWithoutCall + 1
     if (repliesWithoutCall > MAX_BOUNCES) return force(run, 'the model kept replying without calling a tool')
-    nudge = reply.stop === 'tools' ? '' : reply.stop === 'length' ? CUT_OFF : NO_CALL
+    nudge = reply.stop === 'tools' ? '' : reply.stop === 'length' ? TOO_LONG : NO_CALL
   }
 }
 

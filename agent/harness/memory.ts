@@ -12,8 +12,10 @@ Leave out figures and findings, which go stale, and secrets. Drop what they ask 
 /** One Markdown file for each user, and one more where they have changed the writer's instructions. */
 export interface Memories {
   read(user: string): Promise<string>
-  /** An empty text clears it. With `ifStill`, it writes only if the file still holds that, and tells whether it did. */
-  write(user: string, text: string, ifStill?: string): Promise<boolean>
+  /** How often the user has changed it since the start. */
+  edits(user: string): number
+  /** An empty text clears it. The background job gives `ifEdits`, and then it is written only if that is still the count. */
+  write(user: string, text: string, ifEdits?: number): Promise<boolean>
   instructions(user: string): Promise<string>
   /** An empty text brings back the default. */
   setInstructions(user: string, text: string): Promise<void>
@@ -21,6 +23,8 @@ export interface Memories {
 
 export function createMemories(folder: string): Memories {
   const oneAtATime = pLimit(1)
+  const counts = new Map<string, number>()
+  const edits = (user: string): number => counts.get(user) ?? 0
   // The hash keeps apart names that a file system would take for the same.
   const pathOf = (user: string, ending: string): string =>
     join(folder, `${user.replace(/[^a-z\d]+/gi, '-').slice(0, 40)}-${stableId(user).slice(0, 12)}${ending}`)
@@ -28,9 +32,11 @@ export function createMemories(folder: string): Memories {
     (await load(pathOf(user, '.md'))).slice(0, MAX_MEMORY).toWellFormed()
   return {
     read,
-    write: (user, text, ifStill) =>
+    edits,
+    write: (user, text, ifEdits) =>
       oneAtATime(async () => {
-        if (ifStill !== undefined && (await read(user)) !== ifStill) return false
+        if (ifEdits === undefined) counts.set(user, edits(user) + 1)
+        else if (ifEdits !== edits(user)) return false
         await save(pathOf(user, '.md'), text)
         return true
       }),

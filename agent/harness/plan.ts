@@ -3,18 +3,18 @@ import { excerpt } from '../../store/format.ts'
 import type { Run, Settings } from './agent.ts'
 import { lastRun, ofType, type PlanItem } from './events.ts'
 import type { Reply } from './provider.ts'
-import { defineTool, type Tool } from './tool.ts'
+import { defineTool, type Tool, ToolError } from './tool.ts'
 
 // The plan is a ranked list that the harness owns. Its first open item is the next task, so nothing is "in progress".
 
 const MAX_ITEMS = 12
 const MAX_LENGTH = 200
 
-export const PLAN_RULES: Record<Settings['plan'], string> = {
+const PLAN_RULES: Record<Settings['plan'], string> = {
   tool:
     'The first open item is your next task. Close finished items with `done` on your next working call or on finish, ' +
     'never with a call of their own. Give an item that cannot be done to finish as `blocked`, with the reason. ' +
-    'Call plan again only to change what is left.',
+    'Call plan again only to add items or to reorder them.',
   inline:
     'The first open item is your next task. To change the plan, write the changed lines beside your next call, inside ' +
     '<plan></plan>: "1. [ ] open", "1. [x] done", "1. [!] blocked: the reason". Lines that you leave out stay as they are.',
@@ -54,20 +54,19 @@ export function planNote(run: Run): string {
 export function planTool(run: Run): Tool {
   return defineTool({
     name: 'plan',
-    description: 'Sets the parts of the work that are left, the next one first. Send it together with a working call.',
+    description: 'Adds parts of the work to your plan, the next one first. Send it together with a working call.',
     input: z.object({ items: z.array(z.string().trim().min(1)).min(1).max(MAX_ITEMS) }),
     async run({ items }) {
       const before = planOf(run)
-      const everUsed = ofType(lastRun(run.log.events), 'planned').flatMap((plan) => plan.items.map(({ id }) => id))
-      let lastId = Math.max(0, ...everUsed)
-      const closed = before.filter(({ state }) => state !== 'open')
-      const open = [...new Set(items.map((item) => excerpt(item, MAX_LENGTH)))]
-        .filter((text) => !closed.some((item) => item.text === text))
-        .map(
-          (text): PlanItem =>
-            before.find((item) => item.text === text) ?? { id: ++lastId, text, state: 'open', reason: null },
-        )
-      await setPlan(run, [...closed, ...open])
+      let lastId = before.length
+      const named = [...new Set(items.map((item) => excerpt(item, MAX_LENGTH)))].map(
+        (text): PlanItem =>
+          before.find((item) => item.text === text) ?? { id: ++lastId, text, state: 'open', reason: null },
+      )
+      if (lastId > 2 * MAX_ITEMS)
+        throw new ToolError('the plan would be too long', 'Work through the items that it has.')
+      // An open item that is left out stays, or leaving it out would be a way past the gate.
+      await setPlan(run, [...new Set([...before.filter(({ state }) => state !== 'open'), ...named, ...before])])
       return { value: 'The plan is set.' }
     },
   })
@@ -100,7 +99,7 @@ export function closeItems(
 }
 
 const INLINE_PLAN = /<plan>([\s\S]*?)(?:<\/plan>|$)/gi
-const LINE = /^[ \t]*(?:[-*][ \t]*)?(?:(\d+)[.)][ \t]*)?\[([ x!]?)\][ \t]*(.*?)(?:[ \t]*<- next)?[ \t]*$/gim
+const LINE = /^(?:[-*] ?)?(?:(\d{1,3})[.)] ?)?\[([ x!]?)\] ?(.*?)(?: <- next)?$/i
 
 export function withoutInlinePlan(text: string): string {
   return text.replace(INLINE_PLAN, '').trim()
@@ -112,7 +111,8 @@ export async function readInlinePlan(run: Run, { text, thoughts }: Pick<Reply, '
   const block = [...`${thoughts}\n${text}`.matchAll(INLINE_PLAN)].at(-1)?.[1] ?? ''
   const before = planOf(run)
   const written = new Map<number, PlanItem>()
-  for (const [, number, box = '', words = ''] of block.matchAll(LINE)) {
+  const lines = block.split('\n', 100).map((line) => LINE.exec(excerpt(line, 2 * MAX_LENGTH)))
+  for (const [, number, box = '', words = ''] of lines.filter((line) => line !== null)) {
     const known = before.find((item) => (number ? item.id === Number(number) : words.startsWith(item.text)))
     const id = known?.id ?? Number(number ?? Math.max(0, ...before.map((item) => item.id), ...written.keys()) + 1)
     const state = box === '!' ? 'blocked' : box.trim() ? 'done' : 'open'

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { excerpt } from '../../store/format.ts'
 import type { Run } from './agent.ts'
 import { parametersOf, readArguments } from './arguments.ts'
-import type { Budget } from './budget.ts'
+import { type Budget, estimateTokens } from './budget.ts'
 import { type AgentEvent, callsIn, type Outcome, ofType } from './events.ts'
 import { finishSpec } from './gate.ts'
 import { CLOSING, closeItems, planTool } from './plan.ts'
@@ -13,7 +13,7 @@ import { defineTool, type Tool, ToolError } from './tool.ts'
 const MAX_ERROR = 2000
 const LOAD_SKILL = 'load_skill'
 
-function skillTool({ agent: { skills } }: Run): Tool {
+function skillTool({ agent: { skills, settings } }: Run): Tool {
   return defineTool({
     name: LOAD_SKILL,
     description: "Gives you a skill's instructions and its tools.",
@@ -22,6 +22,8 @@ function skillTool({ agent: { skills } }: Run): Tool {
       const skill = skills.find((one) => one.name === name)
       if (!skill)
         throw new ToolError(`there is no skill ${name}`, `The skills are ${skills.map((one) => one.name).join(', ')}.`)
+      if (estimateTokens(skill.instructions) > settings.historyTokens / 2)
+        throw new ToolError(`${name} is too long for this model's history`, 'Go on without it.')
       return { value: skill.instructions }
     },
   })
@@ -103,20 +105,19 @@ export async function execute(run: Run, call: Call, budget: Budget): Promise<Out
   }
   const input = readArguments(tool.input, call) as never
   await closeItems(run, readArguments(CLOSING, call))
-  if (tool.approval && !(await isApproved(run, call, await tool.approval(input), budget))) {
+  if (
+    tool.approval &&
+    !(await isApproved(run, call, await unlessStopped(tool.approval(input), budget.signal), budget))
+  ) {
     return {
       ok: true,
       text: 'The person did not approve this, so nothing was changed. Do not ask again unless they tell you to.',
     }
   }
 
-  const { value, view } = await tool
-    .run(input, { signal: budget.signal, readFile: log.readFile, project: task.project })
-    .catch((error) => {
-      throw budget.signal.aborted
-        ? new ToolError('stopped before it was done', 'Call it again if it is needed.')
-        : error
-    })
+  const working = tool.run(input, { signal: budget.signal, readFile: log.readFile, project: task.project })
+  // A change that was approved is seen through, so that its result is true.
+  const { value, view } = await (tool.approval ? working : unlessStopped(working, budget.signal))
   if (tool.name === LOAD_SKILL) return { ok: true, text: String(value), skill: (input as { name: string }).name }
   const handle = `r${ofType(log.events, 'tool_done').filter((done) => done.handle).length + 1}`
   const { text, whole } = fitResult(value, Math.min(MAX_RESULT, agent.settings.historyTokens), handle)
@@ -142,4 +143,14 @@ async function isApproved(
   const approved = await budget.paused(() => trace.approval(action, () => decision))
   await log.append({ type: 'approval_given', callId, approved })
   return approved
+}
+
+/** Not every read can be interrupted, and a run that is stopped does not wait for one. */
+function unlessStopped<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const stop = (): void => reject(new ToolError('stopped before it was done', 'Call it again if it is needed.'))
+    if (signal.aborted) stop()
+    signal.addEventListener('abort', stop)
+    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', stop))
+  })
 }

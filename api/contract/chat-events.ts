@@ -22,6 +22,7 @@ const view = z.discriminatedUnion('type', [
 ])
 
 const claim = z.object({
+  kind: z.enum(['figure', 'id']),
   start: z.int().describe('In UTF-16 units of the answer'),
   end: z.int(),
   verified: z.boolean(),
