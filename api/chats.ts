@@ -4,6 +4,8 @@ import { z } from 'zod'
 import { type Assistant, AssistantRefusal, MAX_RUNNING } from '../agent/assistant/assistant.ts'
 import type { Chat } from '../agent/assistant/chats.ts'
 import { DEFAULT_WRITER_INSTRUCTIONS, MAX_MEMORY } from '../agent/harness/memory.ts'
+import { rerun } from '../agent/harness/rerun.ts'
+import { ToolError } from '../agent/harness/tool.ts'
 import { HOW_TO_SET } from '../agent/providers/models.ts'
 import { chatEvent } from './contract/chat-events.ts'
 import type { CHAT_ENDPOINTS } from './contract/chats.ts'
@@ -26,7 +28,7 @@ function own(assistant: Assistant, user: string, chatId: string): Chat {
   return chat
 }
 
-export function chatHandlers({ assistant, models, memories }: Services): Handlers<typeof CHAT_ENDPOINTS> {
+export function chatHandlers({ assistant, models, memories, toolkit }: Services): Handlers<typeof CHAT_ENDPOINTS> {
   const describe = (chat: Chat): Answer<'POST /api/chats/{chatId}/cancel'> => {
     const { chatId, title, updatedAt } = chat
     return { chatId, title, updatedAt, running: assistant.isRunning(chat) }
@@ -79,6 +81,21 @@ export function chatHandlers({ assistant, models, memories }: Services): Handler
     async 'PUT /api/chats/{chatId}/approvals/{callId}'({ user, params, body }) {
       if (assistant.decide(own(assistant, user, params.chatId), params.callId, body.approved)) return body
       throw new RequestError(409, 'nothing waits for this approval', 'It was decided already, or the answer has ended.')
+    },
+    async 'POST /api/chats/{chatId}/reruns/{callId}'({ user, params, signal }) {
+      const log = await assistant.logOf(own(assistant, user, params.chatId))
+      const result = await rerun(log, params.callId, [...toolkit.always, ...toolkit.onDemand], signal).catch(
+        (error) => {
+          throw error instanceof ToolError ? new RequestError(400, error.message, error.hint) : error
+        },
+      )
+      if (!result)
+        throw new RequestError(
+          404,
+          'no such call',
+          'Only a call that has ended, of a tool that only reads, can be run again.',
+        )
+      return result
     },
     'GET /api/memory': ({ user }) => memoryOf(user),
     async 'PUT /api/memory'({ user, body: { text, instructions } }) {

@@ -29,7 +29,14 @@ export interface Ending {
 }
 
 export type Happening =
-  | { type: 'started'; question: string; situation: string; model: string; traceId: string | null }
+  | {
+      type: 'started'
+      question: string
+      situation: string
+      project?: string | undefined
+      model: string
+      traceId: string | null
+    }
   /** The harness speaks to the model. */
   | { type: 'noted'; text: string }
   /** `prefix` names all that came before the history: while it is the same, `native` can be sent back. */

@@ -27,8 +27,15 @@ export async function runAgent(run: Run): Promise<Ending> {
 }
 
 /** Logs the question, which must be done before the run. */
-export function begin({ agent, task: { question, situation }, log, trace }: Run): Promise<void> {
-  return log.append({ type: 'started', question, situation, model: agent.provider.model, traceId: trace.traceId })
+export function begin({ agent, task: { question, situation, project }, log, trace }: Run): Promise<void> {
+  return log.append({
+    type: 'started',
+    question,
+    situation,
+    project,
+    model: agent.provider.model,
+    traceId: trace.traceId,
+  })
 }
 
 async function loop(run: Run, budget: Budget): Promise<Ending> {

@@ -69,6 +69,10 @@ export const CHAT_ENDPOINTS = {
     answer: z.object({ approved: z.boolean() }),
     hint: 'Send JSON such as {"approved": true}',
   },
+  'POST /api/chats/{chatId}/reruns/{callId}': {
+    summary: 'What a call of a tool that only reads gives today. The chat is not changed',
+    answer: z.object({ text: z.string() }),
+  },
   'GET /api/memory': {
     summary: "The assistant's notes on the user, and the instructions of their writer",
     answer: memory,

@@ -87,6 +87,26 @@ test("a change waits for approval, which only the chat's user can give", async (
   expect([run.ended, (await loopIssue()).state]).toEqual(['finished', 'resolved'])
 })
 
+test('a step that reads can be run again, in its own project, and one that changes cannot', async () => {
+  const { issue_id } = await loopIssue()
+  const decline = ({ type, callId }, chatId) =>
+    type === 'approval_asked' &&
+    app.server.request('PUT', `/api/chats/${chatId}/approvals/${callId}`, { approved: false })
+  const steps = [use('issues'), use('set_issue_state', { issue_id, state: 'muted' }), finish('Fine.')]
+  const run = await app.run(steps, { page: { project: 'later' }, onEvent: decline })
+  await app.server.send(
+    request(agentTurn([say('Slow.', { modelMs: 99_000 })], { trace: 10 }), { 'service.name': 'later' }),
+  )
+  const [read, change] = await Promise.all(
+    run.all('tool_done').map(({ callId }) => app.server.request('POST', `/api/chats/${run.chatId}/reruns/${callId}`)),
+  )
+  expect([run.all('tool_done')[0].text.includes('slow-turn'), read.body.text.match(/"slow-turn"/g).length]).toEqual([
+    false,
+    1,
+  ])
+  expect(change.status).toBe(404)
+})
+
 test('an answer runs on without a listener, and a new one resumes it with the draft so far', async () => {
   const { open, opened } = gate()
   app.model.play(
