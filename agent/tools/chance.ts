@@ -1,21 +1,10 @@
-import { chanceOfExcess } from '../../rules/issues/statistics.ts'
+import { chanceOfExcess, type Proportion } from '../../rules/issues/statistics.ts'
 
 // The turns of a session resemble each other, so both tests take a session, not a turn, as one observation.
 
-export interface Rate {
-  hits: number
-  turns: number
-  sessions: number
-}
-
-/** Fisher's exact test, two-sided, on the counts scaled down to the number of sessions. */
-export function chanceOfRates(before: Rate, after: Rate): number {
-  const scale = ({ hits, turns, sessions }: Rate): { hits: number; total: number } => ({
-    hits: Math.round((hits * sessions) / turns),
-    total: sessions,
-  })
-  const [a, b] = [scale(before), scale(after)]
-  return Math.min(1, 2 * Math.min(chanceOfExcess(a, b), chanceOfExcess(b, a)))
+/** Fisher's exact test on the affected sessions among all, two-sided by doubling the smaller tail. */
+export function chanceOfRates(before: Proportion, after: Proportion): number {
+  return Math.min(1, 2 * Math.min(chanceOfExcess(before, after), chanceOfExcess(after, before)))
 }
 
 export interface Ranks {

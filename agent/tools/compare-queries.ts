@@ -21,15 +21,22 @@ const both = (aggregate: string): string => `[${aggregate} FILTER (is_before), $
 
 export type Pair<Value = number> = [before: Value, after: Value]
 
-export type Sizes = Record<'turns' | 'sessions' | 'failing' | 'flagged', Pair> &
+export type Affected = Record<'turns' | 'sessions', Pair>
+
+const affected = (condition: string): string =>
+  `{turns: ${both(`count(DISTINCT if(${condition}, turn_id, NULL))`)},
+    sessions: ${both(`count(DISTINCT if(${condition}, (project, session_id), NULL))`)}}`
+
+export type Sizes = Affected &
+  Record<'failing' | 'flagged', Affected> &
   Record<'first' | 'last', Pair<string>> & { shared: number }
 
 export const SIZES: string = `
   SELECT ${both('count(*)')} AS turns, ${both('count(DISTINCT (project, session_id))')} AS sessions,
     ${both('min(start_time)')} AS first, ${both('max(start_time)')} AS last,
-    ${both('count(nullif(failed_tool_calls, 0))')} AS failing, ${both('count(flagged.turn_id)')} AS flagged,
+    ${affected('failed_tool_calls > 0')} AS failing, ${affected('is_flagged')} AS flagged,
     count(*) FILTER (is_before AND is_after) AS shared
-  FROM chosen LEFT JOIN (SELECT DISTINCT turn_id FROM findings) flagged ON flagged.turn_id = chosen.turn_id`
+  FROM chosen LEFT JOIN (SELECT DISTINCT turn_id, true AS is_flagged FROM findings) USING (turn_id)`
 
 export type Measure = Record<'mean' | 'median' | 'p95', Pair<number | null>> &
   Record<'known' | 'sessions', Pair> & { measure: string; rank_sum: number | null; ties: number }
@@ -54,12 +61,12 @@ export const MEASURED: string = `,
     FROM ranked GROUP BY measure) USING (measure)
   ORDER BY measure`
 
-export type IssueCount = { issue_id: string; title: string; turns: Pair }
+export type IssueCount = { issue_id: string; title: string; hits: Affected }
 
 export const ISSUE_COUNTS: string = `
-  SELECT issue_id, title, counted.turns FROM (
-    SELECT issue_id, ${both('count(DISTINCT turn_id)')} AS turns FROM findings JOIN chosen USING (turn_id) GROUP BY issue_id) counted
-  JOIN issues USING (issue_id) ORDER BY list_sum(counted.turns) DESC, issue_id LIMIT 200`
+  SELECT issue_id, title, hits FROM (
+    SELECT issue_id, ${affected('true')} AS hits FROM (SELECT issue_id, turn_id FROM findings) JOIN chosen USING (turn_id) GROUP BY issue_id) counted
+  JOIN issues USING (issue_id) ORDER BY list_sum(hits.sessions) DESC, issue_id LIMIT 200`
 
 export type CallCount = { kind: string; name: string | null; calls: Pair; ms: Pair<number | null> }
 

@@ -1,8 +1,10 @@
 import { z } from 'zod'
+import type { Proportion } from '../../rules/issues/statistics.ts'
 import type { Telemetry } from '../../store/telemetry.ts'
 import { defineTool, type Tool, ToolError } from '../harness/tool.ts'
 import { chanceOfRanks, chanceOfRates } from './chance.ts'
 import {
+  type Affected,
   CALL_COUNTS,
   type CallCount,
   groupsOf,
@@ -15,7 +17,7 @@ import {
   type Sizes,
 } from './compare-queries.ts'
 import { percent, rounded, tidy } from './numbers.ts'
-import { chooseProject, condition, inProject, projectInput } from './project.ts'
+import { chooseProject, condition, inProject, projectInput, scopeOf } from './project.ts'
 import { records } from './query.ts'
 import { NO_ROWS } from './run-sql.ts'
 
@@ -46,12 +48,12 @@ export function compare({ sql: door, reads }: Telemetry): Tool {
 
       const measures = await ask<Measure>(MEASURED)
       const issues = await ask<IssueCount>(ISSUE_COUNTS)
-      const rate = (hits: Pair, tests: number): { p_value: number } => compareRates(hits, sizes, tests)
+      const rate = (hits: Affected, tests: number): { p_value: number } => compareRates(hits, sizes, tests)
       const tests = measures.length + 2
       return {
         value: tidy({
-          project: project ?? '*',
-          note: `Each pair is [before, after]. p_value allows for the number of comparisons.${
+          ...scopeOf(project),
+          note: `Each pair is [before, after]. p_value counts sessions, not turns, and allows for the number of comparisons.${
             Math.min(...sessions) < FEW_SESSIONS ? ' With so few sessions, only a large difference can show.' : ''
           }`,
           turns,
@@ -62,7 +64,7 @@ export function compare({ sql: door, reads }: Telemetry): Tool {
           with_findings: rate(sizes.flagged, tests),
           with_failed_tool_calls: rate(sizes.failing, tests),
           issues: issues
-            .map(({ issue_id, title, turns: hits }) => ({ issue_id, title, ...rate(hits, issues.length) }))
+            .map(({ issue_id, title, hits }) => ({ issue_id, title, ...rate(hits, issues.length) }))
             .sort((a, b) => a.p_value - b.p_value)
             .slice(0, MAX_SHOWN),
           calls_that_changed_most: compareCalls(await ask<CallCount>(CALL_COUNTS), turns),
@@ -79,30 +81,39 @@ function verdict(chance: number, tests: number): { p_value: number; beyond_chanc
 }
 
 function compareRates(
-  hits: Pair,
+  hits: Affected,
   { turns, sessions }: Sizes,
   tests: number,
 ): { p_value: number } & Record<string, unknown> {
-  const rateOf = (side: 0 | 1) => ({ hits: hits[side], turns: turns[side], sessions: sessions[side] })
+  const rateOf = (side: 0 | 1): Proportion => ({ hits: hits.sessions[side], total: sessions[side] })
   return {
-    turns: hits,
-    percent: [percent(hits[0], turns[0]), percent(hits[1], turns[1])],
-    change_points: percent(hits[1] / turns[1] - hits[0] / turns[0], 1),
+    ...hits,
+    turns_percent: [percent(hits.turns[0], turns[0]), percent(hits.turns[1], turns[1])],
+    change_in_points_percent: percent(hits.turns[1] / turns[1] - hits.turns[0] / turns[0], 1),
+    sessions_percent: [percent(hits.sessions[0], sessions[0]), percent(hits.sessions[1], sessions[1])],
     ...verdict(chanceOfRates(rateOf(0), rateOf(1)), tests),
   }
 }
 
 function compareMeasure(measure: Measure, turns: Pair, tests: number): object {
-  const change = ([before, after]: Pair<number | null>): object =>
-    before === null || after === null
-      ? { values: [before, after] }
-      : { values: [before, after], change: after - before, change_percent: percent(after - before, before) }
+  const unit = measure.measure.split('_').at(-1)
+  const change = (statistic: 'median' | 'mean' | 'p95'): object => {
+    const [before, after] = measure[statistic]
+    return {
+      [`${statistic}_${unit}`]: [before, after],
+      ...(before !== null &&
+        after !== null && {
+          [`${statistic}_change_${unit}`]: after - before,
+          [`${statistic}_change_percent`]: percent(after - before, before),
+        }),
+    }
+  }
   const { known, sessions, rank_sum, ties } = measure
   return {
     known_in_turns: known[0] < turns[0] || known[1] < turns[1] ? known : undefined,
-    median: change(measure.median),
-    mean: change(measure.mean),
-    p95: change(measure.p95),
+    ...change('median'),
+    ...change('mean'),
+    ...change('p95'),
     ...verdict(chanceOfRanks({ before: sessions[0], after: sessions[1], rankSum: rank_sum ?? 0, ties }), tests),
   }
 }
@@ -120,7 +131,7 @@ function compareCalls(counts: CallCount[], turns: Pair): object[] {
         shown: {
           [kind]: name,
           calls_per_turn: [callsBefore, callsAfter],
-          ms_per_turn: [before, after],
+          per_turn_ms: [before, after],
           change_ms: change,
         },
       }

@@ -3,11 +3,12 @@ import { describeCoverage } from '../../rules/coverage.ts'
 import { proportionBetween, reportOn } from '../../rules/issues/report.ts'
 import type { Rulebook } from '../../rules/rulebook.ts'
 import { excerpt } from '../../store/format.ts'
-import { ISSUE_STATES, type Issue, type IssueState, type Issues } from '../../store/issues.ts'
+import { ISSUE_STATES, type Issue, type IssueState, type Issues, type IssueTotals } from '../../store/issues.ts'
 import type { Telemetry } from '../../store/telemetry.ts'
+import { sumKnown } from '../../store/turn.ts'
 import { defineTool, type Tool, ToolError } from '../harness/tool.ts'
 import { isoTime, percent, tidy } from './numbers.ts'
-import { chooseProject, projectInput } from './project.ts'
+import { chooseProject, projectInput, projectsIn, scopeOf } from './project.ts'
 
 const MAX_LISTED = 15
 const MAX_GAPS = 6
@@ -16,12 +17,18 @@ const MAX_BUCKETS = 20
 
 export function issuesTool({ issues, reads, history }: Telemetry, rulebook: Rulebook): Tool {
   async function list(project: string | undefined, states: readonly IssueState[]): Promise<object> {
-    const all = await issues.list({ project })
+    const names = await projectsIn(reads, project)
+    const isChosen = (one: { project: string }): boolean => names.includes(one.project)
+    const all = (await issues.list({ project })).filter(isChosen)
     const chosen = all.filter(({ state }) => states.includes(state))
-    const totals = await issues.totals(project)
-    const gaps = describeCoverage(await history.gaps({ project }), rulebook.current(), () => undefined)
+    const totals = await totalsOf(issues, names)
+    const gaps = describeCoverage(
+      (await history.gaps({ project })).filter(isChosen),
+      rulebook.current(),
+      () => undefined,
+    )
     return {
-      project: project ?? '*',
+      ...scopeOf(project),
       issues_by_state: Object.fromEntries(
         ISSUE_STATES.map((name) => [name, all.filter(({ state }) => state === name).length]),
       ),
@@ -96,6 +103,21 @@ export function issuesTool({ issues, reads, history }: Telemetry, rulebook: Rule
       return { value: tidy(await list(await chooseProject(reads, project, context), states)) }
     },
   })
+}
+
+async function totalsOf(issues: Issues, projects: string[]): Promise<Omit<IssueTotals, 'wastedTokens'>> {
+  const each: IssueTotals[] = []
+  for (const project of projects) each.push(await issues.totals(project))
+  const wastedUsd = sumKnown(each.map((one) => one.wastedUsd))
+  const isUnpriced = each.some((one) => one.affectedTurns > 0 && one.wastedUsd === null)
+  return {
+    affectedTurns: sumKnown(each.map((one) => one.affectedTurns)) ?? 0,
+    allTurns: sumKnown(each.map((one) => one.allTurns)) ?? 0,
+    wastedMs: sumKnown(each.map((one) => one.wastedMs)),
+    // One project's zero must not hide that another's price is unknown.
+    wastedUsd: isUnpriced && !wastedUsd ? null : wastedUsd,
+    atLeast: each.some((one) => one.atLeast) || (isUnpriced && Boolean(wastedUsd)),
+  }
 }
 
 function summarise(issue: Issue): object {

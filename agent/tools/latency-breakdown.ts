@@ -2,7 +2,7 @@ import { z } from 'zod'
 import type { Telemetry } from '../../store/telemetry.ts'
 import { defineTool, type Tool, ToolError } from '../harness/tool.ts'
 import { percent, tidy } from './numbers.ts'
-import { chooseProject, condition, inProject, projectInput } from './project.ts'
+import { chooseProject, condition, inProject, projectInput, scopeOf } from './project.ts'
 import { records } from './query.ts'
 import { NO_ROWS } from './run-sql.ts'
 import { sumWaits, type TimeSpent, totalMs, waitsOf } from './time-spent.ts'
@@ -50,19 +50,24 @@ export function latencyBreakdown({ sql: door, reads }: Telemetry): Tool {
           slowest.push({
             turn_id,
             duration_ms: ms,
-            longest_wait: longest && { ...longest, percent: percent(longest.ms, ms) },
+            longest_wait: longest && {
+              cause: longest.cause,
+              name: longest.name,
+              waited_ms: longest.ms,
+              percent: percent(longest.ms, ms),
+            },
           })
       }
 
       const share = ({ cause, name, ms }: TimeSpent): object => ({
         cause,
         name: name || undefined,
-        ms_per_turn: ms / summary.turns,
+        per_turn_ms: ms / summary.turns,
         percent: percent(ms, totalMs(waits)),
       })
       return {
         value: tidy({
-          project: project ?? '*',
+          ...scopeOf(project),
           ...summary,
           note:
             sample.length < summary.turns

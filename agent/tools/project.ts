@@ -1,11 +1,16 @@
 import { z } from 'zod'
+import type { History } from '../../store/history.ts'
 import type { Reads } from '../../store/reads.ts'
 import { type ToolContext, ToolError } from '../harness/tool.ts'
+import { OWN_PROJECT } from '../tracing.ts'
 import { literal } from './query.ts'
 
-export const projectInput: z.ZodOptional<z.ZodString> = z.string().optional().describe('* for all')
+export const projectInput: z.ZodOptional<z.ZodString> = z.string().optional().describe(`* for all but ${OWN_PROJECT}`)
 
-/** The project that was asked for, else the one that the person is looking at. Undefined stands for all. */
+/**
+ * The project that was asked for, else the one that the person is looking at. Undefined stands for all but our own,
+ * whose traces of the assistant would skew every figure about the user's agents.
+ */
 export async function chooseProject(
   reads: Reads,
   given: string | undefined,
@@ -27,7 +32,24 @@ export async function chooseProject(
 }
 
 export function inProject(project: string | undefined): string {
-  return project === undefined ? 'true' : `project = ${literal(project)}`
+  return project === undefined ? `project <> ${literal(OWN_PROJECT)}` : `project = ${literal(project)}`
+}
+
+/** How a result says what it covers. */
+export function scopeOf(project: string | undefined): object {
+  return project === undefined ? { project: '*', left_out: OWN_PROJECT } : { project }
+}
+
+/** The names that a choice stands for, to ask a store that knows only one project or all. */
+export async function projectsIn(reads: Reads, project: string | undefined): Promise<string[]> {
+  if (project !== undefined) return [project]
+  return (await reads.projects()).map((one) => one.project).filter((name) => name !== OWN_PROJECT)
+}
+
+export async function latestTurns(history: History, limit: number, project: string | undefined): Promise<string[]> {
+  if (project !== undefined) return history.latestTurns(limit, project)
+  const own = new Set(await history.latestTurns(2 ** 30, OWN_PROJECT))
+  return (await history.latestTurns(limit + own.size)).filter((id) => !own.has(id)).slice(0, limit)
 }
 
 /** A model's condition as part of a query of ours. The door checks the whole, as it would any other SQL. */

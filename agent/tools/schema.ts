@@ -4,7 +4,7 @@ import { SqlError, type ViewSchema } from '../../store/sql.ts'
 import type { Telemetry } from '../../store/telemetry.ts'
 import { defineTool, type Tool, ToolError } from '../harness/tool.ts'
 import { tidy } from './numbers.ts'
-import { chooseProject, inProject, projectInput } from './project.ts'
+import { chooseProject, inProject, latestTurns, projectInput, scopeOf } from './project.ts'
 import { asToolError, records } from './query.ts'
 
 /** The columns whose values a query has to spell right. All are short, so counting them reads no payload. */
@@ -33,7 +33,7 @@ export function schema(telemetry: Telemetry): Tool {
       projects: await records(
         door,
         `SELECT project, count(*) AS turns, min(start_time) AS first_turn, max(start_time) AS last_turn
-         FROM turns GROUP BY project ORDER BY last_turn DESC LIMIT ${MAX_VALUES}`,
+         FROM turns WHERE ${inProject(undefined)} OR ${inProject(project)} GROUP BY project ORDER BY last_turn DESC LIMIT ${MAX_VALUES}`,
         signal,
       ),
       turns_by_agent: await valuesOf('turns', 'agent'),
@@ -106,14 +106,14 @@ export function schema(telemetry: Telemetry): Tool {
           `The views are ${views.map(({ name }) => name).join(', ')}.`,
         )
       const found = await (view ? detail(view, project, context.signal) : overview(views, project, context.signal))
-      return { value: tidy({ project: project ?? '*', ...found }) }
+      return { value: tidy({ ...scopeOf(project), ...found }) }
     },
   })
 }
 
 /** Attributes are most of the database, so their keys come from a sample. Each has its first few values. */
 async function sampleSpans({ sql: door, history }: Telemetry, project: string | undefined): Promise<object> {
-  const turnIds = await history.latestTurns(SAMPLE.turns, project)
+  const turnIds = await latestTurns(history, SAMPLE.turns, project)
   async function keysOf(column: string): Promise<object | string> {
     const sql = `
       WITH sample AS (SELECT ${column} AS json FROM spans WHERE strlen(${column}) < ${SAMPLE.spanBytes} LIMIT ${SAMPLE.spans}),

@@ -21,7 +21,7 @@ export function outlineSteps(detail: TurnDetail): object[] {
   const show = ({ shown, startTime, durationMs }: Step): object => ({
     ...shown,
     at_ms: startTime - detail.turn.startTime,
-    ms: durationMs,
+    duration_ms: durationMs,
   })
   const outline: object[] = []
   for (let at = 0; at < steps.length; ) {

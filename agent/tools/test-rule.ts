@@ -4,7 +4,7 @@ import { excerpt } from '../../store/format.ts'
 import type { Telemetry } from '../../store/telemetry.ts'
 import { defineTool, type Tool } from '../harness/tool.ts'
 import { percent, tidy } from './numbers.ts'
-import { chooseProject, projectInput } from './project.ts'
+import { chooseProject, latestTurns, projectInput, scopeOf } from './project.ts'
 import { asToolError } from './query.ts'
 
 const TURNS = 5000
@@ -18,14 +18,20 @@ export function testRule(telemetry: Telemetry): Tool {
     input: z.object({ sql: z.string(), project: projectInput }),
     async run({ sql, project: given }, context) {
       const project = await chooseProject(telemetry.reads, given, context)
-      const { turnsChecked, turnsMatched, issues, examples, failure } = await backtest(telemetry, {
-        sql,
-        turns: TURNS,
-        project,
-      }).catch(asToolError)
+      const history = {
+        ...telemetry.history,
+        latestTurns: (limit: number) => latestTurns(telemetry.history, limit, project),
+      }
+      const { turnsChecked, turnsMatched, issues, examples, failure } = await backtest(
+        { ...telemetry, history },
+        {
+          sql,
+          turns: TURNS,
+        },
+      ).catch(asToolError)
       return {
         value: tidy({
-          project: project ?? '*',
+          ...scopeOf(project),
           turns_checked: turnsChecked,
           turns_matched: turnsMatched,
           matched_percent: percent(turnsMatched, turnsChecked),

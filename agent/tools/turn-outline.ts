@@ -49,7 +49,7 @@ export function turnOutline(reads: Reads): Tool {
           .map(({ cause, name, ms }) => ({
             cause,
             name: name || undefined,
-            ms,
+            waited_ms: ms,
             percent: percent(ms, turn.durationMs ?? 0),
           })),
         steps: outlineSteps(detail),

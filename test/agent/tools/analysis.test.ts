@@ -28,9 +28,9 @@ describe('compare', () => {
     const value = await tools.value('compare', { before: version(1), after: `WHERE ${version(2)} -- new` }, inShop)
     expect(value).toMatchObject({
       turns: [30, 30],
-      per_turn: { duration_ms: { median: { values: [515.5, 1117], change_percent: 117 }, beyond_chance: true } },
-      with_findings: { percent: [3.33, 43.3], change_points: 40, beyond_chance: true },
-      with_failed_tool_calls: { change_points: 0, p_value: 1, beyond_chance: false },
+      per_turn: { duration_ms: { median_ms: [515.5, 1117], median_change_percent: 117, beyond_chance: true } },
+      with_findings: { turns_percent: [3.33, 43.3], change_in_points_percent: 40, beyond_chance: true },
+      with_failed_tool_calls: { change_in_points_percent: 0, p_value: 1, beyond_chance: false },
       issues: [{ turns: [0, 12], beyond_chance: true }, { beyond_chance: false }],
     })
     expect(value.calls_that_changed_most[0]).toMatchObject({ tool: 'lookup', calls_per_turn: [1, 1], change_ms: 600 })
@@ -70,7 +70,7 @@ describe('compare', () => {
     // 1 to 10 against 11 to 20: z is 49.5 / √175.
     expect(chanceOfRanks({ before: 10, after: 10, rankSum: 155, ties: 0 })).toBeCloseTo(0.0001827, 6)
     expect(chanceOfRanks({ before: 2, after: 2, rankSum: 5, ties: 60 })).toBe(1)
-    expect(chanceOfRates({ hits: 0, turns: 4, sessions: 4 }, { hits: 4, turns: 4, sessions: 4 })).toBeCloseTo(2 / 70)
+    expect(chanceOfRates({ hits: 0, total: 4 }, { hits: 4, total: 4 })).toBeCloseTo(2 / 70)
   })
 })
 
@@ -80,8 +80,8 @@ describe('latency_breakdown', () => {
       turns: 2,
       median_ms: 503,
       waited_for: [
-        { name: 'lookup', ms_per_turn: 303, percent: 60.2 },
-        { cause: 'model', ms_per_turn: 200 },
+        { name: 'lookup', per_turn_ms: 303, percent: 60.2 },
+        { cause: 'model', per_turn_ms: 200 },
       ],
       slowest: [{ turn_id: traceIdOf(4) }, { turn_id: traceIdOf(2) }],
     })
@@ -90,7 +90,7 @@ describe('latency_breakdown', () => {
   it('estimates from a sample, and says so', async () => {
     const value = await tools.value('latency_breakdown', {}, inShop)
     expect(value).toMatchObject({ turns: 60, note: expect.stringContaining('from 40 turns') })
-    expect(value.waited_for[0].ms_per_turn / 614.5).toBeCloseTo(1, 1)
+    expect(value.waited_for[0].per_turn_ms / 614.5).toBeCloseTo(1, 1)
     expect(value.slowest[0].turn_id).toBe(traceIdOf(59))
   })
 })

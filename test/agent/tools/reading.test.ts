@@ -81,7 +81,7 @@ describe('turn_outline', () => {
     })
     expect(value.steps).toMatchObject([
       { model: 'claude-haiku-4-5', at_ms: 0 },
-      { tool: 'lookup', span_id: spanIdOf(3), at_ms: 100, ms: 900 },
+      { tool: 'lookup', span_id: spanIdOf(3), at_ms: 100, duration_ms: 900 },
       {
         rounds: 8,
         first_round: [{ all_rounds_ms: 800 }, { tool: 'search', distinct_arguments: 1, distinct_results: 1 }],
@@ -92,8 +92,8 @@ describe('turn_outline', () => {
 
   it('blames only the later of two calls that ran side by side', async () => {
     expect((await outline(101)).time_went_to).toEqual([
-      { cause: 'tool', name: 'b', ms: 700, percent: 77.8 },
-      { cause: 'model', name: 'claude-haiku-4-5', ms: 200, percent: 22.2 },
+      { cause: 'tool', name: 'b', waited_ms: 700, percent: 77.8 },
+      { cause: 'model', name: 'claude-haiku-4-5', waited_ms: 200, percent: 22.2 },
     ])
   })
 
@@ -107,12 +107,14 @@ describe('turn_outline', () => {
       rounds: 200,
       first_round: [{}, { tool: 'read' }, {}, { tool: 'write', error: 'denied' }],
     })
-    expect(value.time_went_to[0]).toMatchObject({ cause: 'model', ms: 40_200 })
+    expect(value.time_went_to[0]).toMatchObject({ cause: 'model', waited_ms: 40_200 })
     expect(JSON.stringify(value).length).toBeLessThan(4000)
   })
 
   it('shows the spans of a trace that is not of an agent', async () => {
-    expect((await outline(104)).steps).toEqual([{ span: 'GET /health', span_id: spanIdOf(1), at_ms: 0, ms: 10 }])
+    expect((await outline(104)).steps).toEqual([
+      { span: 'GET /health', span_id: spanIdOf(1), at_ms: 0, duration_ms: 10 },
+    ])
   })
 
   it('says what an id is, if not a turn', async () => {
