@@ -148,6 +148,30 @@ test('a change waits for approval, and then shows on the page; other endings say
   expect(await panel.getByRole('heading', { name: 'Why?' }).count()).toBe(3)
 })
 
+test("a question asked elsewhere shows up; a rule's approval is whole; a step with no query says so", async () => {
+  model.play(inTurn([use('turn_outline', { turn_id: ids.turn_id }), finish('It made 18 tool calls.')]))
+  const { body } = await app.server.request('POST', '/api/chats', { question: 'How many?' })
+  const page = await app.open(`/issues?chat=${body.chatId}`, WIDE)
+  const panel = panelOf(page)
+  await panel.getByRole('button', { name: '18', exact: true }).click()
+  await panel.getByText('This step is a tool without a query').waitFor()
+
+  const rule = `SELECT turn_id, [span_id] AS span_ids, 'Refunded' AS message, tool AS group_by\nFROM tool_calls\n  WHERE tool = '${'x'.repeat(200)}'`
+  model.play(
+    inTurn([
+      use('load_skill', { name: 'write-rule' }),
+      use('save_rule', { rule_id: 'refunds', sql: rule }),
+      finish('Left.'),
+    ]),
+  )
+  await app.server.request('POST', `/api/chats/${body.chatId}/questions`, { question: 'Keep it' })
+  const details = panel.getByRole('region', { name: 'Approval' }).locator('pre')
+  expect(await details.innerText()).toBe(`Severity: medium\n\n${rule}`)
+  expect(await details.evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0)
+  await press(panel, 'Decline')
+  await panel.getByRole('article').getByText('Left.').waitFor()
+})
+
 test('the field keeps what could not be sent; a chat opens by a link, and can be deleted; on a phone', async () => {
   model.play(inTurn([finish(`See [the issue](/issues/${ids.issue_id}).`)]))
   const page = await app.open('/rules', { viewport: { width: 390, height: 800 } })

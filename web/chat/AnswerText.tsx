@@ -99,6 +99,11 @@ function Source({ figure, step, onClose }: { figure: string; step: Step; onClose
         </span>
         <IconButton icon={X} label="Close the source" onClick={onClose} />
       </header>
+      {!step.done?.view && (
+        <p className="step-note">
+          This step is a tool without a query, so there is none to run again. The figure is in its result.
+        </p>
+      )}
       <StepDetail step={step} />
     </section>
   )

@@ -17,16 +17,21 @@ interface ApprovalProps {
 
 export function Approval({ chatId, callId, approval: { action, approved }, done, isOver }: ApprovalProps): ReactNode {
   const deciding = useDecide(chatId, callId)
+  const [summary, ...lines] = action.split('\n')
+  const details = lines.length > 0 && <pre className="code-block approval-details">{lines.join('\n')}</pre>
   if (approved !== undefined || isOver) {
     const hasFailed = approved && done?.ok === false
     return (
-      <p className="approval-given" data-tone={hasFailed ? 'high' : approved ? 'good' : 'neutral'}>
-        {approved && !hasFailed ? <Check size={14} /> : <X size={14} />}
-        <span>
-          <strong>{hasFailed ? 'Approved, but it failed' : approved ? 'Approved' : 'Not approved'}:</strong>{' '}
-          <bdi>{action}</bdi>
-        </span>
-      </p>
+      <>
+        <p className="approval-given" data-tone={hasFailed ? 'high' : approved ? 'good' : 'neutral'}>
+          {approved && !hasFailed ? <Check size={14} /> : <X size={14} />}
+          <span>
+            <strong>{hasFailed ? 'Approved, but it failed' : approved ? 'Approved' : 'Not approved'}:</strong>{' '}
+            <bdi>{summary}</bdi>
+          </span>
+        </p>
+        {details}
+      </>
     )
   }
 
@@ -41,7 +46,8 @@ export function Approval({ chatId, callId, approval: { action, approved }, done,
         <ShieldQuestion size={14} />
         The assistant wants to make a change
       </h4>
-      <p dir="auto">{action}</p>
+      <p dir="auto">{summary}</p>
+      {details}
       <Failure error={deciding.error} />
       <div className="actions">
         <Button variant="primary" disabled={isSent} onClick={() => decide(true)}>

@@ -53,6 +53,15 @@ export function useChat(chatId: string | null): LiveChat {
     setStreamed((all) => (event.seq > (all.at(-1)?.seq ?? 0) ? [...all, event] : all))
   })
 
+  // Another tab may ask in this chat. The list tells of that, and is far smaller than the events.
+  const list = useApi('GET /api/chats', {}, { enabled: query.isSuccess && !isRunning, refetchInterval: LIVE_MS })
+  const listed = list.data?.chats.find((chat) => chat.chatId === query.data?.chat.chatId)
+  const isBehind = !isRunning && listed && query.data && listed.updatedAt > query.data.chat.updatedAt
+  const behindAt = isBehind ? list.dataUpdatedAt : undefined
+  useEffect(() => {
+    if (behindAt !== undefined) reload()
+  }, [behindAt])
+
   useEffect(() => {
     if (!isRunning || chatId === null) return
     let source: EventSource
