@@ -3,6 +3,7 @@ import { withoutInlinePlan } from '../../agent/harness/plan.ts'
 import type { ChatEvent } from '../../api/types.ts'
 import { excerpt, formatDuration } from '../../store/format.ts'
 import { paint, printable } from '../terminal.ts'
+import { withInertLinks } from './links.ts'
 import { viewLines } from './views.ts'
 
 const BOXES = { open: '[ ]', done: '[x]', blocked: '[!]' }
@@ -25,7 +26,7 @@ export function createProgress(): (event: ChatEvent) => void {
     if (event.type === 'replied') {
       for (const call of event.calls) argumentsOf.set(call.id, call.arguments)
       if (event.warning) say(event.warning, 'yellow')
-      const said = excerpt(withoutInlinePlan(event.text), MAX_LINE)
+      const said = excerpt(withInertLinks(withoutInlinePlan(event.text)), MAX_LINE)
       if (said) say(said, 'dim')
     } else if (event.type === 'planned') {
       if (planned.size === 0) say('Plan', 'bold')

@@ -3,6 +3,7 @@ import { text } from 'node:stream/consumers'
 import type { Answer, ChatEvent } from '../../api/types.ts'
 import { USER_HEADER } from '../../api/user.ts'
 import { follow } from '../chat/follow.ts'
+import { withInertLinks } from '../chat/links.ts'
 import { createProgress, say } from '../chat/progress.ts'
 import { type Client, callApi, type Destination, withClient } from '../client.ts'
 import { UsageError } from '../errors.ts'
@@ -22,7 +23,6 @@ const EXIT_CODES = { finished: 0, forced: 0, error: 2, cancelled: 130 }
 const CANCELLED: Ending = { answer: 'Stopped.', ended: 'cancelled' }
 /** Where `tracehound serve` listens. A server of our own is gone by the time that a link is opened. */
 const USUAL_ADDRESS = 'http://127.0.0.1:4318'
-const OWN_LINK = /\]\((?=\/(?:turns|sessions|issues|rules)\/)/g
 /** How long a server gets to confirm a Ctrl-C. */
 const CANCEL_MS = 5000
 
@@ -91,10 +91,11 @@ async function converse(
     if (event.type !== 'ended') continue
     if (options.json) return report(event, options)
 
-    const answer = event.answer.replace(OWN_LINK, () => `](${client.isTemporary ? USUAL_ADDRESS : client.name}`)
+    const answer = withInertLinks(event.answer, client.isTemporary ? USUAL_ADDRESS : client.name)
     say('')
     report({ ...event, answer }, options)
-    if (client.isTemporary && answer !== event.answer) say('\nThe links work while "tracehound serve" runs.', 'dim')
+    if (client.isTemporary && answer.includes(`](${USUAL_ADDRESS}/`))
+      say('\nThe links work while "tracehound serve" runs.', 'dim')
     return say(`\nTo ask more in this chat, add --chat ${chatId}`, 'dim')
   }
 }

@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { afterAll, beforeAll, expect, test, vi } from 'vitest'
+import { withInertLinks } from '../../cli/chat/links.ts'
 import { startModelServer } from '../support/model-server.ts'
 import { launch, tracehound } from '../support/process.ts'
 import { atOnce, finish, inTurn, sql, use } from '../support/script.ts'
@@ -54,6 +55,24 @@ test('the plan, steps, tables and charts go to stderr, and the answer to stdout;
   const next = await ask(['And?', '--chat', chatId, '--user', 'Zoë', '--json'])
   expect(next).toMatchObject({ code: 0, stderr: '' })
   expect(JSON.parse(next.stdout)).toEqual({ answer: expect.stringContaining('I stopped'), ended: 'forced' })
+})
+
+test.each([
+  ['![a](https://x.invalid/p.png)', '[image: a, https://x.invalid/p.png]'],
+  ['[a [b]](https://x.invalid/(c))', 'a [b] (https://x.invalid/(c))'],
+  ['[![a](/turns/1)](//x.invalid)', '[image: a, /turns/1] (//x.invalid)'],
+  ['![a](b)(c)', '[image: a, b] (c)'],
+  ['![a][1]\n\n[1]: https://x.invalid', '![a][1]\n\n1 (https://x.invalid)'],
+  ['[up](/rules/../sql), [it](/turns/1?span=2)', 'up (/rules/../sql), [it](http://here/turns/1?span=2)'],
+  ['`a[0](b)`\n```js\nc[1](d)\n```\n[e](f)', '`a[0](b)`\n```js\nc[1](d)\n```\ne (f)'],
+])('%j is printed inertly', (written, printed) => {
+  expect(withInertLinks(written, 'http://here')).toBe(printed)
+})
+
+test('an image in the answer is inert, but as written in JSON', async () => {
+  model.play(inTurn(times(2, () => finish('![a](https://x.invalid)'))))
+  expect((await ask(['Show'])).stdout).toBe('[image: a, https://x.invalid]\n')
+  expect(JSON.parse((await ask(['Show', '--json'])).stdout).answer).toBe('![a](https://x.invalid)')
 })
 
 test('Ctrl-C cancels the run', async () => {
