@@ -4,10 +4,9 @@ import { resources, tracing } from '@opentelemetry/sdk-node'
 import { decodeJson } from '../store/json.ts'
 import type { RunTrace } from './harness/agent.ts'
 import type { Message, Prompt, Reply } from './harness/provider.ts'
+import { OWN_PROJECT } from './own-project.ts'
 
 // Our own agents' runs, written as anyone's would be: in the GenAI conventions, over OTLP, to our own collector.
-
-const OWN_PROJECT = 'tracehound'
 
 export interface Subject {
   agent: string

@@ -133,8 +133,8 @@ export async function openAssistant(options: AssistantOptions): Promise<Assistan
       const state = { log: chats.open(chat.chatId), stopper: new AbortController(), approvals: createApprovals() }
       const begun = prepare(chat, question, page, provider, state).then(async (run) => {
         const afterSeq = run.log.events.length
-        await chats.touch(chat)
         await begin(run)
+        await chats.touch(chat)
         return { run, afterSeq }
       })
       const work = async ({ run }: { run: Run }): Promise<void> => {

@@ -2,10 +2,8 @@ import { z } from 'zod'
 import type { History } from '../../store/history.ts'
 import type { Reads } from '../../store/reads.ts'
 import { type ToolContext, ToolError } from '../harness/tool.ts'
+import { OWN_PROJECT } from '../own-project.ts'
 import { literal } from './query.ts'
-
-/** Where tracing.ts sends the assistant's own traces. */
-const OWN_PROJECT = 'tracehound'
 
 export const projectInput: z.ZodOptional<z.ZodString> = z.string().optional().describe(`* for all but ${OWN_PROJECT}`)
 

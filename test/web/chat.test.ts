@@ -148,13 +148,14 @@ test('a change waits for approval, and then shows on the page; other endings say
   expect(await panel.getByRole('heading', { name: 'Why?' }).count()).toBe(3)
 })
 
-test("a question asked elsewhere shows up; a rule's approval is whole; a step with no query says so", async () => {
+test("a question asked elsewhere shows up; a rule's approval is whole; a step with no query runs again", async () => {
   model.play(inTurn([use('turn_outline', { turn_id: ids.turn_id }), finish('It made 18 tool calls.')]))
   const { body } = await app.server.request('POST', '/api/chats', { question: 'How many?' })
   const page = await app.open(`/issues?chat=${body.chatId}`, WIDE)
   const panel = panelOf(page)
   await panel.getByRole('button', { name: '18', exact: true }).click()
-  await panel.getByText('This step is a tool without a query').waitFor()
+  await press(panel, 'Run again')
+  expect(await panel.getByRole('region', { name: 'Result now' }).innerText()).toContain(ids.turn_id)
 
   const rule = `SELECT turn_id, [span_id] AS span_ids, 'Refunded' AS message, tool AS group_by\nFROM tool_calls\n  WHERE tool = '${'x'.repeat(200)}'`
   model.play(

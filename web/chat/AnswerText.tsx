@@ -7,7 +7,7 @@ import { Markdown } from '../ui/Markdown.tsx'
 import { AnswerLink } from './AnswerLink.tsx'
 import { markClaims } from './claims.ts'
 import type { EventOf, Step } from './exchanges.ts'
-import { StepDetail } from './StepDetail.tsx'
+import { Rerun, StepDetail } from './StepDetail.tsx'
 import { nameOf } from './step-words.ts'
 
 interface Opened {
@@ -99,12 +99,8 @@ function Source({ figure, step, onClose }: { figure: string; step: Step; onClose
         </span>
         <IconButton icon={X} label="Close the source" onClick={onClose} />
       </header>
-      {!step.done?.view && (
-        <p className="step-note">
-          This step is a tool without a query, so there is none to run again. The figure is in its result.
-        </p>
-      )}
       <StepDetail step={step} />
+      {!step.done?.view && !step.approval && <Rerun step={step} />}
     </section>
   )
 }

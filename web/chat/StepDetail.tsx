@@ -11,6 +11,7 @@ import { Fold } from '../ui/Fold.tsx'
 import { formatCount, formatTime } from '../ui/format.ts'
 import { Failure } from '../ui/states.tsx'
 import type { Step, View } from './exchanges.ts'
+import { usePanel } from './panel.ts'
 import { objectIn } from './step-words.ts'
 import { TableCard } from './views.tsx'
 
@@ -79,5 +80,28 @@ function Query({ view }: { view: View }): ReactNode {
           `Run again on ${formatTime(rerun.submittedAt)}: ${data.truncated ? 'cut off after ' : ''}${formatCount(data.rows.length, 'row')}. The answer rests on the earlier result.`}
       </p>
     </>
+  )
+}
+
+/** For a step that has no query of its own. */
+export function Rerun({ step: { callId } }: { step: Step }): ReactNode {
+  const chatId = usePanel((panel) => panel.chatId) ?? ''
+  const rerun = useMutation({
+    mutationFn: () => callApi('POST /api/chats/{chatId}/reruns/{callId}', { params: { chatId, callId } }),
+  })
+  return (
+    <div className="step-detail">
+      {rerun.data && <Code label="Result now" text={rerun.data.text} />}
+      <Failure error={rerun.error} />
+      <div className="actions">
+        <Button aria-busy={rerun.isPending} onClick={() => rerun.isPending || rerun.mutate()}>
+          <RotateCw size={14} />
+          Run again
+        </Button>
+      </div>
+      <p className="step-note" role="status">
+        {rerun.data && `Run again on ${formatTime(rerun.submittedAt)}. The answer rests on the earlier result.`}
+      </p>
+    </div>
   )
 }
