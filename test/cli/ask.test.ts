@@ -38,7 +38,9 @@ test('the plan, steps, tables and charts go to stderr, and the answer to stdout;
   const asked = await ask(['-', '--user', 'Zoë', '--project', 'shop'], { input: 'Why?\n', env: { TZ: 'Asia/Tokyo' } })
   expect(asked).toMatchObject({
     code: 0,
-    stdout: `It searched 4 times\u2028in [this turn](${server.url}/turns/${turn_id}).\\u001b[J\n`,
+    stdout: expect.stringContaining(
+      `It searched 4 times\u2028in [this turn](${server.url}/turns/${turn_id}).\\u001b[J\n\nNot approved, and so not changed:\n\n- Mute the issue`,
+    ),
   })
   for (const shown of ['[ ] Count the calls', '[x] Count the calls', 'Failed: ', 'a\\u001b[2J', '(10 of 12 rows)'])
     expect(asked.stderr).toContain(shown)
@@ -89,7 +91,7 @@ test('Ctrl-C cancels the run', async () => {
   await vi.waitUntil(() => isAsked, { timeout: 30_000 })
   child.kill('SIGINT')
   expect(await ended).toMatchObject({ code: 130, stdout: '{"answer":"Stopped.","ended":"cancelled"}\n' })
-  expect((await server.get('/api/chats')).chats).toMatchObject([{ running: false }])
+  expect((await server.get('/api/chats')).chats[0]).toMatchObject({ title: 'Slow?', running: false })
 })
 
 test('a stream that drops is resumed, with nothing shown twice', async () => {

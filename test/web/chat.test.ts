@@ -79,7 +79,8 @@ test('an answer streams beside the page, outlives a reload, and each figure lead
   expect(await text.locator('img').count()).toBe(0)
   expect(await text.getByRole('button').allInnerTexts()).toEqual(['17', '17', '17', ''])
   expect(await text.getByRole('cell').allInnerTexts()).toEqual(['a_b & 17', 'n = 17'])
-  expect((await text.locator('mark').allInnerTexts()).join(' ')).toMatch(/^4321.*\(unverified\) Gone \(unverified\)/)
+  expect(await text.locator('mark').allInnerTexts()).toEqual(['4321', ...Array(3).fill('(unverified)')])
+  expect(await text.innerText()).toContain('Gone (unverified)')
 
   await text.getByRole('link').click()
   await eventually(() => placeOf(page)).toBe(`/turns/${ids.turn_id}?project=shop`)
