@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { Draft, Prompt, Provider, Reply } from '../harness/provider.ts'
 import { type Adapter, type Endpoint, type Format, ServerError } from './adapter.ts'
 import { failureOf, normalised } from './failures.ts'
+import { hasReasoning, refusedReasoning, withoutReasoning } from './refused-reasoning.ts'
 import { openLine } from './transport.ts'
 
 // Each SDK is slow to load, so it waits for the first call that needs it.
@@ -31,17 +32,21 @@ const NOTHING = { text: '', thoughts: '', calls: [], usage: null }
 export function connect(endpoint: Endpoint, patience: Partial<Patience> = {}): Provider {
   const { attempts, firstWaitMs, longestWaitMs, silenceMs } = { ...patienceWith(endpoint), ...patience }
   const refused = new Set<string>()
+  const stale = refusedReasoning()
 
   async function respond(prompt: Prompt, signal: AbortSignal, onDraft: (draft: Draft) => void): Promise<Reply> {
     const { adapter } = await ADAPTERS[endpoint.format]()
     const without = new Set(refused)
+    let messages = stale.leaveOut(prompt.messages)
+    let wasStale = false
     for (let attempt = 1; !signal.aborted; ) {
       const line = openLine(adapter.headers(endpoint.key), signal, silenceMs)
       let error: unknown
       try {
-        const reply = await adapter.ask(prompt, { endpoint, fetch: line.fetch, without, onDraft })
+        const reply = await adapter.ask({ ...prompt, messages }, { endpoint, fetch: line.fetch, without, onDraft })
         // Only now is it known that leaving them out was the cure.
         for (const extra of without) refused.add(extra)
+        if (wasStale) stale.remember(prompt.messages)
         if (!signal.aborted) return reply
       } catch (thrown) {
         error = line.failure() ?? normalised(thrown)
@@ -55,8 +60,9 @@ export function connect(endpoint: Endpoint, patience: Partial<Patience> = {}): P
         // Not a retry: the request goes again without the part that was refused, and there are only so many.
         const { message } = error
         const extra = Object.keys(adapter.extras).find((key) => !without.has(key) && adapter.extras[key]?.test(message))
-        const isStale = adapter.staleNative.test(message) && prompt.messages.some((it) => 'native' in it && it.native)
-        if (isStale) prompt = { ...prompt, messages: prompt.messages.map((it) => ({ ...it, native: undefined })) }
+        const isStale = adapter.staleNative.test(message) && messages.some(hasReasoning)
+        wasStale ||= isStale
+        if (isStale) messages = messages.map(withoutReasoning)
         else if (extra) without.add(extra)
         if (isStale || extra) continue
       }

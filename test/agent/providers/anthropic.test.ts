@@ -37,6 +37,15 @@ test('goes on without thinking that the server can no longer verify', async () =
   expect(typesIn(model.bodies[1].messages[1])).toEqual(['tool_use'])
 })
 
+test('is refused once in a chat, and sends back the thinking that came after', async () => {
+  let messages = extended([QUESTION], await model.ask(sql('SELECT 1')))
+  const ask = model.open()
+  for (const _ of [1, 2, 3]) messages = extended(messages, await ask({ system: 'Another.', messages }))
+  expect(model.server.breaches.splice(0)).toEqual([expect.stringContaining('Invalid `signature`')])
+  const replies = model.bodies.at(-1).messages.filter(({ role }) => role === 'assistant')
+  expect(replies.map((reply) => typesIn(reply)[0])).toEqual(['tool_use', 'thinking', 'thinking'])
+})
+
 test('shares the cached system prompt between chats, and caches nothing without a key', async () => {
   model.play(ANSWER)
   const [ask, system] = [model.open(), 'Be exact. '.repeat(400)]
