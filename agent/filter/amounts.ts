@@ -55,6 +55,15 @@ const BOUNDS: [side: 'min' | 'max', RegExp][] = [
 const RANGE = whole('between (.+?) and (.+)|(?:between |from )?(.+?)(?: to | ?- ?)(.+)')
 const BARE = whole(NUMBER)
 
+const MANY = `(?:${NUMBER}(?: ?k|m| thousand| million)?|${COUNTS.join('|')}|an? (?:dozen|hundred|thousand|million))`
+export const OR_SO: RegExp = whole('or (?:more|less|fewer)')
+export const QUANTITY: RegExp = whole(MANY)
+/** A bound on a number of things, such as the "more than 5" of "more than 5 turns". No filter has one. */
+export const COUNT_BOUND: RegExp = whole(
+  `(?:over|above|exceeding|under|below|at least|at most|up to|exactly|[<>]=?|[≤≥]|(?:not? )?(?:${MORE}|${LESS}|fewer than)) ${MANY}|` +
+    String.raw`${MANY}(?: ?\+| or (?:more|less|fewer))|between ${MANY} and ${MANY}|${MANY}(?: to | ?- ?)${MANY}`,
+)
+
 export function readAmount(phrase: string): Filter | undefined {
   const [, aboutCost, rest = ''] = /^(cost(?:s|ing)? )?(.*)$/s.exec(phrase) ?? []
   const read = (text = ''): Amount | undefined => amountOf(aboutCost && BARE.test(text) ? `$${text}` : text)

@@ -1,10 +1,10 @@
-import { readAmount } from './amounts.ts'
+import { COUNT_BOUND, OR_SO, QUANTITY, readAmount } from './amounts.ts'
 import type { Calendar } from './moments.ts'
 import { type KnownNames, nameFinder } from './names.ts'
 import type { Filter, Reason } from './reading.ts'
 import { readTime } from './times.ts'
 import { phraseOf, type Token } from './tokens.ts'
-import { FILLER, LATE_NEGATION, NEGATION, OPPOSITE, OR, readVocabulary, TEXT_CUE } from './vocabulary.ts'
+import { FILLER, FILLER_NOUN, LATE_NEGATION, NEGATION, OPPOSITE, OR, readVocabulary, TEXT_CUE } from './vocabulary.ts'
 
 type Condition = 'time' | 'sort' | 'amount' | 'word' | 'name' | 'text'
 type Kind = Condition | 'filler' | 'unknown' | 'not' | 'late-not' | 'opposite' | 'or'
@@ -15,6 +15,8 @@ export interface Clause {
   tokens: Token[]
   /** More than one where it is ambiguous. */
   meanings: Filter[]
+  /** Even its only meaning is offered, and not applied. */
+  isDoubtful?: boolean
   /** Why it must not be applied. */
   refused?: Reason
 }
@@ -53,7 +55,7 @@ export function clausesOf(tokens: Token[], names: KnownNames, calendar: Calendar
       return clause(time ? 'time' : known.sort ? 'sort' : 'word', known, ...rivals)
     }
     if (OPPOSITE.test(phrase) && !name?.isWhole) return clause('opposite')
-    if (name) return clause('name', ...name.filters)
+    if (name) return { ...clause('name', ...name.filters), isDoubtful: name.isLoose }
     const [, day] = NOT_THE_LATEST.exec(phrase) ?? []
     return LOOKALIKE.test(phrase) || (day && readTime(`on ${day}`, calendar)) ? clause('unknown') : undefined
   }
@@ -94,10 +96,29 @@ export function clausesOf(tokens: Token[], names: KnownNames, calendar: Calendar
     return { kind: 'text', tokens: tokens.slice(index, end), meanings: [{ q }] }
   }
 
+  /** What is counted belongs to its number: "more than 5 errors" does not ask for every session with an error. */
+  function countAt(index: number): Clause | undefined {
+    const phrase = (from: number, length: number): string => phraseOf(tokens.slice(from, from + length))
+    const bound = [6, 5, 4, 3, 2, 1].find((length) => COUNT_BOUND.test(phrase(index, length)))
+    if (!bound && !QUANTITY.test(phrase(index, 1))) return undefined
+    const start = index + (bound ?? 1)
+    let [end, isComplete] = [start, !bound]
+    while (end < tokens.length && !tokens[end - 1]?.pause && !TEXT_CUE.test(phrase(end, 1))) {
+      const next = longestAt(end)
+      if (FILLER_NOUN.test(phraseOf(next.tokens))) isComplete = true
+      else if (isComplete || !['unknown', 'name', 'word'].includes(next.kind)) break
+      end += next.tokens.length
+    }
+    if (end === start) return undefined
+    if (OR_SO.test(phrase(end, 2))) end += 2
+    return { kind: 'unknown', tokens: tokens.slice(index, end), meanings: [] }
+  }
+
   const clauses: Clause[] = []
   for (let index = 0; index < tokens.length; ) {
     const longest = longestAt(index)
-    const clause = (longest.tokens.length === 1 && textAt(index)) || longest
+    const clause =
+      (longest.tokens.length === 1 && textAt(index)) || (longest.meanings.length === 0 && countAt(index)) || longest
     clauses.push(clause)
     index += clause.tokens.length
   }

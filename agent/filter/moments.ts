@@ -40,6 +40,10 @@ const FOR_CHRONO = whole(`${DATE_WORD}(?: ${DATE_WORD})*`)
 const CLOCK_TIME = /\d:\d\d|\d ?[ap]m\b|noon|midnight/
 const AGO = whole(`(${COUNT}) ?([a-z]+) ago`)
 const WEEKDAY_OF_WEEK = whole(`(${WEEKDAY}) (?:of )?((?:this|last) week)`)
+/** In hours after the day's midnight. */
+const DAY_PARTS = { morning: [0, 12], afternoon: [12, 18], evening: [18, 24], night: [18, 30] } as const
+const DAY_PART = whole(`(.+?) (?:in the |at )?(${Object.keys(DAY_PARTS).join('|')})`)
+const WEEKEND = whole('(?:over |at )?(?:the|this|(?:the |this )?(last|past|previous)) weekend')
 
 const dayOf = (wall: number): number => Math.floor(wall / DAY) * DAY
 const daysSince = (weekday: number, wall: number): number => (new Date(wall).getUTCDay() - weekday + 7) % 7
@@ -72,6 +76,15 @@ export function readMoment(phrase: string, calendar: Calendar): Moment | undefin
   if (text === 'now') return once(now, now)
   if (text === 'day before yesterday') return days(dayOf(wallAt(now)) - 2 * DAY)
 
+  const weekend = WEEKEND.exec(phrase)
+  if (weekend) {
+    const sinceSaturday = daysSince(6, wallAt(now))
+    // "Last weekend" is never the one that is going on.
+    return days(dayOf(wallAt(now)) - sinceSaturday * DAY - (weekend[1] && sinceSaturday < 2 ? WEEK : 0), 2)
+  }
+  const dayPart = readDayPart(text, calendar)
+  if (dayPart) return dayPart
+
   const [, count, unit = ''] = AGO.exec(text) ?? []
   if (count) {
     const [number, time] = [countOf(count), timeBefore(countOf(count), unit, calendar)]
@@ -98,6 +111,29 @@ export function readMoment(phrase: string, calendar: Calendar): Moment | undefin
   const end = latest(readMoment(week, calendar), now)?.to ?? now
   const day = latest(readDate(weekday, calendar), end - 1)
   return day && once(day.from, day.to)
+}
+
+/** Such as "this morning", "last night" or "Monday afternoon". */
+function readDayPart(text: string, calendar: Calendar): Moment | undefined {
+  const { now, wallAt, timeAt } = calendar
+  const spelt = text.replace(/^(?:over )?last night$/, 'yesterday night').replace(/^tonight$/, 'this night')
+  const [, date, part] = DAY_PART.exec(spelt) ?? []
+  const day = date ? readMoment(date === 'this' ? 'today' : date, calendar) : undefined
+  const sample = day?.near(now)[0]
+  if (!day || day.isPoint || !sample || Math.round((sample.to - sample.from) / DAY) !== 1) return undefined
+  const [first, last] = DAY_PARTS[part as keyof typeof DAY_PARTS]
+  const within = ({ from }: Period): Period => {
+    const midnight = dayOf(wallAt(from))
+    return { from: timeAt(midnight + first * HOUR), to: timeAt(midnight + last * HOUR) }
+  }
+  return {
+    ...day,
+    near: (time) =>
+      day
+        .near(time)
+        .map(within)
+        .filter(({ to }) => to < END_OF_ISO),
+  }
 }
 
 function readDate(text: string, calendar: Calendar): Moment | undefined {

@@ -10,6 +10,8 @@ export interface NameMatch {
   filters: Filter[]
   /** The words are all of the name, and not just a part. */
   isWhole: boolean
+  /** One word that only shares a root with the name, as "booking" does with `book_seat`, and "setting" with `set_seat`. */
+  isLoose: boolean
 }
 
 const KINDS: Kind[] = ['tool', 'model', 'project', 'rule', 'user']
@@ -36,12 +38,30 @@ function partsOf(text: string, kind: Kind): string[] {
   return kind === 'user' ? parts : parts.map(stem)
 }
 
-/** Gives the names that some words fit best: spelt just so, else as a whole, else as a part. */
+/** The same for a verb and what is made of it: "cancel", "cancelled" and "cancellation". */
+function rootOf(singular: string): string {
+  return singular
+    .replace(/(?<=.{3})(?:ication|ied)$/, 'y')
+    .replace(/(?<=.{3})(?:ing|ed|ment|ion|al)$/, '')
+    .replace(/(?<=.{3})e$/, '')
+    .replace(/(?<=.{4})at$/, '')
+    .replace(/(?<=..)(\p{L})\1$/u, '$1')
+}
+
+const rootsOf = (text: string): string => ` ${partsOf(text, 'tool').map(rootOf).join(' ')} `
+
+/** Gives the names that some words fit best: spelt just so, else as a whole, else as a part or by its roots. */
 export function nameFinder(names: KnownNames): (tokens: Token[]) => NameMatch | undefined {
   const entries = KINDS.flatMap((kind) =>
     names[kind].map((name) => {
       const parts = partsOf(name, kind)
-      return { kind, name, joined: parts.join(''), spaced: ` ${parts.join(' ')} ` }
+      return {
+        kind,
+        name,
+        joined: parts.join(''),
+        spaced: ` ${parts.join(' ')} `,
+        roots: kind === 'tool' ? rootsOf(name) : '',
+      }
     }),
   )
 
@@ -66,12 +86,17 @@ export function nameFinder(names: KnownNames): (tokens: Token[]) => NameMatch | 
     const best = same.filter(
       (one) => one.name === typed || !same.some(({ kind, name }) => kind === one.kind && name === typed),
     )
+    const roots = rootsOf(typed)
+    const hasWords = ({ kind, spaced }: (typeof entries)[number]): boolean =>
+      (!!cue || kind !== 'rule') && spaced.includes(wanted(kind)?.spaced ?? '')
     const fitting =
       best.length > 0 || !(cue || isDistinctive)
         ? best
-        : pool.filter(({ kind, spaced }) => (cue || kind !== 'rule') && spaced.includes(wanted(kind)?.spaced ?? ''))
+        : pool.filter((one) => hasWords(one) || one.roots.includes(roots))
     if (fitting.length === 0) return undefined
-    return { filters: fitting.map(({ kind, name }) => ({ [kind]: name })), isWhole: best.length > 0 }
+    const isWhole = best.length > 0
+    const isLoose = !isWhole && tokens.length === 1 && !fitting.some(hasWords)
+    return { filters: fitting.map(({ kind, name }) => ({ [kind]: name })), isWhole, isLoose }
   }
 
   return (tokens) => {

@@ -2,6 +2,7 @@ import type { Chrono } from 'chrono-node'
 import { type Clause, clausesOf } from './clauses.ts'
 import { refuseLogic } from './logic.ts'
 import { calendarOf } from './moments.ts'
+import { doubtMoney } from './money.ts'
 import type { KnownNames } from './names.ts'
 import { type Clock, combine, type Filter, type Reading, type Reason } from './reading.ts'
 import { tokensOf } from './tokens.ts'
@@ -18,6 +19,7 @@ export function readWords(typed: string, { names, chrono, ...clock }: Context): 
   const text = typed.normalize('NFC')
   const clauses = clausesOf(tokensOf(text), names, calendarOf(clock, chrono))
   refuseLogic(clauses)
+  doubtMoney(clauses)
 
   let filter: Filter = {}
   const runs: { reason: Reason; first: Clause; last: Clause }[] = []
@@ -25,8 +27,9 @@ export function readWords(typed: string, { names, chrono, ...clock }: Context): 
   for (const clause of clauses) {
     if (clause.kind === 'filler' && !clause.refused) continue
     const [meaning, rival] = clause.meanings
-    const combined = meaning && !rival && !clause.refused ? combine(filter, meaning) : undefined
-    const reason = clause.refused ?? (rival ? 'ambiguous' : meaning ? 'conflict' : 'unknown')
+    const isOpen = rival || clause.isDoubtful
+    const combined = meaning && !isOpen && !clause.refused ? combine(filter, meaning) : undefined
+    const reason = clause.refused ?? (isOpen ? 'ambiguous' : meaning ? 'conflict' : 'unknown')
     const run = runs.at(-1)
     if (combined) filter = combined
     else if (run && run.last === previous && run.reason === reason && reason !== 'ambiguous') run.last = clause

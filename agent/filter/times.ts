@@ -55,7 +55,12 @@ function readAge(phrase: string, calendar: Calendar): Filter | undefined {
 
 function readPeriod(phrase: string, calendar: Calendar): Filter | undefined {
   if (ALSO_WORDS.test(phrase)) return undefined
-  const period = latest(readMoment(phrase.replace(/^(on|in|during) /, ''), calendar), calendar.now)
+  const text = phrase.replace(/^(on|in|during) /, '')
+  const moment = readMoment(text, calendar)
+  // "This evening" is today's, even before it has begun.
+  const period = /^(this (afternoon|evening)|tonight)$/.test(text)
+    ? moment?.near(calendar.now)[0]
+    : latest(moment, calendar.now)
   return period && period.from < period.to ? period : undefined
 }
 

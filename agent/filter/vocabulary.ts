@@ -47,10 +47,15 @@ export function readVocabulary(phrase: string, rules: string[]): Filter | undefi
   return known?.rule && !rules.includes(known.rule) ? undefined : known
 }
 
+const NOUNS =
+  'sessions?|conversations?|chats?|turns?|traces?|runs?|ones|calls?|tools?|models?|users?|projects?|rules?|agents?'
+/** These ask for nothing unless they are counted. */
+export const FILLER_NOUN: RegExp = whole(NOUNS)
+
 /** Words that ask for nothing. */
 export const FILLER: RegExp = whole(
   `show|me|find|list|get|give|see|please|i|we|want|only|just|all|any|every|everything|anything|the|a|an|my|our|some|
-  sessions?|conversations?|chats?|turns?|traces?|runs?|ones|calls?|tools?|models?|users?|projects?|rules?|agents?|
+  ${NOUNS}|
   with|where|which|that|who|whose|what|when|there|it|they|and|&|but|also|in|on|at|of|for|from|by|to|during|
   is|are|was|were|be|been|has|have|had|having|got|did|do|does|hit|ran|happened|occurred|started|
   use[ds]?|using|called|calling|involving|took|takes?|taking|lasted|lasting|costs?|costing|duration|latency|-`.replace(

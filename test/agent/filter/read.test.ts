@@ -13,6 +13,10 @@ const names = {
     'cancel_order',
     'searchFlights',
     'send_reply',
+    'book_seat',
+    'cancel_seat',
+    'create_ticket',
+    'verify_card',
     'log_error',
     'Lookup',
     'lookup',
@@ -91,6 +95,22 @@ describe('understood whole', () => {
     ['between 9am and 11am yesterday', range('12-22T09:00', '12-22T11:00')],
     ['yesterday between 14:00 and 15:30', range('12-22T14:00', '12-22T15:30')],
     ['between 10pm and 2am', range('12-22T22:00', '12-23T02:00')],
+    ['this morning', range('12-23', '12-23T12:00')],
+    ['yesterday afternoon', range('12-22T12:00', '12-22T18:00')],
+    ['this evening', range('12-23T18:00', '12-24')],
+    ['last night', range('12-22T18:00', '12-23T06:00')],
+    ['since last night', { from: at('12-22T18:00') }],
+    ['on Monday in the evening', range('12-21T18:00', '12-22')],
+    ['Wednesday evening', range('12-16T18:00', '12-17')],
+    ['errors over the weekend', { failed: true, ...range('12-19', '12-21') }],
+    ['last weekend', range('12-19', '12-21')],
+    ['sessions over $1', { minCostUsd: 1 }],
+    ['errors over $1', { failed: true, minCostUsd: 1 }],
+    ['refunds costing over $1', { ...refund, minCostUsd: 1 }],
+    ['refunds with a cost of over $1', { ...refund, minCostUsd: 1 }],
+    ['refunds over $1 in cost', { ...refund, minCostUsd: 1 }],
+    ['refund sessions over $1', { ...refund, minCostUsd: 1 }],
+    ['cancelled orders', { tool: 'cancel_order' }],
     ['over 30 minutes', { minDurationMs: 1_800_000 }],
     ['Dec 20 over 10 minutes', { ...range('12-20', '12-21'), minDurationMs: 600_000 }],
     ['took longer than 1m 30s', { minDurationMs: 90_000 }],
@@ -155,7 +175,16 @@ describe('not understood', () => {
     ['next Monday', {}, { 'next Monday': 'unknown' }],
     ['on 3/4', {}, { '3/4': 'unknown' }],
     ['may fail', { failed: true }, { may: 'unknown' }],
-    ['yesterday morning', yesterday, { morning: 'unknown' }],
+    ['every morning', {}, { morning: 'unknown' }],
+    ...[
+      'more than 5 turns',
+      'more than 10k tokens',
+      'fewer than five tool calls',
+      'at least 3 failed refunds',
+      'between 5 and 10 turns',
+      '5+ turns',
+      '5 turns or more',
+    ].map((words) => [`sessions with ${words} yesterday`, yesterday, { [words]: 'unknown' }]),
     ['fastest', {}, { fastest: 'unknown' }],
     ['not flagged', {}, { 'not flagged': 'negation' }],
     ['unflagged refunds', refund, { unflagged: 'negation' }],
@@ -190,6 +219,11 @@ describe('not understood', () => {
 
   test.each([
     ['orders', [{ tool: 'get_order' }, { tool: 'cancel_order' }]],
+    ['cancellations', [{ tool: 'cancel_order' }, { tool: 'cancel_seat' }]],
+    ['bookings', [{ tool: 'book_seat' }]],
+    ['creation', [{ tool: 'create_ticket' }]],
+    ['verifications', [{ tool: 'verify_card' }]],
+    ['refunded', [refund]],
     ['LOOKUP', [{ tool: 'Lookup' }, { tool: 'lookup' }]],
     ['gpt', [{ model: 'gpt-4o' }, { model: 'gpt-4o-mini' }]],
     ['april', [{ from: at('03-31T23:00'), to: at('04-30T23:00') }, { user: 'April' }]],
@@ -202,6 +236,21 @@ describe('not understood', () => {
 })
 
 test.each([
+  ['refunds over $100', refund],
+  ['sessions with refunds of over $100', refund],
+  ['refunds yesterday over $100', { ...refund, ...yesterday }],
+  ['over $100 refunds', refund],
+  ['purchases over $100', {}],
+])("in %s, the sum may not be the session's cost", (text, filter) => {
+  const reading = read(text)
+  expect(reading.filter).toEqual(filter)
+  expect(reading.unread.at(-1)).toEqual({ words: 'over $100', reason: 'ambiguous', choices: [{ minCostUsd: 100 }] })
+})
+
+test.each([
+  ['last night', 'America/New_York', '2026-03-08T15:00Z', '2026-03-07T23:00Z', '2026-03-08T10:00Z'],
+  ['last weekend', 'UTC', '2026-12-27T12:00Z', '2026-12-19T00:00Z', '2026-12-21T00:00Z'],
+  ['over the weekend', 'UTC', '2026-12-27T12:00Z', '2026-12-26T00:00Z', '2026-12-28T00:00Z'],
   ['yesterday', 'America/New_York', '2026-03-09T12:00Z', '2026-03-08T05:00Z', '2026-03-09T04:00Z'],
   ['yesterday', 'America/New_York', '2026-11-02T12:00Z', '2026-11-01T04:00Z', '2026-11-02T05:00Z'],
   ['last month', 'Europe/Berlin', '2026-11-15T12:00Z', '2026-09-30T22:00Z', '2026-10-31T23:00Z'],
@@ -217,6 +266,7 @@ test.each([
 const WORDS =
   `over under between and from to since before after until last past this the not or mentioning ago at on - " ,
   0 1 30 9999 99999999999 1.5 $2 5s 3pm 14:30 0001-01-01 9999-12-31 2026-02-30 Dec Feb 29 Monday yesterday now
+  morning night weekend turns
   s minutes hours days week months years refund orders loops errors slowest user tool constructor`.split(/\s+/)
 const phrases = fc.array(fc.constantFrom(...WORDS), { maxLength: 9 }).map((words) => words.join(' '))
 
