@@ -5,8 +5,24 @@ const patience = { testTimeout: 60_000, hookTimeout: 60_000 }
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/web/**'], ...patience } },
-      { test: { name: 'browser', include: ['test/web/**/*.test.ts'], fileParallelism: false, ...patience } },
+      {
+        test: {
+          name: 'unit',
+          maxWorkers: '100%',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/web/**'],
+          ...patience,
+        },
+      },
+      {
+        test: {
+          name: 'browser',
+          include: ['test/web/**/*.test.ts'],
+          fileParallelism: false,
+          sequence: { groupOrder: 1 },
+          ...patience,
+        },
+      },
     ],
   },
 })
