@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent, useSyncExternalStore } from 'react'
+import { useEffectEvent, useLayoutEffect, useSyncExternalStore } from 'react'
 import { createDispatcher } from './dispatch.ts'
 
 /** Something that the page at hand can do. It is in the palette and the list of keys for as long as it is mounted. */
@@ -36,7 +36,8 @@ window.addEventListener(
 
 export function useCommand({ label, keys, enabled = true, general = false, run }: Command): void {
   const runLatest = useEffectEvent(run)
-  useEffect(() => {
+  // Before the page is painted, so that a key works as soon as what it acts on can be seen.
+  useLayoutEffect(() => {
     if (!enabled) return
     const command = { label, keys, general, run: () => runLatest() }
     publish([...mounted, command])

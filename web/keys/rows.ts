@@ -1,4 +1,4 @@
-import { type RefObject, useEffect, useState } from 'react'
+import { type RefObject, useLayoutEffect, useState } from 'react'
 import { useCommand } from './commands.ts'
 
 const LINKS = '.table .row-link'
@@ -6,7 +6,7 @@ const LINKS = '.table .row-link'
 /** Binds j and k while the table has rows that link somewhere. Enter is the focused link's own. */
 export function useRowKeys(table: RefObject<HTMLElement | null>): void {
   const [enabled, setEnabled] = useState(false)
-  useEffect(() => setEnabled(Boolean(table.current?.querySelector(LINKS))))
+  useLayoutEffect(() => setEnabled(Boolean(table.current?.querySelector(LINKS))))
   useCommand({ label: 'Next row', keys: 'j', general: true, enabled, run: () => moveFocus(1) })
   useCommand({ label: 'Previous row', keys: 'k', general: true, enabled, run: () => moveFocus(-1) })
 }
