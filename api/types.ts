@@ -55,3 +55,10 @@ export type AlertTest = Answer<'POST /api/alerts/test'>[number]
 
 export type ChatEvent = Answer<'GET /api/chats/{chatId}'>['events'][number]
 export type ChatDraft = z.output<typeof chatDraft>
+
+export type InvestigatorStatus = Answer<'GET /api/investigator'>
+export type Run = Answer<'GET /api/investigator/runs/{runId}'>
+export type Watch = Answer<'POST /api/watches'>
+export type Investigation = Answer<'GET /api/issues/{issueId}/investigation'>
+export type Report = Investigation['reports'][number]
+export type RuleDraft = NonNullable<Investigation['draft']>

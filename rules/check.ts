@@ -81,7 +81,7 @@ function toFindings({ project, turnId, topSpanId }: Turn, detections: Detected[]
       project,
       turnId,
       findingId: stableId(turnId, rule.id, key, ordinal),
-      issueId: stableId(project, rule.id, ...groupBy),
+      issueId: detection.issueId ?? stableId(project, rule.id, ...groupBy),
       rule: rule.id,
       severity: detection.severity ?? rule.severity,
       title: detection.title,
@@ -93,6 +93,7 @@ function toFindings({ project, turnId, topSpanId }: Turn, detections: Detected[]
       turnWastedMs: together.wastedMs,
       turnWastedTokens: together.wastedTokens,
       turnWastedUsd: together.wastedUsd,
+      model: null,
     }
   })
   return findings.sort((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity))

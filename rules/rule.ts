@@ -46,6 +46,8 @@ export interface RuleContext<Shape extends z.ZodRawShape = z.ZodRawShape> {
 export interface Detection extends Target {
   /** What makes findings one issue, besides project and rule. It names the cause, so never arguments or ids. */
   groupBy: string[]
+  /** The issue that it joins, instead of the one that `groupBy` makes. */
+  issueId?: string | undefined
   /** The issue in a plain sentence: true of every finding with the same `groupBy`. */
   title: string
   /** Tells it from the rule's other detections in the turn, and must not change as the turn grows. */

@@ -56,6 +56,7 @@ export interface Rulebook {
   /** The rules as they would be after `tune`. Nothing is saved. */
   draft(id: string, tunings: RuleTuning[]): Draft
   tune(id: string, tunings: RuleTuning[]): Promise<void>
+  /** A rule that is saved again stays with the issue that it was drafted for. */
   save(rule: CustomRule): Promise<void>
   remove(id: string): Promise<void>
 }
@@ -103,7 +104,7 @@ export async function openRulebook({
     const settings = withTunings(given, tunings.items)
     const resolve = createResolver(settings)
     const customs = entries.flatMap(({ custom }) =>
-      custom ? [[custom.id, custom.sql, custom.title, custom.severity, custom.enabled]] : [],
+      custom ? [[custom.id, custom.sql, custom.title, custom.severity, custom.enabled, custom.issue]] : [],
     )
     const id = stableId(
       JSON.stringify([BUILTIN_RULES.map((rule) => rule.id), settings, customs, [...resumptions.items].sort()]),
@@ -157,7 +158,7 @@ export async function openRulebook({
       republish()
     },
     async save(rule) {
-      await saved.put(rule.id, rule)
+      await saved.put(rule.id, { issue: saved.items.get(rule.id)?.issue, ...rule })
       republish()
     },
     async remove(id) {

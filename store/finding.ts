@@ -32,6 +32,8 @@ export interface Finding extends Wasted {
   turnWastedMs: number | null
   turnWastedTokens: number | null
   turnWastedUsd: number | null
+  /** The model that found it, in which case `rule` is the kind of failure. Null for a rule's finding. */
+  model: string | null
 }
 
 export const MARKS = ['right', 'wrong'] as const

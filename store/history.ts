@@ -8,6 +8,7 @@ export interface History {
   latestTurns(limit: number, project?: string): Promise<string[]>
   /** How much there is to read for each of these turns, in their order. */
   sizes(turnIds: string[]): Promise<TurnSize[]>
+  /** Those of rules. */
   findingsIn(turnIds: string[]): Promise<StoredFinding[]>
   /** By finding id. It has the marks of findings that no rule makes any more, too. */
   marksIn(turnIds: string[]): Promise<Map<string, Mark>>
@@ -40,7 +41,7 @@ export interface Sample {
   turnId: string
   startTime: number
   value: number
-  /** Its turn has a finding of medium or high severity. */
+  /** Its turn has a rule's finding of medium or high severity. */
   flagged: boolean
 }
 

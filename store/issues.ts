@@ -1,5 +1,6 @@
 import type { Bucket, Extent, Period } from './buckets.ts'
 import type { Mark, MarkedFinding, Severity, Wasted } from './finding.ts'
+import type { Verdict } from './investigations.ts'
 
 export const ISSUE_STATES = ['open', 'regressed', 'resolved', 'muted'] as const
 export type IssueState = (typeof ISSUE_STATES)[number]
@@ -23,6 +24,13 @@ export interface Issue extends Wasted {
   sessions: number
   users: number | null
   impact: number
+  /** Only a model has found it, in the turns that it read. */
+  sampled: boolean
+  /** The turns in which only a model found it. */
+  modelTurns: number
+  /** Why a person resolved or muted it. */
+  reason: string | null
+  verdict: Verdict | null
 }
 
 export interface Issues {
@@ -51,7 +59,7 @@ export interface Issues {
   seenBefore(issueIds: string[], exceptTurnIds: string[]): Promise<Map<string, Severity>>
 
   /** An issue regresses when a turn that began after `since` has it. */
-  setState(issueId: string, state: Exclude<IssueState, 'regressed'>, since: number): Promise<void>
+  setState(issueId: string, state: Exclude<IssueState, 'regressed'>, since: number, reason?: string): Promise<void>
   /** False when there is no such finding. */
   mark(findingId: string, mark: Mark | null): Promise<boolean>
   /** Marks count for as long as their rule still makes the finding. */

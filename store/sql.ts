@@ -6,7 +6,7 @@ export interface SqlDoor {
   schema(): Promise<ViewSchema[]>
   /** Rejects with a `SqlError`. The signal stops the query, which frees its slot. */
   run(sql: string, signal?: AbortSignal): Promise<SqlResult>
-  /** For rules: the views hold only these turns and their sessions, and findings and issues cannot be read. */
+  /** For rules: the views hold only these turns and their sessions, and no verdict on them can be read. */
   runOnTurns(sql: string, turnIds: string[], caller: 'engine' | 'user'): Promise<SqlResult>
 }
 

@@ -1,5 +1,6 @@
 import type { Finding } from './finding.ts'
 import type { History } from './history.ts'
+import type { Investigations } from './investigations.ts'
 import type { Issues } from './issues.ts'
 import type { Overview } from './overview.ts'
 import type { Reads } from './reads.ts'
@@ -16,6 +17,7 @@ export interface Telemetry {
   reads: Reads
   sessions: Sessions
   issues: Issues
+  investigations: Investigations
   overview: Overview
   history: History
   sql: SqlDoor
@@ -49,7 +51,7 @@ export interface Changes {
   turns: ChangedTurn[]
   /** Replaces what the views show of these turns, so that rules can query them. */
   saveTurns(turns: Turn[]): Promise<void>
-  /** Replaces all the findings of these turns. */
+  /** Replaces all that rules have found in these turns. */
   saveFindings(findings: Finding[]): Promise<void>
   /** Until this, the turns are pending, and the same batch comes again. */
   finish(): Promise<void>

@@ -80,8 +80,9 @@ export const VIEW_NOTES: Record<string, ViewNotes> = {
     },
   },
   findings: {
-    description: 'One thing that a rule found in one turn.',
+    description: 'One thing that a rule or the investigator found in one turn.',
     columns: {
+      rule: "For a model's finding, the kind of failure, or `watch`",
       finding_id: 'Stays the same as its loop grows',
       severity: '`low`, `medium` or `high`',
       span_ids: 'The spans that show it',
@@ -90,19 +91,39 @@ export const VIEW_NOTES: Record<string, ViewNotes> = {
       wasted_usd: 'As `wasted_ms`',
       call_ids: 'All the calls that it is about',
       mark: '`right` or `wrong`, if a person has said so',
-      turn_wasted_ms: "What all the turn's findings wasted, with nothing counted twice. The same on each of them.",
+      turn_wasted_ms:
+        "What all the turn's findings wasted, with nothing counted twice. The same on each of them, and NULL on a model's.",
       turn_wasted_tokens: 'As `turn_wasted_ms`',
       turn_wasted_usd: 'As `turn_wasted_ms`',
+      model: "The model that found it. NULL for a rule's finding.",
     },
   },
   issues: {
-    description: 'Findings with one cause. Its counts are exact, and its waste is the sum over its findings.',
+    description:
+      'Findings with one cause. Its counts are of the turns that it was found in, and its waste is the sum over its findings.',
     columns: {
       state: '`open`, `resolved`, `regressed` or `muted`',
       first_seen: 'When its first turn began',
       last_seen: 'When its last turn began',
       severity: 'That of its worst finding',
       impact: 'What issues are ranked by',
+      sampled: 'Only a model has found it, in the turns that it read, so its counts are lower bounds.',
+      model_turns: 'The turns in which only a model found it',
+      reason: 'What a person gave for resolving or muting it',
+      verdict: 'That of its latest report',
     },
+  },
+  reports: {
+    description: "The investigator's accounts of issues. A model wrote them.",
+    columns: {
+      verdict: '`real`, or `false-alarm` if it holds the findings to be wrong',
+      confidence: '`low`, `medium` or `high`',
+      fix_target: '`prompt`, `tool`, `harness` or `rule`',
+      evidence: 'An object of `spans` and `queries`',
+    },
+  },
+  labels: {
+    description: "People's verdicts on turns.",
+    columns: { name: 'What was judged: `helpful` for a thumb in the chat', author: 'The user who gave it' },
   },
 }

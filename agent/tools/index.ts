@@ -8,6 +8,7 @@ import { issuesTool } from './issues.ts'
 import { jq } from './jq.ts'
 import { latencyBreakdown } from './latency-breakdown.ts'
 import { readSpan } from './read-span.ts'
+import { readTurn } from './read-turn.ts'
 import { rulesTool } from './rules.ts'
 import { runSql } from './run-sql.ts'
 import { saveRule } from './save-rule.ts'
@@ -40,6 +41,7 @@ export function createToolkit({ telemetry, rulebook }: { telemetry: Telemetry; r
     onDemand: [
       compare(telemetry),
       latencyBreakdown(telemetry),
+      readTurn(telemetry),
       rulesTool(telemetry, rulebook),
       testRule(telemetry),
       saveRule(telemetry, rulebook),

@@ -9,6 +9,7 @@ export const time = z.number().describe('Milliseconds since 1970')
 export const severity = z.enum(SEVERITIES)
 export const mark = z.enum(MARKS).nullable().describe("A person's verdict")
 export const inProject = { project: z.string().optional().describe('Without it, all projects') }
+export const reason = z.string().trim().max(1000).optional().describe('It steers the investigator')
 export const searchText = z.string().trim().max(500)
 
 export const timed = { startTime: time, durationMs: z.number().nullable() }
@@ -36,4 +37,8 @@ export const findingFields = {
   turnWastedTokens: z.number().nullable(),
   turnWastedUsd: z.number().nullable(),
   mark,
+  model: z
+    .string()
+    .nullable()
+    .describe("The model that found it, with the kind of failure as `rule`. Null for a rule's"),
 }

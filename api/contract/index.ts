@@ -2,8 +2,10 @@ import { ALERT_ENDPOINTS } from './alerts.ts'
 import { CHAT_ENDPOINTS } from './chats.ts'
 import { DEMO_ENDPOINTS } from './demo.ts'
 import { FILTER_ENDPOINTS } from './filter.ts'
+import { INVESTIGATOR_ENDPOINTS } from './investigator.ts'
 import { ISSUE_ENDPOINTS } from './issues.ts'
 import { OVERVIEW_ENDPOINTS } from './overview.ts'
+import { REPORT_ENDPOINTS } from './reports.ts'
 import { RULE_ENDPOINTS } from './rules.ts'
 import { SERVER_ENDPOINTS } from './server.ts'
 import { SESSION_ENDPOINTS } from './sessions.ts'
@@ -23,4 +25,6 @@ export const ENDPOINTS = {
   ...DEMO_ENDPOINTS,
   ...CHAT_ENDPOINTS,
   ...FILTER_ENDPOINTS,
+  ...INVESTIGATOR_ENDPOINTS,
+  ...REPORT_ENDPOINTS,
 }

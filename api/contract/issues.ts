@@ -1,9 +1,10 @@
 import { z } from 'zod'
 import { DIRECTIONS } from '../../rules/issues/trend.ts'
 import { GAPS } from '../../store/history.ts'
+import { VERDICTS } from '../../store/investigations.ts'
 import { ISSUE_STATES } from '../../store/issues.ts'
 import type { Endpoints } from '../endpoint.ts'
-import { findingFields, inProject, mark, severity, time, wasted } from './common.ts'
+import { findingFields, inProject, mark, reason, severity, time, wasted } from './common.ts'
 import { isoTime } from './time-range.ts'
 import { bucket, inTimeZone, timeline } from './timeline.ts'
 
@@ -26,6 +27,19 @@ const issue = z
     sessions: z.int(),
     users: z.int().nullable(),
     impact: z.number(),
+    sampled: z.boolean().describe('Only a model has found it, in the turns that it read: its counts are lower bounds'),
+    modelTurns: z.int().describe('The turns in which only a model found it'),
+    estimate: z
+      .object({
+        turns: z.int().nullable().describe('How many turns have it. Null while too few were read at random to say'),
+        low: z.int(),
+        high: z.int().nullable().describe('With low, a 95% interval'),
+        text: z.string(),
+      })
+      .nullable()
+      .describe('For a sampled issue'),
+    reason: z.string().nullable().describe('Why a person resolved or muted it'),
+    verdict: z.enum(VERDICTS).nullable().describe('That of its latest report'),
     ...wasted,
   })
   .meta({ id: 'Issue' })
@@ -109,6 +123,7 @@ export const ISSUE_ENDPOINTS = {
         .refine((since) => since <= Date.now() + 60_000, 'it is in the future')
         .optional()
         .describe('When the fix went live, if not just now'),
+      reason,
     }),
     answer: issue,
     hint: 'Send JSON such as {"state": "resolved", "since": "2026-12-01T09:00:00Z"}',

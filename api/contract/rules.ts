@@ -18,7 +18,16 @@ const rule = z.object({
   advice: z.string(),
   source: z.enum(['builtin', 'file', 'saved']),
   custom: customRuleSchema
-    .extend({ id: z.string(), sql: z.string(), path: z.string().optional(), problem: z.string().optional() })
+    .extend({
+      id: z.string(),
+      sql: z.string(),
+      path: z.string().optional(),
+      problem: z.string().optional(),
+      issue: z
+        .object({ project: z.string(), issueId: z.string() })
+        .optional()
+        .describe('It was drafted for this issue: it runs in that project alone, and its findings join it'),
+    })
     .nullable()
     .describe("Only for the user's own rules"),
   enabled: z.boolean(),

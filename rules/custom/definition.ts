@@ -14,7 +14,11 @@ export const customRuleSchema = z.strictObject({
   enabled: z.boolean().default(true),
 })
 
-export type CustomRule = z.infer<typeof customRuleSchema> & { id: string }
+export type CustomRule = z.infer<typeof customRuleSchema> & {
+  id: string
+  /** The issue that it was drafted for. It runs in that project alone, and all its findings join that issue. */
+  issue?: { project: string; issueId: string } | undefined
+}
 
 /** A rule that is kept in a file. One whose file is wrong stays off, and shows why. */
 export type RuleFile = CustomRule & { path: string; problem?: string | undefined }

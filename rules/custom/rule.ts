@@ -7,7 +7,7 @@ import type { Match } from './query.ts'
 const MAX_FINDINGS_IN_A_TURN = 100
 
 /** A custom rule as the engine sees any other, given what its SQL matched in a batch. */
-export function asRule({ id, title, advice, severity, enabled }: CustomRule, matches: Match[] = []): Rule {
+export function asRule({ id, title, advice, severity, enabled, issue }: CustomRule, matches: Match[] = []): Rule {
   const byTurn = groupBy(matches, (match) => match.turnId)
   return {
     id,
@@ -18,7 +18,7 @@ export function asRule({ id, title, advice, severity, enabled }: CustomRule, mat
     options: {},
     check(turn): Detection[] {
       const found = byTurn.get(turn.turnId) ?? []
-      if (found.length === 0) return []
+      if (found.length === 0 || (issue && issue.project !== turn.project)) return []
       const known = new Set(turn.spans.map((span) => span.spanId))
       const calls = new Map(turn.toolCalls.map((call) => [call.callId, call]))
       // SQL gives rows in no fixed order, and a finding's id must not depend on it.
@@ -26,11 +26,12 @@ export function asRule({ id, title, advice, severity, enabled }: CustomRule, mat
       return inOrder.slice(0, MAX_FINDINGS_IN_A_TURN).map((match) => {
         const spanIds = match.spanIds.filter((spanId) => known.has(spanId))
         const about = spanIds.flatMap((spanId) => calls.get(spanId) ?? [])
-        const group = excerpt(match.groupBy.join(', '))
+        const group = issue ? '' : excerpt(match.groupBy.join(', '))
         return {
           agent: about[0]?.agent,
           tool: about[0]?.tool,
           groupBy: match.groupBy,
+          issueId: issue?.issueId,
           key: JSON.stringify([match.groupBy, spanIds.toSorted()[0]]),
           title: `${title || id}${group && ` (${group})`}`,
           message: match.message || title || id,

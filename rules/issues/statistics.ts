@@ -21,10 +21,16 @@ export function chanceOfExcess(a: Proportion, b: Proportion): number {
   return Math.min(1, chance)
 }
 
-/** Wilson's bound: nine times in ten, the true rate is at least this. */
-export function lowestLikelyRate({ hits, total }: Proportion): number {
-  const z = 1.2816
+export const Z_95 = 1.96
+
+/** An end of Wilson's interval: the upper for a positive `z`, the lower for a negative one. */
+export function wilsonBound({ hits, total }: Proportion, z: number): number {
   const rate = hits / total
   const spread = z * Math.sqrt((rate * (1 - rate)) / total + z ** 2 / (4 * total ** 2))
-  return (rate + z ** 2 / (2 * total) - spread) / (1 + z ** 2 / total)
+  return (rate + z ** 2 / (2 * total) + spread) / (1 + z ** 2 / total)
+}
+
+/** Nine times in ten, the true rate is at least this. */
+export function lowestLikelyRate(proportion: Proportion): number {
+  return wilsonBound(proportion, -1.2816)
 }

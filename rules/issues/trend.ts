@@ -51,6 +51,8 @@ const SIGNIFICANT = 0.025
 /** Compares the issue's rate in the later half of its project's turns with that in the earlier half. */
 function directionOf(issue: Issue, affected: number[], turns: number[]): Direction {
   const sum = (counts: number[]): number => counts.reduce((a, b) => a + b, 0)
+  // It rises and falls with how much was read.
+  if (issue.sampled) return 'unclear'
   if (sum(affected) === 0) return 'quiet'
   const middle = turns.findIndex((_, index) => sum(turns.slice(0, index)) >= sum(turns) / 2)
   const part = (from: number, to?: number): Proportion => ({

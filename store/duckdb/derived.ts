@@ -83,7 +83,11 @@ export async function replaceFindings(
   await inTransaction(connection, async () => {
     if (turnIds.length > 0) {
       await noteLateFindings(connection, new Set(turnIds), findings)
-      await execute(connection, 'DELETE FROM internal.findings WHERE turn_id IN (SELECT unnest($turnIds))', { turnIds })
+      await execute(
+        connection,
+        'DELETE FROM internal.findings WHERE model IS NULL AND turn_id IN (SELECT unnest($turnIds))',
+        { turnIds },
+      )
     }
     await insert(connection, 'findings', findings)
   })

@@ -61,7 +61,7 @@ export function createHistory(connect: Connect): History {
           ORDER BY start_time DESC, turn_id LIMIT ${limit})`
         return select(
           connection,
-          `SELECT *, turn_id IN (SELECT turn_id FROM internal.findings WHERE severity <> 'low') AS flagged
+          `SELECT *, turn_id IN (SELECT turn_id FROM internal.findings WHERE severity <> 'low' AND model IS NULL) AS flagged
            FROM (${latest('$earliest', '$from', SAMPLES_BEFORE)} UNION ALL ${latest('$from', '$to', SAMPLES_WITHIN)})
            ORDER BY start_time, turn_id`,
           { ...key, earliest: Math.floor(from) - LOOKBACK_MS, from: Math.floor(from), to: Math.ceil(to) },
@@ -97,7 +97,7 @@ export function createHistory(connect: Connect): History {
       connect((connection) =>
         select(
           connection,
-          `SELECT turn_id, finding_id, rule, severity, message, span_ids FROM internal.findings WHERE ${IN_TURNS}`,
+          `SELECT turn_id, finding_id, rule, severity, message, span_ids FROM internal.findings WHERE model IS NULL AND ${IN_TURNS}`,
           { turnIds },
         ),
       ),

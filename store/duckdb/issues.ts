@@ -7,14 +7,15 @@ import { byPeriod, extentOf, IN_PROJECT, periodParameters, withRows } from './pe
 import { type Parameters, select, selectOne } from './rows.ts'
 import { SEVERITY_RANK, totalUsd } from './views.ts'
 
-/** The turns that could have had the issue `$issueId`, and whether they did. */
+/** The turns that could have had the issue `$issueId`, and whether they did. Where no rule looks, only a read turn tells. */
 const EXPOSED = `(
   WITH hit AS (
     SELECT DISTINCT turn_id, project, agent FROM internal.findings JOIN internal.turns USING (project, turn_id)
     WHERE issue_id = $issueId)
   SELECT turn_id, session_id, start_time, traits, turn_id IN (SELECT turn_id FROM hit) AS affected
   FROM internal.turns t SEMI JOIN hit ON t.project = hit.project AND t.agent IS NOT DISTINCT FROM hit.agent
-  WHERE is_agent AND (closed OR affected))`
+  WHERE is_agent AND (closed OR affected) AND (affected OR turn_id IN (SELECT turn_id FROM internal.readings WHERE judged)
+    OR EXISTS (FROM internal.findings WHERE issue_id = $issueId AND model IS NULL)))`
 
 const EXPOSURE = 'count(*) AS turns, count(*) FILTER (affected) AS affected'
 
@@ -111,14 +112,18 @@ export function createIssues(connect: Connect): Issues {
       return new Map(seen.map((row) => [row.issueId, row.severity]))
     },
 
-    async setState(issueId, state, since) {
+    async setState(issueId, state, since, reason) {
       await (state === 'open'
         ? write('DELETE FROM internal.issue_states WHERE issue_id = $issueId', { issueId })
-        : write('INSERT OR REPLACE INTO internal.issue_states VALUES ($issueId, $state, epoch_ms($since))', {
-            issueId,
-            state,
-            since,
-          }))
+        : write(
+            'INSERT OR REPLACE INTO internal.issue_states VALUES ($issueId, $state, epoch_ms($since), $reason, now())',
+            {
+              issueId,
+              state,
+              since,
+              reason: reason || null,
+            },
+          ))
     },
 
     async mark(findingId, mark) {
@@ -136,7 +141,7 @@ export function createIssues(connect: Connect): Issues {
     tallies: (project) =>
       rows(
         `SELECT rule, count(*) AS findings, count(*) FILTER (mark = 'right') AS "right", count(*) FILTER (mark = 'wrong') AS wrong
-         FROM findings WHERE ${IN_PROJECT} GROUP BY rule`,
+         FROM findings WHERE model IS NULL AND ${IN_PROJECT} GROUP BY rule`,
         { project: project ?? null },
       ),
   }

@@ -60,12 +60,13 @@ export const TELEMETRY_MIGRATIONS: string[] = [
     span_id VARCHAR NOT NULL, position INTEGER NOT NULL, role VARCHAR NOT NULL, text ${PAYLOAD}
   );
 
+  -- Those with a model are records, which a rescan leaves alone.
   CREATE TABLE internal.findings (
     project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL,
     finding_id VARCHAR NOT NULL, issue_id VARCHAR NOT NULL, rule VARCHAR NOT NULL, severity VARCHAR NOT NULL,
     title VARCHAR NOT NULL, tool VARCHAR, message VARCHAR NOT NULL, span_ids VARCHAR[] NOT NULL, call_ids VARCHAR[] NOT NULL,
     wasted_ms DOUBLE, wasted_tokens BIGINT, wasted_usd DOUBLE,
-    turn_wasted_ms DOUBLE, turn_wasted_tokens BIGINT, turn_wasted_usd DOUBLE
+    turn_wasted_ms DOUBLE, turn_wasted_tokens BIGINT, turn_wasted_usd DOUBLE, model VARCHAR
   );
 
   -- When a turn that had been derived before came to have an issue.
@@ -74,10 +75,26 @@ export const TELEMETRY_MIGRATIONS: string[] = [
   );
 
   -- What people decided. Unlike all of the above, it cannot be derived again.
-  CREATE TABLE internal.issue_states (issue_id VARCHAR PRIMARY KEY, state VARCHAR NOT NULL, since TIMESTAMP NOT NULL);
+  CREATE TABLE internal.issue_states (
+    issue_id VARCHAR PRIMARY KEY, state VARCHAR NOT NULL, since TIMESTAMP NOT NULL, reason VARCHAR, decided_at TIMESTAMP NOT NULL
+  );
   CREATE TABLE internal.marks (
     finding_id VARCHAR PRIMARY KEY, mark VARCHAR NOT NULL, marked_at TIMESTAMP NOT NULL,
     project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL, rule VARCHAR NOT NULL, span_ids VARCHAR[] NOT NULL
+  );
+  CREATE TABLE internal.labels (
+    project VARCHAR NOT NULL, turn_id VARCHAR, name VARCHAR, author VARCHAR,
+    good BOOLEAN NOT NULL, note VARCHAR, labelled_at TIMESTAMP NOT NULL, PRIMARY KEY (turn_id, name, author)
+  );
+
+  -- What a model read and reported, which cannot be derived again either.
+  CREATE TABLE internal.readings (
+    project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL, picked VARCHAR NOT NULL, read_at TIMESTAMP NOT NULL, judged BOOLEAN NOT NULL
+  );
+  CREATE TABLE internal.reports (
+    project VARCHAR NOT NULL, issue_id VARCHAR NOT NULL, report_id VARCHAR NOT NULL, filed_at TIMESTAMP NOT NULL,
+    model VARCHAR NOT NULL, run_id VARCHAR NOT NULL, trace_id VARCHAR, verdict VARCHAR NOT NULL, confidence VARCHAR NOT NULL,
+    happens VARCHAR NOT NULL, cause VARCHAR NOT NULL, fix_target VARCHAR NOT NULL, fix VARCHAR NOT NULL, evidence VARCHAR NOT NULL
   );
   `,
 ]

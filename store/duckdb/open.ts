@@ -4,6 +4,7 @@ import { createChangeFeed } from './changes.ts'
 import { type Connect, openDatabase } from './database.ts'
 import { createSqlDoor } from './door/door.ts'
 import { createHistory } from './history.ts'
+import { createInvestigations } from './investigations.ts'
 import { createIssues } from './issues.ts'
 import { TELEMETRY_MIGRATIONS } from './migrations.ts'
 import { createOverview } from './overview.ts'
@@ -26,6 +27,7 @@ export async function openDuckDB(path: string, sqlLimits: SqlLimits = SQL_LIMITS
     reads: createReads(read),
     sessions: createSessions(read),
     issues: createIssues(connect),
+    investigations: createInvestigations(connect),
     overview: createOverview(connect),
     history: createHistory(connect),
     sql: door,

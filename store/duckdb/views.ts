@@ -43,29 +43,39 @@ export const VIEWS: Record<string, string> = {
     SELECT project, turn_id, span_id, position, 'tool', result FROM internal.tool_calls WHERE result IS NOT NULL`,
   findings: `
     SELECT f.project, f.turn_id, finding_id, issue_id, f.rule, severity, message, f.span_ids,
-      wasted_ms, wasted_tokens, wasted_usd, call_ids, tool, mark, turn_wasted_ms, turn_wasted_tokens, turn_wasted_usd
+      wasted_ms, wasted_tokens, wasted_usd, call_ids, tool, mark, turn_wasted_ms, turn_wasted_tokens, turn_wasted_usd,
+      model
     FROM internal.findings f LEFT JOIN internal.marks USING (finding_id)`,
   // The state is derived too: only a person's "resolved" and "muted" are stored.
   issues: `
     WITH affected AS (
-      SELECT project, issue_id, rule, turn_id, session_id, user_id, start_time,
-        min(title) AS title, min(tool) AS tool, count(*) AS findings, max(${SEVERITY_RANK}) AS rank,
+      SELECT project, issue_id, turn_id, session_id, user_id, start_time, bool_or(model IS NULL) AS by_rule,
+        arg_min({'rule': rule, 'title': title, 'tool': tool}, (model IS NOT NULL, title, tool)) AS named,
+        count(*) AS findings, max(${SEVERITY_RANK}) AS rank,
         sum(wasted_ms) AS wasted_ms, sum(wasted_tokens) AS wasted_tokens, sum(wasted_usd) AS wasted_usd
       FROM internal.findings JOIN internal.turns USING (project, turn_id) GROUP BY ALL),
     aged AS (
-      SELECT *, greatest(0, epoch(least(max(start_time) OVER (), now()::TIMESTAMP)) - epoch(start_time)) / 604800 AS weeks
+      SELECT *, greatest(0, epoch(least(max(start_time) OVER (), now()::TIMESTAMP)) - epoch(start_time)) / 604800 AS weeks,
+        (by_rule, start_time, turn_id) AS precedence
       FROM affected)
-    SELECT project, issue_id, rule, arg_max(title, (start_time, turn_id)) AS title,
+    SELECT project, issue_id, arg_max(named.rule, precedence) AS rule, arg_max(named.title, precedence) AS title,
       CASE WHEN s.state = 'resolved' AND max(start_time) > s.since THEN 'regressed' ELSE coalesce(s.state, 'open') END AS state,
       min(start_time) AS first_seen, max(start_time) AS last_seen, count(*) AS turns,
       ${totalUsd('wasted_usd', 'wasted_tokens')} AS wasted_usd,
       round(sum(wasted_ms), 3) AS wasted_ms, sum(wasted_tokens) AS wasted_tokens,
       count(DISTINCT session_id) AS sessions, nullif(count(DISTINCT user_id), 0) AS users, sum(findings) AS findings,
-      ${SEVERITY_LIST}[max(rank)] AS severity, arg_max(tool, (start_time, turn_id)) AS tool,
+      ${SEVERITY_LIST}[max(rank)] AS severity, arg_max(named.tool, precedence) AS tool,
       if(s.state = 'resolved', s.since, NULL) AS resolved_at,
-      sum(([1, 10, 50][rank] + coalesce(wasted_ms, 0) / 60000 + coalesce(wasted_usd, 0) * 10) * pow(0.5, weeks) ORDER BY turn_id) AS impact
+      sum(([1, 10, 50][rank] + coalesce(wasted_ms, 0) / 60000 + coalesce(wasted_usd, 0) * 10) * pow(0.5, weeks) ORDER BY turn_id) AS impact,
+      NOT bool_or(by_rule) AS sampled, count(*) FILTER (NOT by_rule) AS model_turns, s.reason, r.verdict
     FROM aged LEFT JOIN internal.issue_states s USING (issue_id)
-    GROUP BY project, issue_id, rule, s.state, s.since`,
+    LEFT JOIN (SELECT issue_id, arg_max(verdict, filed_at) AS verdict FROM internal.reports GROUP BY issue_id) r USING (issue_id)
+    GROUP BY project, issue_id, s.state, s.since, s.reason, r.verdict`,
+  reports: `
+    SELECT project, issue_id, report_id, filed_at, model, verdict, confidence, happens, cause, fix_target, fix,
+      evidence::JSON AS evidence
+    FROM internal.reports`,
+  labels: 'SELECT project, turn_id, name, good, note, author, labelled_at FROM internal.labels',
 }
 
 /** Views hold no data, so they are made anew at each start and need no migrations. */

@@ -5,11 +5,11 @@ import { VIEWS } from '../views.ts'
 
 /** Shadows views, for this connection only, with ones that hold just the given turns. */
 export async function narrowViews(connection: DuckDBConnection, views: string[], turnIds: string[]): Promise<void> {
-  const outcome = views.find((view) => view === 'findings' || view === 'issues')
+  const outcome = views.find((view) => ['findings', 'issues', 'reports', 'labels'].includes(view))
   if (outcome) {
     throw new SqlError(
       `a rule cannot read \`${outcome}\``,
-      'Findings are what rules make. Read the turns and their calls.',
+      'What a rule finds must follow from the spans alone. Read the turns and their calls.',
     )
   }
   await execute(

@@ -1,0 +1,1 @@
+export const DRAFT_STATES = ['pending', 'accepted', 'dismissed'] as const
