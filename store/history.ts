@@ -1,4 +1,6 @@
+import type { FeatureQuery, TurnFeatures } from './features.ts'
 import type { Finding, Mark } from './finding.ts'
+import type { Transcript } from './transcript.ts'
 
 /** What earlier turns can tell: how long things usually take, and what the telemetry tends to lack. */
 export interface History {
@@ -16,6 +18,9 @@ export interface History {
   names(project?: string): Promise<{ agents: string[]; tools: string[] }>
   /** Over each project's last `days` of traffic, or all of it. */
   gaps(query: { project?: string | undefined; days?: number | undefined }): Promise<GapCount[]>
+  /** Of the closed and scanned agent turns that arrived last, in the order in which they began. */
+  features(query: FeatureQuery): Promise<TurnFeatures[]>
+  transcript(turnId: string): Promise<Transcript | null>
 }
 
 export interface TurnSize {

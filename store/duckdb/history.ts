@@ -1,8 +1,10 @@
 import type { Mark } from '../finding.ts'
 import { type Gap, type History, type Measure, MIN_BASELINE_SAMPLES, type TurnSize } from '../history.ts'
 import type { Connect } from './database.ts'
+import { readFeatures } from './features.ts'
 import { IN_PROJECT } from './periods.ts'
-import { select } from './rows.ts'
+import { inTransaction, select } from './rows.ts'
+import { readTranscript } from './transcript.ts'
 
 const LOOKBACK_MS = 14 * 86_400_000
 const SAMPLES_BEFORE = 400
@@ -52,7 +54,11 @@ const GAPS: Record<Gap, [rows: string, missing: string]> = {
 }
 
 export function createHistory(connect: Connect): History {
+  const atOneMoment: Connect = (work) => connect((connection) => inTransaction(connection, () => work(connection)))
   return {
+    features: (query) => atOneMoment((connection) => readFeatures(connection, query)),
+    transcript: (turnId) => atOneMoment((connection) => readTranscript(connection, turnId)),
+
     samples: ({ measure, from, to, ...key }) =>
       connect((connection) => {
         const latest = (after: string, until: string, limit: number): string => `(

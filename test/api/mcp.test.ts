@@ -55,7 +55,7 @@ describe.each([
     const { client, call } = await open()
     const { tools } = await client.listTools()
     expect(tools.map(({ name }) => name).join(' ')).toBe(
-      'run_sql schema issues turn_outline read_span jq grep compare latency_breakdown rules test_rule',
+      'run_sql schema issues turn_outline read_span jq grep compare latency_breakdown read_turn rules test_rule',
     )
     expect(tools.every(({ annotations }) => annotations.readOnlyHint)).toBe(true)
     expect(client.getInstructions()).toContain("the user's code")
