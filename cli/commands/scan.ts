@@ -31,7 +31,7 @@ export async function scanPaths(paths: string[], config: Config): Promise<ScanRe
       spans: total('spans'),
       files,
       findings: await telemetry.reads.findings(),
-      issues: await telemetry.issues.list({}),
+      issues: (await telemetry.issues.list({})).map((issue) => ({ ...issue, estimate: null })),
       totals: await telemetry.issues.totals(),
       coverage: describeCoverage(await telemetry.history.gaps({}), edition, remedyFor),
       failedRules: edition.entries
