@@ -1,5 +1,6 @@
 import { createRootRoute, createRoute, createRouter, lazyRouteComponent, redirect } from '@tanstack/react-router'
 import { SetupScreen } from './first-run/SetupScreen.tsx'
+import { readInvestigatorSearch } from './investigator/search.ts'
 import { IssuesScreen } from './issues/IssuesScreen.tsx'
 import { readIssuesSearch } from './issues/search.ts'
 import { readOverviewSearch } from './overview/search.ts'
@@ -23,6 +24,11 @@ const OverviewScreen = lazyRouteComponent(() => import('./overview/OverviewScree
 const SqlScreen = lazyRouteComponent(() => import('./sql/SqlScreen.tsx'), 'SqlScreen')
 const RuleScreen = lazyRouteComponent(() => import('./rule/RuleScreen.tsx'), 'RuleScreen')
 const NewRuleScreen = lazyRouteComponent(() => import('./rule/NewRuleScreen.tsx'), 'NewRuleScreen')
+const InvestigatorScreen = lazyRouteComponent(
+  () => import('./investigator/InvestigatorScreen.tsx'),
+  'InvestigatorScreen',
+)
+const RunScreen = lazyRouteComponent(() => import('./run/RunScreen.tsx'), 'RunScreen')
 
 const root = createRootRoute({ component: Shell, validateSearch: readSearch })
 const getParentRoute = (): typeof root => root
@@ -44,6 +50,13 @@ const routeTree = root.addChildren([
   createRoute({ getParentRoute, path: '/rules/$ruleId', component: RuleScreen, validateSearch: readRuleSearch }),
   // Not under /rules, where "new" could be a rule's id.
   createRoute({ getParentRoute, path: '/new-rule', component: NewRuleScreen, validateSearch: readSqlSearch }),
+  createRoute({
+    getParentRoute,
+    path: '/investigator',
+    component: InvestigatorScreen,
+    validateSearch: readInvestigatorSearch,
+  }),
+  createRoute({ getParentRoute, path: '/runs/$runId', component: RunScreen }),
   // The final slash makes it an index route, which the wildcard below does not outrank.
   createRoute({ getParentRoute, path: '/sessions/', component: SessionsScreen, validateSearch: readSessionsSearch }),
   createRoute({

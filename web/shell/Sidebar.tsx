@@ -4,6 +4,7 @@ import { Keyboard, Menu, Search, Sparkles, X } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import { togglePanel, usePanel } from '../chat/panel.ts'
 import { SETTLED_MS, useApi } from '../data/hooks.ts'
+import { useDrafts } from '../data/investigator.ts'
 import { useCommand } from '../keys/commands.ts'
 import { usePageSearch } from '../search.ts'
 import { formatCount } from '../ui/format.ts'
@@ -47,6 +48,7 @@ export function Sidebar({ onPalette, onKeys }: { onPalette(): void; onKeys(): vo
           {SECTIONS.map((section) => (
             <SectionLink key={section.to} section={section}>
               {section.to === '/issues' && <OpenIssues project={project} />}
+              {section.to === '/investigator' && <PendingDrafts project={project} />}
             </SectionLink>
           ))}
         </nav>
@@ -78,12 +80,19 @@ function AssistantButton(): ReactNode {
 function OpenIssues({ project }: { project: string | undefined }): ReactNode {
   const counts = useApi('GET /api/issues', { query: { project, limit: 0 } }, { refetchInterval: SETTLED_MS }).data
     ?.counts
-  const open = counts ? counts.open + counts.regressed : 0
-  if (open === 0) return null
+  return <Count count={counts ? counts.open + counts.regressed : 0} of="open" />
+}
+
+function PendingDrafts({ project }: { project: string | undefined }): ReactNode {
+  return <Count count={useDrafts(project, SETTLED_MS).data?.drafts.length ?? 0} of="drafted" />
+}
+
+function Count({ count, of }: { count: number; of: string }): ReactNode {
+  if (count === 0) return null
   return (
     <span className="side-count">
-      {open > 999 ? '999+' : formatCount(open)}
-      <span className="visually-hidden"> open</span>
+      {count > 999 ? '999+' : formatCount(count)}
+      <span className="visually-hidden"> {of}</span>
     </span>
   )
 }

@@ -1,4 +1,4 @@
-import { ChartLine, CircleDot, ListChecks, MessagesSquare, Plug, SquareTerminal } from 'lucide-react'
+import { ChartLine, CircleDot, ListChecks, MessagesSquare, Plug, SquareTerminal, Telescope } from 'lucide-react'
 
 /** The main navigation. `paths` are the beginnings of the pages that belong to a section. */
 export const SECTIONS = [
@@ -7,6 +7,7 @@ export const SECTIONS = [
   { label: 'Overview', to: '/overview', icon: ChartLine, keys: 'g>o', paths: ['/overview'] },
   { label: 'SQL', to: '/sql', icon: SquareTerminal, keys: 'g>q', paths: ['/sql'] },
   { label: 'Rules', to: '/rules', icon: ListChecks, keys: 'g>r', paths: ['/rules', '/new-rule'] },
+  { label: 'Investigator', to: '/investigator', icon: Telescope, keys: 'g>v', paths: ['/investigator', '/runs'] },
 ] as const
 
 export const SETUP = { label: 'Connect an agent', to: '/setup', icon: Plug, keys: 'g>c', paths: ['/setup'] } as const

@@ -2,7 +2,7 @@ import { useLocation, useNavigate } from '@tanstack/react-router'
 import type { RawSearch } from '../search.ts'
 import { SECTIONS, sectionOf } from './sections.ts'
 
-const ONE_PROJECTS_PAGE = /^\/(issues|sessions|turns)\/./
+const ONE_PROJECTS_PAGE = /^\/(issues|sessions|turns|runs)\/./
 /** These name something of one project, or a place in its list. Times, sorting and typed text carry over. */
 const DROPPED_KEYS = ['project', 'issue', 'tool', 'model', 'user', 'page', 'cursor', 'draft', 'demo']
 

@@ -4,7 +4,15 @@ import type { ReactNode } from 'react'
 import { usePageSearch } from '../search.ts'
 
 /** From a list to one of its items. */
-export function Trail({ to, list, item }: { to: '/issues' | '/rules'; list: string; item: string }): ReactNode {
+export function Trail({
+  to,
+  list,
+  item,
+}: {
+  to: '/issues' | '/rules' | '/investigator'
+  list: string
+  item: string
+}): ReactNode {
   const { project } = usePageSearch()
   return (
     <>
