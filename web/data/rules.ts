@@ -12,7 +12,7 @@ import type {
 import { type Action, LIVE_MS, useApi, useChange } from './hooks.ts'
 import { callApi } from './request.ts'
 
-export type CustomRule = Omit<NonNullable<RuleInfo['custom']>, 'path' | 'problem'>
+export type CustomRule = Omit<NonNullable<RuleInfo['custom']>, 'path' | 'problem' | 'issue'>
 export type Scope = Omit<RuleTuning, 'options'>
 export type Inherited = Answer<'GET /api/rules/{ruleId}/inherited'>
 export type Preview = Answer<'POST /api/rules/{ruleId}/preview'>

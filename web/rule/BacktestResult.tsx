@@ -6,8 +6,16 @@ import { excerpt, formatCount } from '../ui/format.ts'
 import { Section } from '../ui/Section.tsx'
 import { Problem } from '../ui/states.tsx'
 
-export function BacktestResult({ result, isStale }: { result: Backtest; isStale: boolean }): ReactNode {
+interface BacktestResultProps {
+  result: Backtest
+  /** The project of a drafted rule, whose findings all join one issue. */
+  onlyIn: string | undefined
+  isStale: boolean
+}
+
+export function BacktestResult({ result, onlyIn, isStale }: BacktestResultProps): ReactNode {
   const { turnsChecked, turnsMatched, issues, examples, failure } = result
+  const outcome = onlyIn ? ` in ${onlyIn}` : `, and would raise ${formatCount(issues.length, 'issue')}`
   const verdict = useRef<HTMLParagraphElement>(null)
   // It comes below the form, often off the screen.
   useEffect(() => {
@@ -18,12 +26,12 @@ export function BacktestResult({ result, isStale }: { result: Backtest; isStale:
       <p ref={verdict} role="status">
         {turnsChecked === 0
           ? 'The SQL is valid, but there is no stored turn to try it on.'
-          : `It matches ${formatCount(turnsMatched)} of ${formatCount(turnsChecked, 'turn')}, and would raise ${formatCount(issues.length, 'issue')}.`}
+          : `It matches ${formatCount(turnsMatched)} of ${formatCount(turnsChecked, 'turn')}${outcome}.`}
       </p>
       {failure && (
         <Problem error={`It failed on ${formatCount(failure.turns, 'turn')}: ${failure.error}`} hint={failure.hint} />
       )}
-      {issues.length > 0 && (
+      {issues.length > 0 && !onlyIn && (
         <>
           <h3>Issues that it would raise</h3>
           <CappedList className="rows" items={issues} step={10}>
@@ -34,6 +42,10 @@ export function BacktestResult({ result, isStale }: { result: Backtest; isStale:
               </li>
             )}
           </CappedList>
+        </>
+      )}
+      {examples.length > 0 && (
+        <>
           <h3>Examples, which open in a new tab</h3>
           <CappedList className="rows" items={[...examples.entries()]} step={10}>
             {([place, match]) => (

@@ -2,6 +2,7 @@ import { useNavigate } from '@tanstack/react-router'
 import { type ReactNode, useState } from 'react'
 import type { RuleInfo } from '../../api/types.ts'
 import { useDeleteRule } from '../data/rules.ts'
+import { SqlBlock } from '../drafts/SqlBlock.tsx'
 import { usePageSearch } from '../search.ts'
 import { Button } from '../ui/Button.tsx'
 import { Section } from '../ui/Section.tsx'
@@ -10,7 +11,11 @@ import { RuleEditor } from './RuleEditor.tsx'
 import { useRuleDraft } from './rule-draft.ts'
 
 /** The SQL of a user's own rule. One from a file can only be changed there. */
-export function Definition({ custom: { path, ...rule } }: { custom: NonNullable<RuleInfo['custom']> }): ReactNode {
+export function Definition({
+  custom: { path, issue, ...rule },
+}: {
+  custom: NonNullable<RuleInfo['custom']>
+}): ReactNode {
   const { project } = usePageSearch()
   const navigate = useNavigate()
   const editing = useRuleDraft(rule)
@@ -19,13 +24,14 @@ export function Definition({ custom: { path, ...rule } }: { custom: NonNullable<
   )
   const remove = useDeleteRule(rule.id, () => navigate({ to: '/rules', search: { project } }))
   const read = (): void => setMode('reading')
-  if (mode === 'editing') return <RuleEditor editing={editing} isNew={false} onSaved={read} onCancel={read} />
+  if (mode === 'editing')
+    return <RuleEditor editing={editing} isNew={false} onlyIn={issue?.project} onSaved={read} onCancel={read} />
 
   const actions = (
     <div className="actions">
       {mode === 'deleting' ? (
         <>
-          <span role="alert">Its issues and tunings go with it.</span>
+          <span role="alert">Its {issue ? 'findings' : 'issues'} and tunings go with it.</span>
           <Button variant="danger" disabled={remove.isPending} onClick={() => remove.mutate()}>
             Delete for good
           </Button>
@@ -41,7 +47,7 @@ export function Definition({ custom: { path, ...rule } }: { custom: NonNullable<
   return (
     <Section title="Definition" note={path && `Read-only here: it is kept in ${path}`} actions={!path && actions}>
       <Failure error={remove.error} />
-      <pre className="code-block">{rule.sql}</pre>
+      <SqlBlock sql={rule.sql} />
     </Section>
   )
 }

@@ -16,6 +16,8 @@ import type { RuleDraft } from './rule-draft.ts'
 interface RuleEditorProps {
   editing: RuleDraft
   isNew: boolean
+  /** The one project that a drafted rule runs in. */
+  onlyIn?: string | undefined
   onSaved(ruleId: string): void
   onCancel(): void
 }
@@ -33,12 +35,12 @@ const SQL_HINT = (
   </>
 )
 
-export function RuleEditor({ editing, isNew, onSaved, onCancel }: RuleEditorProps): ReactNode {
+export function RuleEditor({ editing, isNew, onlyIn, onSaved, onCancel }: RuleEditorProps): ReactNode {
   const { project } = usePageSearch()
   const { rule: draft, change, discard } = editing
   const hintId = useId()
   const save = useSaveRule()
-  const backtest = useBacktest(project)
+  const backtest = useBacktest(onlyIn ?? project)
   const known = useRules(project).data?.rules ?? []
   // Saving would replace that rule without a word.
   const isTaken = isNew && !save.isPending && !save.isSuccess && known.some(({ id }) => id === draft.id)
@@ -137,7 +139,9 @@ export function RuleEditor({ editing, isNew, onSaved, onCancel }: RuleEditorProp
           </div>
         </form>
       </Section>
-      {backtest.data && <BacktestResult result={backtest.data} isStale={backtest.variables !== draft.sql} />}
+      {backtest.data && (
+        <BacktestResult result={backtest.data} onlyIn={onlyIn} isStale={backtest.variables !== draft.sql} />
+      )}
     </>
   )
 }

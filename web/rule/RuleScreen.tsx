@@ -56,7 +56,11 @@ function Rule({ rule, rescanning }: { rule: RuleInfo; rescanning: boolean }): Re
   )
   return (
     <>
-      <PageHeader title={id} trail={<Trail to="/rules" list="Rules" item={SOURCES[source]} />} actions={actions}>
+      <PageHeader
+        title={id}
+        trail={<Trail to="/rules" list="Rules" item={custom?.issue ? 'Drafted' : SOURCES[source]} />}
+        actions={actions}
+      >
         <Facts
           facts={{
             Severity: <SeverityBadge severity={severity} />,
@@ -69,6 +73,7 @@ function Rule({ rule, rescanning }: { rule: RuleInfo; rescanning: boolean }): Re
       <div className="rule-about">
         <Section title="What it finds">
           <p>{summary}</p>
+          {custom?.issue && <DraftedFor {...custom.issue} />}
           {advice && (
             <div>
               <h3>Advice</h3>
@@ -81,5 +86,17 @@ function Rule({ rule, rescanning }: { rule: RuleInfo; rescanning: boolean }): Re
       {custom && <Definition custom={custom} />}
       <Tuner rule={rule} rescanning={rescanning} />
     </>
+  )
+}
+
+function DraftedFor({ project, issueId }: { project: string; issueId: string }): ReactNode {
+  return (
+    <p className="muted">
+      The investigator drafted it for{' '}
+      <Link to="/issues/$issueId" params={{ issueId }} search={{ project }} className="link">
+        an issue in <bdi>{project}</bdi>
+      </Link>
+      . It runs in that project alone, and its findings join that issue.
+    </p>
   )
 }

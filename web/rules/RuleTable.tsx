@@ -26,7 +26,7 @@ export function RuleTable({ rules }: { rules: RuleInfo[] }): ReactNode {
 
 function RuleCell({ rule }: { rule: RuleInfo }): ReactNode {
   const { project } = usePageSearch()
-  const { id, severity, source, summary, failure, tunings, configured } = rule
+  const { id, severity, source, summary, failure, tunings, configured, custom } = rule
   return (
     <div className="row-title">
       <div>
@@ -35,6 +35,11 @@ function RuleCell({ rule }: { rule: RuleInfo }): ReactNode {
         </Link>
         <SeverityBadge severity={severity} />
         {source !== 'builtin' && <Badge tone="accent">{source === 'file' ? 'SQL file' : 'SQL'}</Badge>}
+        {custom?.issue && (
+          <span className="muted">
+            only in <bdi>{custom.issue.project}</bdi>
+          </span>
+        )}
         {tunings.length + configured.length > 0 && <Badge>tuned</Badge>}
       </div>
       <p className="muted">{summary}</p>

@@ -1,6 +1,7 @@
 import './rules.css'
 import { Link, useNavigate, useSearch } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
+import { useDrafts } from '../data/investigator.ts'
 import { useRules } from '../data/rules.ts'
 import { useCommand } from '../keys/commands.ts'
 import { CoverageSummary } from '../rule-parts/Coverage.tsx'
@@ -58,11 +59,25 @@ export function RulesScreen(): ReactNode {
         {({ rules, rescan }) => (
           <>
             <RescanProgress rescan={rescan} />
+            <WaitingDrafts project={project} />
             <RuleTable rules={rules} />
             <CoverageSummary />
           </>
         )}
       </Loaded>
     </Page>
+  )
+}
+
+function WaitingDrafts({ project }: { project: string | undefined }): ReactNode {
+  const count = useDrafts(project).data?.drafts.length ?? 0
+  if (count === 0) return null
+  return (
+    <p className="notice" data-tone="accent">
+      The investigator has drafted {formatCount(count, 'rule')}.{' '}
+      <Link to="/investigator" search={{ project }} className="link">
+        Review {count === 1 ? 'it' : 'them'}
+      </Link>
+    </p>
   )
 }
