@@ -1,5 +1,5 @@
 import { keepPreviousData, type UseQueryResult, useMutation, useQueryClient } from '@tanstack/react-query'
-import type { Answer, BodyOf, InvestigatorStatus, Run } from '../../api/types.ts'
+import type { Answer, BodyOf, InvestigatorStatus, RuleDraft, Run } from '../../api/types.ts'
 import { type Action, LIVE_MS, useApi, useChange } from './hooks.ts'
 import { callApi } from './request.ts'
 
@@ -99,14 +99,14 @@ export function useRetestDraft(draftId: string): Action<void> {
   return useChange(() => callApi('POST /api/rule-drafts/{draftId}/backtest', { params: { draftId } }))
 }
 
-export function useAcceptDraft(draftId: string): Action<string> {
+export function useAcceptDraft(draftId: string, onDecided?: (draft: RuleDraft) => void): Action<string> {
   return useChange((ruleId) =>
-    callApi('POST /api/rule-drafts/{draftId}/accept', { params: { draftId }, body: { ruleId } }),
+    callApi('POST /api/rule-drafts/{draftId}/accept', { params: { draftId }, body: { ruleId } }).then(onDecided),
   )
 }
 
-export function useDismissDraft(draftId: string): Action<string | undefined> {
+export function useDismissDraft(draftId: string, onDecided?: (draft: RuleDraft) => void): Action<string | undefined> {
   return useChange((reason) =>
-    callApi('POST /api/rule-drafts/{draftId}/dismiss', { params: { draftId }, body: { reason } }),
+    callApi('POST /api/rule-drafts/{draftId}/dismiss', { params: { draftId }, body: { reason } }).then(onDecided),
   )
 }

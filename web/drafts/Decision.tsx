@@ -7,12 +7,17 @@ import { Field } from '../ui/Field.tsx'
 import { ReasonDialog } from '../ui/ReasonDialog.tsx'
 import { Failure } from '../ui/states.tsx'
 
+interface DecisionProps {
+  draft: RuleDraft
+  onDecided: ((draft: RuleDraft) => void) | undefined
+}
+
 /** A form in the card and not a dialog, so that the matches stay in view. */
-export function Decision({ draft: { draftId, project, rule } }: { draft: RuleDraft }): ReactNode {
+export function Decision({ draft: { draftId, project, rule }, onDecided }: DecisionProps): ReactNode {
   const [typed, setTyped] = useState(rule.id)
   const [isDismissing, setIsDismissing] = useState(false)
-  const accept = useAcceptDraft(draftId)
-  const dismiss = useDismissDraft(draftId)
+  const accept = useAcceptDraft(draftId, onDecided)
+  const dismiss = useDismissDraft(draftId, onDecided)
   const ruleId = typed.trim().toLowerCase().replace(/\s+/g, '-')
   // The id is all that is sent, so whatever is refused is refused for it.
   const refusal =

@@ -19,8 +19,14 @@ import { ModelText } from './ModelText.tsx'
 import { OwnTraceLink } from './OwnTraceLink.tsx'
 import { SqlBlock } from './SqlBlock.tsx'
 
+interface DraftCardProps {
+  draft: RuleDraft
+  /** Gets the draft as it is once accepted or dismissed. */
+  onDecided?: ((draft: RuleDraft) => void) | undefined
+}
+
 /** A rule that a model drafted, for a person to accept or dismiss. Once that is done, its details fold away. */
-export function DraftCard({ draft }: { draft: RuleDraft }): ReactNode {
+export function DraftCard({ draft, onDecided }: DraftCardProps): ReactNode {
   const { state, rule, model } = draft
   return (
     <section className="card section draft" aria-label={`Drafted rule: ${rule.title}`}>
@@ -32,13 +38,17 @@ export function DraftCard({ draft }: { draft: RuleDraft }): ReactNode {
           <SeverityBadge severity={rule.severity} />
           <ModelMark model={model} />
         </span>
-        {state === 'pending' && <Badge tone="accent">waits for you</Badge>}
+        {state === 'pending' && (
+          <div>
+            <Badge tone="accent">waits for you</Badge>
+          </div>
+        )}
       </header>
       <div className="section-body">
         {state === 'pending' ? (
           <>
             <Details draft={draft} />
-            <Decision key={draft.draftId} draft={draft} />
+            <Decision key={draft.draftId} draft={draft} onDecided={onDecided} />
           </>
         ) : (
           <>

@@ -2,7 +2,7 @@ import './investigator.css'
 import { useNavigate } from '@tanstack/react-router'
 import { Play, Settings2 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import type { InvestigatorStatus } from '../../api/types.ts'
+import type { InvestigatorStatus, RuleDraft } from '../../api/types.ts'
 import { useDrafts, useInvestigator, useStartRun } from '../data/investigator.ts'
 import { DraftCard } from '../drafts/DraftCard.tsx'
 import { useCommand } from '../keys/commands.ts'
@@ -84,8 +84,15 @@ function Investigator({ status }: { status: InvestigatorStatus }): ReactNode {
   )
 }
 
+/** One that is decided here stays until the page is left, to show what came of it. */
 function Drafts(): ReactNode {
   const query = useDrafts(usePageSearch().project)
+  const [decided, setDecided] = useState<RuleDraft[]>([])
   if (!query.data) return <Failure error={query.error} />
-  return query.data.drafts.map((draft) => <DraftCard key={draft.draftId} draft={draft} />)
+  const byId = new Map([...query.data.drafts, ...decided].map((draft) => [draft.draftId, draft]))
+  return [...byId.values()]
+    .toSorted((a, b) => b.draftedAt - a.draftedAt)
+    .map((draft) => (
+      <DraftCard key={draft.draftId} draft={draft} onDecided={(one) => setDecided((others) => [...others, one])} />
+    ))
 }

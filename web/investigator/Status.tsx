@@ -69,7 +69,7 @@ export function Status({ status }: { status: InvestigatorStatus }): ReactNode {
 function Activity({ status: { running, nextRunAt, paused, settings } }: { status: InvestigatorStatus }): ReactNode {
   const { project } = usePageSearch()
   const note = settings.enabled
-    ? `On new issues, and ${everyPhrase(settings.everyMinutes)} if turns have arrived`
+    ? `On new issues, and ${everyPhrase(settings.everyMinutes)} on new turns`
     : 'It is off, and runs only when you ask'
   const due = nextRunAt === null ? null : Math.max(nextRunAt, paused?.until ?? 0)
   return (

@@ -50,7 +50,7 @@ export function JobCard({ job, number }: { job: Job; number: number }): ReactNod
             </Link>
           </div>
         )}
-        {findings.length > 0 && <JobFindings findings={findings} search={search} />}
+        {findings.length > 0 && <JobFindings job={job} search={search} />}
         {turns.length > 0 && <JobTurns job={job} search={search} />}
         <Cost job={job} />
       </div>

@@ -1,15 +1,18 @@
 import { Link } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import type { Job } from '../data/investigator.ts'
+import { ModelMark } from '../findings/ModelMark.tsx'
 import type { Search } from '../search.ts'
 import { Badge, RuleBadge } from '../ui/Badge.tsx'
 import { CappedList } from '../ui/CappedList.tsx'
 import { excerpt } from '../ui/format.ts'
 
-export function JobFindings({ findings, search }: { findings: Job['findings']; search: Search }): ReactNode {
+export function JobFindings({ job: { findings, model }, search }: { job: Job; search: Search }): ReactNode {
   return (
     <div>
-      <h3>What it found</h3>
+      <h3 className="actions">
+        What it found <ModelMark model={model} />
+      </h3>
       <CappedList className="job-rows" label="What it found" items={findings} step={10}>
         {({ findingId, turnId, issueId, rule, severity, title, message, isNewIssue }) => (
           <li key={findingId}>

@@ -29,7 +29,7 @@ export function JobTurns({ job: { turns, state }, search }: { job: Job; search: 
               </Link>
               {why && <p className="muted">{why}</p>}
             </div>
-            {isOver && !read && <span className="muted">not read</span>}
+            {isOver && !read && <Badge tone="medium">not read</Badge>}
             <span className="mono muted">{turnId.slice(0, 8)}</span>
           </li>
         )}
