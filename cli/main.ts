@@ -12,6 +12,7 @@ const dataOption = (): Option =>
   new Option('--data <dir>', 'the data folder').env('TRACEHOUND_DATA').default('.tracehound')
 const configOption = (): Option =>
   new Option('--config <file>', 'the config file (default: tracehound.yaml, if there is one)').env('TRACEHOUND_CONFIG')
+const reasonOption = (): Option => new Option('--reason <text>', 'why; it steers the investigator')
 
 const program = new Command('tracehound')
   .description("Finds the loops, retries and slow turns in your AI agents' OpenTelemetry traces.")
@@ -104,6 +105,20 @@ withDestination(
 withDestination(
   command(
     program,
+    'investigate',
+    'run the investigator once: it explains issues, and reads turns that no rule flagged',
+    'investigate --project shop',
+    'investigate --issue 3fa8 --json',
+  ),
+)
+  .option('--project <name>', 'only this project')
+  .addOption(new Option('--issue <id>', 'only explain this issue, also if it has a report').conflicts('project'))
+  .option('--json', 'print only { run, reports, drafts }')
+  .action(async (options) => (await import('./commands/investigate.ts')).investigate(options))
+
+withDestination(
+  command(
+    program,
     'mcp',
     'give a coding agent the read tools, by MCP on standard input and output',
     'mcp --data /path/to/.tracehound',
@@ -129,9 +144,15 @@ const issues = withDestination(
   .option('--json', 'print JSON')
   .action(async (options) => (await issueCommands()).listIssues(options))
 
-subcommand(issues, 'show <id>', 'its trend, what sets its turns apart, advice and examples', 'issues show 3fa8').action(
-  async (id, _, self) => (await issueCommands()).showIssue(id, self.optsWithGlobals()),
+subcommand(
+  issues,
+  'show <id>',
+  'its latest report, trend, what sets its turns apart, advice and examples',
+  'issues show 3fa8',
+  'issues show 3fa8 --prompt > fix.md',
 )
+  .option('--prompt', 'print only the report, as a prompt for a coding agent')
+  .action(async (id, _, self) => (await issueCommands()).showIssue(id, self.optsWithGlobals()))
 
 subcommand(
   issues,
@@ -141,11 +162,12 @@ subcommand(
   'issues resolve 3fa8 --since 2026-12-01T09:00:00Z',
 )
   .option('--since <time>', 'when the fix went live, in ISO 8601 (default: now)')
+  .addOption(reasonOption())
   .action(async (id, _, self) => (await issueCommands()).setIssueState(id, 'resolved', self.optsWithGlobals()))
 
-subcommand(issues, 'mute <id>', 'hide it, and send no alerts for it', 'issues mute 3fa8').action(async (id, _, self) =>
-  (await issueCommands()).setIssueState(id, 'muted', self.optsWithGlobals()),
-)
+subcommand(issues, 'mute <id>', 'hide it, and send no alerts for it', 'issues mute 3fa8 --reason "It is meant to poll"')
+  .addOption(reasonOption())
+  .action(async (id, _, self) => (await issueCommands()).setIssueState(id, 'muted', self.optsWithGlobals()))
 
 subcommand(issues, 'reopen <id>', 'undo resolve or mute', 'issues reopen 3fa8').action(async (id, _, self) =>
   (await issueCommands()).setIssueState(id, 'open', self.optsWithGlobals()),
@@ -187,7 +209,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 try {
   await program.parseAsync()
 } catch (error) {
-  // Exit code 1 is kept for --fail-on.
+  // Exit code 1 is kept for --fail-on, and for a run that did not get done.
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2
   if (error instanceof UsageError) warn(error.message)
   else if (!(error instanceof CommanderError)) console.error(error)

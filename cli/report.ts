@@ -48,11 +48,18 @@ export function printReport(report: ScanReport): void {
   printBlindSpots(report.coverage, report.failedRules)
 }
 
+/** A model reads only some turns, so what it counted is a lower bound, or the ground for an estimate. */
+export function describeTurns({ estimate, sampled, turns }: Issue, noun?: string): string {
+  if (estimate?.turns != null) return `about ${formatCount(estimate.turns, noun)}`
+  return `${sampled ? 'at least ' : ''}${formatCount(turns, noun)}`
+}
+
 export function describeReach(issue: Issue): string {
+  const bound = issue.sampled ? 'at least ' : ''
   const counts = [
-    formatCount(issue.turns, 'turn'),
-    formatCount(issue.sessions, 'session'),
-    issue.users && formatCount(issue.users, 'user'),
+    describeTurns(issue, 'turn'),
+    bound + formatCount(issue.sessions, 'session'),
+    issue.users && bound + formatCount(issue.users, 'user'),
   ]
   const waste = describeWaste(issue)
   return `${counts.filter(Boolean).join(', ')}${waste && `; wasted ${waste}`}`

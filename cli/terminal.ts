@@ -13,6 +13,11 @@ export function printable(text: string): string {
   )
 }
 
+/** For prose and code, whose tabs and line ends `printable` would show as escapes. */
+export function withPlainSpaces(text: string): string {
+  return text.replaceAll('\r\n', '\n').replaceAll('\t', '  ')
+}
+
 export function paint(
   style: Parameters<typeof styleText>[0],
   text: string,
@@ -27,6 +32,16 @@ export function print(text = ''): void {
 
 export function warn(text: string): void {
   process.stderr.write(`${printable(text)}\n`)
+}
+
+/** Prints nothing without lines. */
+export function printSection(heading: string, lines: string[]): void {
+  if (lines.length > 0)
+    print(`\n${paint('bold', heading)}\n${lines.map((line) => `  ${printable(line)}`.trimEnd()).join('\n')}`)
+}
+
+export function formatUtc(ms: number): string {
+  return `${new Date(ms).toISOString().slice(0, 16).replace('T', ' ')} UTC`
 }
 
 export function paintSeverity(severity: Severity): string {

@@ -7,7 +7,8 @@ import { withInertLinks } from '../chat/links.ts'
 import { createProgress, say } from '../chat/progress.ts'
 import { type Client, callApi, type Destination, withClient } from '../client.ts'
 import { UsageError } from '../errors.ts'
-import { print, printable, warn } from '../terminal.ts'
+import { watchForInterrupt } from '../interrupt.ts'
+import { print, printable, warn, withPlainSpaces } from '../terminal.ts'
 
 export interface AskOptions extends Destination {
   json?: boolean | undefined
@@ -23,20 +24,12 @@ const EXIT_CODES = { finished: 0, forced: 0, error: 2, cancelled: 130 }
 const CANCELLED: Ending = { answer: 'Stopped.', ended: 'cancelled' }
 /** Where `tracehound serve` listens. A server of our own is gone by the time that a link is opened. */
 const USUAL_ADDRESS = 'http://127.0.0.1:4318'
-/** How long a server gets to confirm a Ctrl-C. */
-const CANCEL_MS = 5000
 
 export async function ask(given: string, options: AskOptions): Promise<void> {
   const question = (given === '-' ? await text(process.stdin) : given).trim()
-  const interrupt = new AbortController()
-  // Not once: npm passes a Ctrl-C on, so the signal can come twice.
-  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => interrupt.abort())
-  interrupt.signal.addEventListener('abort', () =>
-    setTimeout(() => {
-      if (process.exitCode === undefined) report(CANCELLED, options)
-      process.exit()
-    }, CANCEL_MS).unref(),
-  )
+  const interrupt = watchForInterrupt(() => {
+    if (process.exitCode === undefined) report(CANCELLED, options)
+  })
 
   try {
     if (!question) throw new UsageError('The question is empty. Try: tracehound ask "Why was checkout slow yesterday?"')
@@ -121,6 +114,6 @@ function report({ answer, ended }: Ending, { json }: AskOptions): void {
   process.exitCode = EXIT_CODES[ended]
   // The escapes of `printable` are JSON's too.
   if (json) print(printable(JSON.stringify({ answer, ended })))
-  else if (process.exitCode === 0) print(printable(answer.replaceAll('\r\n', '\n').replaceAll('\t', '  ')))
+  else if (process.exitCode === 0) print(printable(withPlainSpaces(answer)))
   else warn(answer)
 }

@@ -1,13 +1,23 @@
-import type { CoverageGap, Issue, IssueDetail, IssueList, RuleList } from '../../api/types.ts'
-import { excerpt, formatCount } from '../../store/format.ts'
+import type { CoverageGap, Investigation, Issue, IssueDetail, IssueList, RuleList } from '../../api/types.ts'
+import { excerpt } from '../../store/format.ts'
 import { type Client, callApi, type Destination, withClient } from '../client.ts'
 import { UsageError } from '../errors.ts'
-import { describeReach, printBlindSpots, printTotals } from '../report.ts'
-import { describeWaste, paint, print, printable, printTable } from '../terminal.ts'
+import { printInvestigatorReport } from '../investigator/report-text.ts'
+import { completeId, shortId } from '../issue-id.ts'
+import { describeReach, describeTurns, printBlindSpots, printTotals } from '../report.ts'
+import {
+  describeWaste,
+  formatUtc,
+  paint,
+  print,
+  printable,
+  printSection,
+  printTable,
+  withPlainSpaces,
+} from '../terminal.ts'
 
 type Options = Destination & { json?: boolean }
 
-const SHORT_ID_LENGTH = 8
 const PAGE_SIZE = 1000
 
 export async function listIssues({
@@ -26,12 +36,12 @@ export async function listIssues({
   if (json) return print(JSON.stringify({ ...list, coverage }, null, 2))
 
   const rows = list.issues.map((issue) => [
-    issue.issueId.slice(0, SHORT_ID_LENGTH),
+    shortId(issue.issueId),
     issue.severity,
     issue.state,
     excerpt(issue.project, 24),
-    formatCount(issue.turns),
-    excerpt(issue.title, 100),
+    describeTurns(issue),
+    [excerpt(issue.title, 100), ...marksOf(issue).map((mark) => `[${mark}]`)].join(' '),
     describeWaste(issue),
   ])
   if (rows.length > 0)
@@ -49,6 +59,12 @@ export async function listIssues({
   printBlindSpots(coverage, rules)
 }
 
+function marksOf({ sampled, modelTurns, verdict }: Issue): string[] {
+  const found = sampled ? 'by a model' : modelTurns > 0 && `${modelTurns} by a model`
+  const reported = verdict && (verdict === 'real' ? 'report' : 'report: false alarm')
+  return [found, reported].filter((mark) => typeof mark === 'string')
+}
+
 async function readAll(client: Client, filter: Record<string, string>): Promise<IssueList> {
   const issues = new Map<string, IssueList['issues'][number]>()
   for (let offset = 0; ; offset += PAGE_SIZE) {
@@ -60,59 +76,62 @@ async function readAll(client: Client, filter: Record<string, string>): Promise<
   }
 }
 
-export async function showIssue(id: string, { json, ...destination }: Options): Promise<void> {
-  const detail = await withClient(destination, { create: false }, async (client) =>
-    callApi<IssueDetail>(client, `/api/issues/${await completeId(client, id)}`),
-  )
-  if (json) return print(JSON.stringify(detail, null, 2))
+export async function showIssue(
+  id: string,
+  { json, prompt, ...destination }: Options & { prompt?: boolean },
+): Promise<void> {
+  const [detail, investigation] = await withClient(destination, { create: false }, async (client) => {
+    const path = `/api/issues/${await completeId(client, id)}`
+    return Promise.all([callApi<IssueDetail>(client, path), callApi<Investigation>(client, `${path}/investigation`)])
+  })
+  const [report] = investigation.reports
+  const short = shortId(detail.issue.issueId)
+  if (prompt) {
+    if (!report)
+      throw new UsageError(`The issue has no report yet. "tracehound investigate --issue ${short}" writes one.`)
+    return print(printable(withPlainSpaces(report.prompt)))
+  }
+  if (json) return print(JSON.stringify({ ...detail, investigation }, null, 2))
 
   const { issue, recovery, differences, examples, trend, advice } = detail
-  const time = (ms: number): string => `${new Date(ms).toISOString().slice(0, 16).replace('T', ' ')} UTC`
-  const section = (heading: string, lines: string[]): void => {
-    if (lines.length > 0)
-      print(`\n${paint('bold', heading)}\n${lines.map((line) => `  ${printable(line)}`).join('\n')}`)
-  }
   print(paint('bold', printable(issue.title)))
-  print(printable(`${issue.issueId} · ${issue.project} · ${issue.rule} · ${issue.severity} · ${issue.state}`))
-  print(`${describeReach(issue)}; from ${time(issue.firstSeen)} to ${time(issue.lastSeen)}`)
+  const source = issue.sampled ? `${issue.rule}, by a model` : issue.rule
+  print(printable(`${issue.issueId} · ${issue.project} · ${source} · ${issue.severity} · ${issue.state}`))
+  print(`${describeReach(issue)}; from ${formatUtc(issue.firstSeen)} to ${formatUtc(issue.lastSeen)}`)
+  if (issue.estimate) print(printable(issue.estimate.text))
+  else if (issue.modelTurns > 0) print(`Only a model found it in ${issue.modelTurns} of these turns.`)
+  if (issue.reason) print(printable(`Reason: ${withPlainSpaces(issue.reason)}`))
   if (recovery) print(recovery.text)
-  section(
-    'Affected turns over time',
+  if (report) printInvestigatorReport(report, investigation.outdated)
+  printSection(
+    `Affected turns over time${issue.sampled ? ', of those that a model read' : ''}`,
     trend.buckets
       .filter((bucket) => bucket.affected > 0)
       .slice(-10)
-      .map((bucket) => `${time(bucket.startTime)}  ${bucket.affected} of ${bucket.turns}`),
+      .map((bucket) => `${formatUtc(bucket.startTime)}  ${bucket.affected} of ${bucket.turns}`),
   )
-  section(
+  printSection(
     'What sets these turns apart',
     differences.map((difference) => difference.text),
   )
-  section('Advice', advice ? [advice] : [])
-  section(
+  printSection('Advice', advice ? [advice] : [])
+  printSection(
     'Examples',
-    examples.slice(0, 5).map((example) => `${example.turnId}  ${example.message}`),
+    examples
+      .slice(0, 5)
+      .map((example) => `${example.turnId}  ${example.model ? '[by a model] ' : ''}${example.message}`),
   )
+  if (report) print(paint('dim', `\nFor a coding agent: tracehound issues show ${short} --prompt`))
 }
 
 export async function setIssueState(
   id: string,
   state: string,
-  { since, ...destination }: Destination & { since?: string },
+  { since, reason, ...destination }: Destination & { since?: string; reason?: string },
 ): Promise<void> {
   const issue = await withClient(destination, { create: false }, async (client) =>
-    callApi<Issue>(client, `/api/issues/${await completeId(client, id)}/state`, { state, since }, 'PUT'),
+    callApi<Issue>(client, `/api/issues/${await completeId(client, id)}/state`, { state, since, reason }, 'PUT'),
   )
   const note = issue.state === 'regressed' ? ', since a turn that began after that time has it' : ''
   print(printable(`"${issue.title}" is now ${issue.state}${note}.`))
-}
-
-/** The start of an id is enough, as in git. */
-async function completeId(client: Client, start: string): Promise<string> {
-  const query = new URLSearchParams({ state: 'all', ids: start, limit: '2' })
-  const { issues } = await callApi<IssueList>(client, `/api/issues?${query}`)
-  const [only, ...others] = issues.filter(({ issueId }) => issueId.startsWith(start.toLowerCase()))
-  if (only && others.length === 0) return only.issueId
-  throw new UsageError(
-    `${only ? 'Several issues have' : 'No issue has'} an id that starts with "${start}". "tracehound issues --state all" lists them.`,
-  )
 }
