@@ -92,8 +92,8 @@ export interface SessionSummary extends Timed {
   inputTokens: number | null
   outputTokens: number | null
   costUsd: number | null
-  /** Leaves out the findings of muted issues, and those marked wrong. The message is that of the worst. */
-  flags: { rule: string; severity: Severity; findings: number; message: string }[]
+  /** Leaves out the findings of muted issues, and those marked wrong. The message is that of the worst. A model is named where no rule found any. */
+  flags: { rule: string; severity: Severity; findings: number; message: string; model: string | null }[]
 }
 
 export const TEXT_SOURCES = ['user', 'assistant', 'arguments', 'result', 'error'] as const
@@ -137,6 +137,8 @@ export interface FilterValue {
   /** An issue's title, and else the value. */
   label: string
   sessions: number
+  /** A kind of failure or an issue that only a model has found. */
+  byModel: boolean
 }
 
 export interface NameQuery {

@@ -21,7 +21,15 @@ const session = z
     outputTokens: z.number().nullable(),
     costUsd: z.number().nullable(),
     flags: z
-      .array(z.object({ rule: z.string(), severity, findings: z.int(), message: z.string().describe('Of the worst') }))
+      .array(
+        z.object({
+          rule: z.string(),
+          severity,
+          findings: z.int(),
+          message: z.string().describe('Of the worst'),
+          model: z.string().nullable().describe("The model that found them. Null for a rule's"),
+        }),
+      )
       .describe('Leaves out the findings of muted issues, and those marked wrong'),
   })
   .meta({ id: 'Session' })
@@ -91,7 +99,14 @@ export const SESSION_ENDPOINTS = {
       limit,
     }),
     answer: z.object({
-      values: z.array(z.object({ value: z.string(), label: z.string(), sessions: count })),
+      values: z.array(
+        z.object({
+          value: z.string(),
+          label: z.string(),
+          sessions: count,
+          byModel: z.boolean().describe('A kind of failure or an issue that only a model has found'),
+        }),
+      ),
       truncated: z.boolean().describe('There are more than the limit'),
     }),
     hint: 'Try /api/session-values?key=tool&last=7d',

@@ -124,6 +124,7 @@ test('a muted issue leaves the list until it is reopened', async () => {
   await send('noisy', loop())
   const page = await openIssue('noisy')
   await press(page, 'Mute')
+  await page.getByRole('dialog').getByRole('textbox').press('Enter')
   await page.getByText('Muted.').waitFor()
   await goTo(page, 'Issues')
   await page.getByRole('heading', { name: /No open issues/ }).waitFor()

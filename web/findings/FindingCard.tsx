@@ -11,17 +11,19 @@ import { Badge, RuleBadge } from '../ui/Badge.tsx'
 import { IconButton } from '../ui/Button.tsx'
 import { excerpt, formatCount } from '../ui/format.ts'
 import { MarkButtons } from './MarkButtons.tsx'
+import { ModelMark } from './ModelMark.tsx'
 import { wastePhrase } from './waste.ts'
 
 /** Beside a span. It steps from that span through the others of the finding. */
 export function FindingCard({ finding, at }: { finding: Finding; at: Selection }): ReactNode {
-  const { rule, severity, message, issueId, muted } = finding
+  const { rule, severity, message, issueId, muted, model } = finding
   const { project } = usePageSearch()
   const waste = wastePhrase(finding)
   return (
     <div className="finding" data-tone={toneOf([finding]) ?? 'neutral'}>
       <div className="finding-line">
         <RuleBadge rule={rule} severity={severity} />
+        {model && <ModelMark model={model} />}
         {muted && <Badge>muted</Badge>}
         <span className="muted finding-waste">{waste && `${waste} wasted`}</span>
         <MarkButtons finding={finding} />

@@ -5,11 +5,12 @@ import { useSelect, useTrace } from '../trace/context.ts'
 import { toneOf } from '../trace/marks.ts'
 import { Badge, RuleBadge } from '../ui/Badge.tsx'
 import { excerpt } from '../ui/format.ts'
+import { ModelMark } from './ModelMark.tsx'
 import { wastePhrase } from './waste.ts'
 
 /** Above a turn's transcript. It leads to the spans that prove it. */
 export function FindingRow({ finding }: { finding: Finding }): ReactNode {
-  const { rule, severity, message, turnId, findingId, muted, mark } = finding
+  const { rule, severity, message, turnId, findingId, muted, mark, model } = finding
   const select = useSelect()
   const isCurrent = useTrace().selection?.finding?.findingId === findingId
   const waste = wastePhrase(finding)
@@ -24,6 +25,7 @@ export function FindingRow({ finding }: { finding: Finding }): ReactNode {
     >
       <span className="rule-badges">
         {toneOf([finding]) ? <RuleBadge rule={rule} severity={severity} /> : <Badge>{rule}</Badge>}
+        {model && <ModelMark model={model} />}
         {(muted || mark === 'wrong') && <Badge>{muted ? 'muted' : 'marked wrong'}</Badge>}
       </span>
       <span className="finding-message" dir="auto">

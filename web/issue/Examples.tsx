@@ -3,6 +3,7 @@ import { type ReactNode, useRef } from 'react'
 import type { IssueDetail } from '../../api/types.ts'
 import { EvidenceLink } from '../findings/EvidenceLink.tsx'
 import { MarkButtons } from '../findings/MarkButtons.tsx'
+import { ModelMark } from '../findings/ModelMark.tsx'
 import { wasteFacts } from '../findings/waste.ts'
 import { useCommand } from '../keys/commands.ts'
 import { usePageSearch } from '../search.ts'
@@ -38,9 +39,12 @@ export function Examples({ examples, issue }: Pick<IssueDetail, 'examples' | 'is
         {examples.map((example) => (
           <li key={example.findingId}>
             <div className="row-main">
-              <EvidenceLink to={example}>
-                {excerpt(example.input ?? '', 120) || `Turn ${example.turnId.slice(0, 8)}`}
-              </EvidenceLink>
+              <div className="example-title">
+                <EvidenceLink to={example}>
+                  {excerpt(example.input ?? '', 120) || `Turn ${example.turnId.slice(0, 8)}`}
+                </EvidenceLink>
+                {example.model && <ModelMark model={example.model} />}
+              </div>
               <p>{example.message}</p>
               <Facts facts={{ Started: <Time ms={example.startTime} />, ...wasteFacts(example) }} />
             </div>

@@ -5,6 +5,7 @@ import type { useSetIssueState } from '../data/issues.ts'
 import { useCommand } from '../keys/commands.ts'
 import { Button } from '../ui/Button.tsx'
 import { FixedSince } from './FixedSince.tsx'
+import { MuteDialog } from './MuteDialog.tsx'
 
 interface IssueActionsProps {
   issue: Issue
@@ -13,14 +14,15 @@ interface IssueActionsProps {
 
 export function IssueActions({ issue, change }: IssueActionsProps): ReactNode {
   const [asksSince, setAsksSince] = useState(false)
+  const [asksWhy, setAsksWhy] = useState(false)
   const isOpen = issue.state === 'open' || issue.state === 'regressed'
   const canMute = issue.state !== 'muted'
-  const set = (state: 'open' | 'resolved' | 'muted') => (): void => {
+  const set = (state: 'open' | 'resolved') => (): void => {
     if (!change.isPending) change.mutate({ state })
   }
   useCommand({ label: 'Resolve the issue', keys: 'r', enabled: isOpen, run: set('resolved') })
   useCommand({ label: 'Resolve as fixed since…', keys: 'shift+r', run: () => setAsksSince(true) })
-  useCommand({ label: 'Mute the issue', keys: 'm', enabled: canMute, run: set('muted') })
+  useCommand({ label: 'Mute the issue…', keys: 'm', enabled: canMute, run: () => setAsksWhy(true) })
   useCommand({ label: 'Reopen the issue', keys: 'u', enabled: !isOpen, run: set('open') })
 
   // The first button stays the same element, so that the keyboard's focus survives the change.
@@ -35,11 +37,12 @@ export function IssueActions({ issue, change }: IssueActionsProps): ReactNode {
         Fixed since…
       </Button>
       {canMute && (
-        <Button title="Mute (M)" onClick={set('muted')}>
+        <Button title="Mute (M)" onClick={() => setAsksWhy(true)}>
           <BellOff size={14} />
           Mute
         </Button>
       )}
+      {asksWhy && <MuteDialog issue={issue} onClose={() => setAsksWhy(false)} />}
       {asksSince && <FixedSince issue={issue} onClose={() => setAsksSince(false)} />}
     </div>
   )

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import type { IssueDetail } from '../../api/types.ts'
 import { useSetIssueState } from '../data/issues.ts'
+import { ModelMark } from '../findings/ModelMark.tsx'
 import { StateBadge } from '../issues/StateBadge.tsx'
 import { RuleLink } from '../rule-parts/RuleLink.tsx'
 import { SeverityBadge } from '../ui/Badge.tsx'
@@ -26,9 +27,10 @@ export function IssueHeader({ issue, recovery }: IssueHeaderProps): ReactNode {
         <div className="issue-facts">
           <SeverityBadge severity={issue.severity} />
           <StateBadge state={issue.state} />
+          {issue.sampled && <ModelMark />}
           <Facts
             facts={{
-              Rule: <RuleLink ruleId={issue.rule} />,
+              ...(issue.sampled ? { Kind: issue.rule } : { Rule: <RuleLink ruleId={issue.rule} /> }),
               'First seen': <Time ms={issue.firstSeen} />,
               'Last seen': <Time ms={issue.lastSeen} />,
             }}
@@ -41,7 +43,7 @@ export function IssueHeader({ issue, recovery }: IssueHeaderProps): ReactNode {
   )
 }
 
-function StateNote({ issue: { state, resolvedAt }, recovery }: IssueHeaderProps): ReactNode {
+function StateNote({ issue: { state, resolvedAt, reason }, recovery }: IssueHeaderProps): ReactNode {
   if (state === 'open') return null
   const resolved = `Resolved ${formatTime(resolvedAt ?? 0)}`
   const { tone, text } = {
@@ -52,6 +54,11 @@ function StateNote({ issue: { state, resolvedAt }, recovery }: IssueHeaderProps)
   return (
     <p className="notice" data-tone={tone} role="status">
       {text}
+      {reason && (
+        <span className="issue-reason">
+          Reason: <bdi>{reason}</bdi>
+        </span>
+      )}
     </p>
   )
 }

@@ -3,7 +3,10 @@ import { Link, useParams } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import type { IssueDetail } from '../../api/types.ts'
 import { useIssue } from '../data/issues.ts'
+import { ModelMark } from '../findings/ModelMark.tsx'
 import { describeWaste } from '../findings/waste.ts'
+import { formatFound, formatTurns } from '../issues/estimate.ts'
+import { Investigation } from '../report/Investigation.tsx'
 import { RuleLink } from '../rule-parts/RuleLink.tsx'
 import { usePageSearch } from '../search.ts'
 import { formatCount } from '../ui/format.ts'
@@ -22,12 +25,12 @@ export function IssueScreen(): ReactNode {
   const query = useIssue(issueId)
   return (
     <Page title={query.data?.issue.title ?? 'Issue'}>
-      <Loaded query={query}>{(detail) => <Report key={issueId} detail={detail} />}</Loaded>
+      <Loaded query={query}>{(detail) => <IssueView key={issueId} detail={detail} />}</Loaded>
     </Page>
   )
 }
 
-function Report({ detail }: { detail: IssueDetail }): ReactNode {
+function IssueView({ detail }: { detail: IssueDetail }): ReactNode {
   const { issue, recovery, trend, differences, examples, summary, advice } = detail
   const { project } = usePageSearch()
   return (
@@ -36,7 +39,7 @@ function Report({ detail }: { detail: IssueDetail }): ReactNode {
       <Proof examples={examples} />
       <Stats
         stats={{
-          Turns: formatCount(issue.turns),
+          Turns: formatTurns(issue),
           Sessions: (
             <Link
               to="/sessions"
@@ -44,20 +47,25 @@ function Report({ detail }: { detail: IssueDetail }): ReactNode {
               className="link"
               title="Show the affected sessions"
             >
-              {formatCount(issue.sessions)}
+              {formatFound(issue, issue.sessions)}
             </Link>
           ),
-          Users: formatCount(issue.users),
+          Users: formatFound(issue, issue.users),
           ...describeWaste(issue),
         }}
       />
+      <Sample issue={issue} />
+      <Investigation issue={issue} />
       <div className="issue-layout">
         <div className="issue-body">
           <Trend trend={trend} issue={issue} />
           <div className="issue-aside">
-            <Section title="What to do" actions={<RuleLink ruleId={issue.rule}>Tune the rule</RuleLink>}>
+            <Section
+              title="What to do"
+              actions={!issue.sampled && <RuleLink ruleId={issue.rule}>Tune the rule</RuleLink>}
+            >
               <div>
-                <h3>What {issue.rule} finds</h3>
+                <h3>{issue.sampled ? 'What the model looks for' : `What ${issue.rule} finds`}</h3>
                 <p>{summary}</p>
               </div>
               {advice && (
@@ -73,5 +81,16 @@ function Report({ detail }: { detail: IssueDetail }): ReactNode {
         </div>
       </div>
     </>
+  )
+}
+
+/** Says how far the counts rest on a model. */
+function Sample({ issue: { estimate, modelTurns, turns } }: Pick<IssueDetail, 'issue'>): ReactNode {
+  if (modelTurns === 0) return null
+  return (
+    <p className="issue-sample">
+      <ModelMark />
+      {estimate?.text ?? `Only a model found it in ${formatCount(modelTurns)} of these ${formatCount(turns, 'turn')}.`}
+    </p>
   )
 }

@@ -2,6 +2,7 @@ import { ArrowRight } from 'lucide-react'
 import { type ReactNode, useRef } from 'react'
 import type { IssueDetail } from '../../api/types.ts'
 import { EvidenceLink } from '../findings/EvidenceLink.tsx'
+import { ModelMark } from '../findings/ModelMark.tsx'
 import { useCommand } from '../keys/commands.ts'
 import { excerpt } from '../ui/format.ts'
 
@@ -15,7 +16,7 @@ export function Proof({ examples }: Pick<IssueDetail, 'examples'>): ReactNode {
   return (
     <section ref={card} className="card proof" aria-label="Worst example">
       <div className="row-main">
-        <h2>Worst example</h2>
+        <h2>Worst example {worst.model && <ModelMark model={worst.model} />}</h2>
         <p className="proof-message">{worst.message}</p>
         {question && (
           <p className="muted">

@@ -13,7 +13,9 @@ export function Trend({ trend, issue }: Pick<IssueDetail, 'trend' | 'issue'>): R
   const navigate = useNavigate()
   const { resolvedAt, severity, issueId } = issue
   const fix = trend.buckets.find(({ from, to }) => resolvedAt !== null && resolvedAt >= from && resolvedAt < to)
-  const label = `Share of turns with this issue, per ${trend.per}`
+  const label = issue.sampled
+    ? `Share with this issue, of the turns that a model read, per ${trend.per}`
+    : `Share of turns with this issue, per ${trend.per}`
   return (
     <Section title="Rate over time" note={label}>
       <Chart<IssueDetail['trend']['buckets'][number]>
@@ -31,7 +33,9 @@ export function Trend({ trend, issue }: Pick<IssueDetail, 'trend' | 'issue'>): R
         isShare
         format={formatPercent}
         titleOf={describePeriod}
-        noteOf={({ affected, turns }) => `${formatCount(affected)} of ${formatCount(turns, 'turn')}`}
+        noteOf={({ affected, turns }) =>
+          `${formatCount(affected)} of ${formatCount(turns, 'turn')}${issue.sampled ? ' read' : ''}`
+        }
         marker={fix && { time: fix.startTime, label: 'Resolved' }}
         height={140}
         onSelect={(bucket) => navigate({ to: '/sessions', search: { project, issue: issueId, ...keysOf(bucket) } })}

@@ -1,22 +1,25 @@
 import { Link } from '@tanstack/react-router'
+import { FileText } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Issue, IssueList } from '../../api/types.ts'
+import { ModelMark } from '../findings/ModelMark.tsx'
 import { usePageSearch } from '../search.ts'
-import { SeverityIcon } from '../ui/Badge.tsx'
+import { Badge, SeverityIcon } from '../ui/Badge.tsx'
 import { formatCount, formatDuration, formatUsd, NOTHING, UNKNOWN } from '../ui/format.ts'
 import { type Column, Table } from '../ui/Table.tsx'
 import { Time } from '../ui/Time.tsx'
+import { formatFound, formatTurns } from './estimate.ts'
 import { Sparkline } from './Sparkline.tsx'
 import { StateBadge } from './StateBadge.tsx'
 
 const COLUMNS: Column<IssueList['issues'][number]>[] = [
   { title: 'Issue', cell: (issue) => <IssueCell issue={issue} /> },
-  { title: 'Trend', width: 172, cell: ({ trend }) => <Sparkline trend={trend} /> },
+  { title: 'Trend', width: 172, cell: ({ trend, sampled }) => <Sparkline trend={trend} sampled={sampled} /> },
   {
     title: 'Sessions',
-    width: 88,
+    width: 124,
     numeric: true,
-    cell: ({ sessions, turns }) => twoLines(formatCount(sessions), formatCount(turns, 'turn')),
+    cell: (issue) => twoLines(formatFound(issue, issue.sessions), formatTurns(issue, 'turn')),
   },
   { title: 'Wasted', width: 148, numeric: true, cell: wasteCell },
   { title: 'Last seen', width: 124, numeric: true, cell: ({ lastSeen }) => <Time ms={lastSeen} /> },
@@ -38,7 +41,10 @@ function IssueCell({ issue }: { issue: Issue }): ReactNode {
           <SeverityIcon severity={issue.severity} />
           {issue.rule}
         </span>
+        {issue.sampled && <ModelMark />}
         {issue.state !== 'open' && <StateBadge state={issue.state} />}
+        {issue.verdict && <ReportBadge verdict={issue.verdict} />}
+        {!issue.sampled && issue.modelTurns > 0 && <span>{formatCount(issue.modelTurns, 'turn')} by a model</span>}
         {!project && (
           <span className="truncate">
             in <bdi>{issue.project}</bdi>
@@ -46,6 +52,15 @@ function IssueCell({ issue }: { issue: Issue }): ReactNode {
         )}
       </div>
     </div>
+  )
+}
+
+function ReportBadge({ verdict }: Pick<Issue, 'verdict'>): ReactNode {
+  return (
+    <Badge tone={verdict === 'real' ? 'neutral' : 'medium'}>
+      <FileText size={11} aria-hidden="true" />
+      {verdict === 'real' ? 'report' : 'report: false alarm'}
+    </Badge>
   )
 }
 

@@ -54,6 +54,8 @@ export function RankedIssues({
       </div>
       <p className="issue-meta">
         Ranked by impact. Trends show affected turns per {timeline.per}, {describePeriod(timeline)}.
+        {rows.some(({ sampled }) => sampled) &&
+          ' For what only a model found, they show the turns that it read, and counts are estimates.'}
       </p>
       <Pager
         label="Pages of issues"

@@ -1,6 +1,7 @@
 import { Sparkles, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useFilterValues } from '../data/sessions.ts'
+import { ModelMark } from '../findings/ModelMark.tsx'
 import { Popover } from '../ui/Popover.tsx'
 import { FilterEditor } from './FilterEditor.tsx'
 import { describeRange, type Filter } from './filters.ts'
@@ -46,15 +47,27 @@ export function FilterChip({ filter, isByModel, onRemove }: FilterChipProps): Re
 export function FilterName({ filter, search }: { filter: Filter; search: SessionsSearch }): ReactNode {
   if (filter.kind === 'flag') return filter.label
   const value = filter.kind === 'range' ? describeRange(filter, search) : (search[filter.keys[0]] ?? '')
+  const [key] = filter.keys
   return (
     <>
       <span className="muted">{filter.label}</span>{' '}
-      <bdi className="truncate">{filter.keys[0] === 'issue' ? <IssueTitle id={value} /> : value}</bdi>
+      {key === 'rule' || key === 'issue' ? (
+        <FoundName of={key} value={value} />
+      ) : (
+        <bdi className="truncate">{value}</bdi>
+      )}
     </>
   )
 }
 
-function IssueTitle({ id }: { id: string }): ReactNode {
-  const { data } = useFilterValues({ key: 'issue', containing: id, limit: 1 })
-  return data?.values.find(({ value }) => value === id)?.label ?? id
+/** An issue by its title, and with a mark on what only a model has found. */
+function FoundName({ of, value }: { of: 'rule' | 'issue'; value: string }): ReactNode {
+  const { data } = useFilterValues({ key: of, containing: value, limit: 1 })
+  const known = data?.values.find((one) => one.value === value)
+  return (
+    <>
+      <bdi className="truncate">{known?.label ?? value}</bdi>
+      {known?.byModel && <ModelMark />}
+    </>
+  )
 }

@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react'
 import { useFilterValues } from '../data/sessions.ts'
+import { ModelMark } from '../findings/ModelMark.tsx'
 import { Button } from '../ui/Button.tsx'
 import { Field } from '../ui/Field.tsx'
 import { formatCount } from '../ui/format.ts'
@@ -37,9 +38,10 @@ function ValueMenu({ filter, onChange }: EditorProps<ValueFilter>): ReactNode {
   const values = (data?.values ?? []).filter(
     ({ label }) => isCurrent || label.toLowerCase().includes(typed.trim().toLowerCase()),
   )
-  const items = values.map(({ value, label, sessions }) => ({
+  const items = values.map(({ value, label, sessions, byModel }) => ({
     key: value,
     label,
+    icon: byModel && <ModelMark compact />,
     detail: formatCount(sessions, 'session'),
     checked: value === search[key],
     run: () => onChange({ [key]: value }),

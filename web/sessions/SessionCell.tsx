@@ -1,7 +1,7 @@
 import { Link } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import type { ListedSession } from '../data/sessions.ts'
-import { RuleBadge } from '../ui/Badge.tsx'
+import { FindingBadge } from '../findings/FindingBadge.tsx'
 import { useChangeSessionsSearch, useSessionsSearch } from './search.ts'
 
 type Excerpt = NonNullable<ListedSession['excerpt']>
@@ -21,10 +21,10 @@ export function SessionCell({ session, showsProject }: { session: ListedSession;
             key={flag.rule}
             type="button"
             className="row-filter"
-            title={`${message}\n\nClick to filter by this rule.`}
+            title={`${message}\n\nClick to filter by this ${flag.model ? 'kind of failure' : 'rule'}.`}
             onClick={() => change({ rule: flag.rule })}
           >
-            <RuleBadge {...flag} />
+            <FindingBadge {...flag} />
           </button>
         ))}
         <span className="session-origin muted truncate">

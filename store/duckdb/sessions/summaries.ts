@@ -14,11 +14,13 @@ export function readSummaries(connection: DuckDBConnection, where: (bind: Bind) 
         SELECT ${TURN_SUMMARY}, left(input, 300) AS input FROM internal.turns WHERE ${where(bind)}),
       by_rule AS (
         SELECT project, session_id, rule, max(${SEVERITY_RANK}) AS rank, count(*) AS findings,
+          if(bool_and(model IS NOT NULL), max(model), NULL) AS model,
           first(message ORDER BY ${SEVERITY_RANK} DESC, start_time, finding_id) AS message
         FROM shown JOIN ${FLAGS} USING (project, turn_id) GROUP BY project, session_id, rule),
       flags AS (
         SELECT project, session_id,
-          list({rule: rule, severity: ${SEVERITY_LIST}[rank], findings: findings, message: message} ORDER BY rank DESC, rule) AS flags
+          list({rule: rule, severity: ${SEVERITY_LIST}[rank], findings: findings, message: message, model: model}
+            ORDER BY rank DESC, rule) AS flags
         FROM by_rule GROUP BY ALL),
       totals AS (
         SELECT project, session_id, arg_min(user_id, (start_time, turn_id)) AS user_id,

@@ -16,7 +16,8 @@ export function readValues(connection: DuckDBConnection, query: ValueQuery): Pro
     return `
       ${withMatching(bind, others, { now: Date.now() })},
       counted AS (
-        SELECT value, arg_max(label, (start_time, turn_id)) AS label, count(DISTINCT (project, session_id)) AS sessions
+        SELECT value, arg_max(label, (start_time, turn_id)) AS label, count(DISTINCT (project, session_id)) AS sessions,
+          ${key === 'rule' || key === 'issue' ? 'bool_and(by_model)' : 'false'} AS by_model
         FROM (${valuesOfTurns(bind, query)}) JOIN scoped USING (turn_id) SEMI JOIN matching USING (project, session_id)
         WHERE value <> '' AND ${key === 'user' ? 'true' : 'meets'} GROUP BY value)
       FROM counted WHERE ${allOf(fits)}
@@ -27,8 +28,9 @@ export function readValues(connection: DuckDBConnection, query: ValueQuery): Pro
 function valuesOfTurns(bind: Bind, query: ValueQuery): string {
   const { key, failed } = query
   if (key === 'user') return 'SELECT turn_id, user_id AS value, user_id AS label FROM scoped'
-  if (key === 'rule') return 'SELECT turn_id, rule AS value, rule AS label FROM internal.findings'
-  if (key === 'issue') return 'SELECT turn_id, issue_id AS value, title AS label FROM internal.findings'
+  const ofFindings = 'model IS NOT NULL AS by_model FROM internal.findings'
+  if (key === 'rule') return `SELECT turn_id, rule AS value, rule AS label, ${ofFindings}`
+  if (key === 'issue') return `SELECT turn_id, issue_id AS value, title AS label, ${ofFindings}`
   const other = key === 'tool' ? 'model' : 'tool'
   const where = failed ? anyOf(['failed', query[other] && hasCall(bind, other, query[other], true)]) : 'true'
   return `SELECT DISTINCT turn_id, ${key} AS value, ${key} AS label FROM internal.${key}_calls WHERE ${where}`

@@ -1,6 +1,7 @@
 import { Link } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import type { Json } from '../../../api/types.ts'
+import { ModelMark } from '../../findings/ModelMark.tsx'
 import { excerpt } from '../../ui/format.ts'
 import type { IdLink } from './links.ts'
 import { asText, type ColumnKind } from './values.ts'
@@ -39,8 +40,9 @@ export function Absent({ children }: { children: ReactNode }): ReactNode {
 }
 
 export function IdLinks({ links, tabIndex }: { links: IdLink[]; tabIndex?: number }): ReactNode {
-  return [...links.entries()].map(([place, { id, to }]) => (
+  return [...links.entries()].map(([place, { id, to, byModel }]) => (
     <Link key={place} {...to} className="link result-link" tabIndex={tabIndex}>
+      {byModel && <ModelMark compact />}
       {excerpt(id, PREVIEW_LENGTH)}
     </Link>
   ))

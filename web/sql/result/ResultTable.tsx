@@ -11,6 +11,7 @@ import { Cell } from './Cell.tsx'
 import { CellDialog } from './CellDialog.tsx'
 import { moved, NUMBER_WIDTH, type Place, ROW_HEIGHT, widthsOf } from './grid.ts'
 import { linksOf } from './links.ts'
+import { useModelKinds } from './model-kinds.ts'
 import { kindsOf } from './values.ts'
 
 /** Only what is in view is rendered. Give it a new `key` with each result. `--result-height` bounds its height. */
@@ -18,6 +19,7 @@ export function ResultTable({ result }: { result: SqlResult }): ReactNode {
   const { columns, rows } = result
   const kinds = useMemo(() => kindsOf(result), [result])
   const widths = useMemo(() => widthsOf(result, kinds), [result, kinds])
+  const modelKinds = useModelKinds(columns)
   const [active, setActive] = useState<Place>({ row: 0, column: 0 })
   const [isOpen, setOpen] = useState(false)
   const scroller = useRef<HTMLDivElement>(null)
@@ -48,7 +50,7 @@ export function ResultTable({ result }: { result: SqlResult }): ReactNode {
   })
 
   const activeRow = rows[active.row] ?? []
-  const activeLinks = linksOf(columns, activeRow, active.column)
+  const activeLinks = linksOf(columns, activeRow, active.column, modelKinds)
   function onKeyDown(event: KeyboardEvent): void {
     if (event.altKey || rows.length === 0) return
     const hasMod = event.ctrlKey || event.metaKey
@@ -118,7 +120,7 @@ export function ResultTable({ result }: { result: SqlResult }): ReactNode {
                     <Cell
                       value={values[column] ?? null}
                       kind={kinds[column]}
-                      links={linksOf(columns, values, column)}
+                      links={linksOf(columns, values, column, modelKinds)}
                     />
                   </div>
                 )

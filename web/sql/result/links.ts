@@ -4,10 +4,11 @@ import type { Json } from '../../../api/types.ts'
 export interface IdLink {
   id: string
   to: LinkOptions
+  byModel?: boolean
 }
 
-/** One link for each id in a cell, if the row has what such a link needs. */
-export function linksOf(columns: string[], row: Json[], index: number): IdLink[] {
+/** One link for each id in a cell, if the row has what such a link needs. For a `rule`, that is `modelKinds`. */
+export function linksOf(columns: string[], row: Json[], index: number, modelKinds?: string[]): IdLink[] {
   const name = columns[index]?.toLowerCase() ?? ''
   const ids = [row[index]].flat()
   if (!ids.every((id): id is string => typeof id === 'string' && id !== '')) return []
@@ -18,7 +19,10 @@ export function linksOf(columns: string[], row: Json[], index: number): IdLink[]
     // Of two turns in one row, nothing tells which has the span.
     return values.size === 1 && typeof value === 'string' ? value : undefined
   }
-  return ids.flatMap((id) => {
+  if (name === 'rule' && !modelKinds) return []
+  return ids.flatMap((id): IdLink | IdLink[] => {
+    if (name === 'rule' && modelKinds?.includes(id))
+      return { id, to: { to: '/sessions', search: { project: beside('project'), rule: id } }, byModel: true }
     const to = targetOf(name, id, beside)
     return to ? { id, to } : []
   })
