@@ -18,6 +18,8 @@ export interface Subject {
 
 export interface Tracer {
   start(subject: Subject): RunTrace
+  /** Resolves once the collector has all the spans that have ended, or could not be given them. */
+  flush(): Promise<void>
   /** Resolves once the collector has all that was recorded. */
   close(): Promise<void>
 }
@@ -32,13 +34,24 @@ export function createTracer(serverUrl: string, version: string): Tracer {
   })
   // Sampling and limits are given, since the machine's OTEL_* settings are meant for other programs.
   const provider = new tracing.BasicTracerProvider({
-    resource: resources.resourceFromAttributes({ 'service.name': OWN_PROJECT, 'service.version': version }),
+    resource: resources.resourceFromAttributes({
+      'service.name': OWN_PROJECT,
+      'service.version': version,
+      // Our tools return other agents' errors and statuses, which must not be taken for ours.
+      'tracehound.results_are_data': true,
+    }),
     sampler: new tracing.AlwaysOnSampler(),
     generalLimits: UNLIMITED,
     spanLimits: UNLIMITED,
     spanProcessors: [new tracing.BatchSpanProcessor(exporter, { scheduledDelayMillis: 500, maxExportBatchSize: 32 })],
   })
   const tracer = provider.getTracer('tracehound', version)
+
+  async function flush(): Promise<void> {
+    await provider.forceFlush().catch(() => undefined)
+    // A batch that had left already is not the provider's to wait for.
+    await exporter.forceFlush().catch(() => undefined)
+  }
 
   function start({ agent, sessionId, user, question }: Subject): RunTrace {
     const content = (values: Record<string, unknown>): Attributes =>
@@ -63,16 +76,19 @@ export function createTracer(serverUrl: string, version: string): Tracer {
       ROOT_CONTEXT,
     )
 
+    let runningTool: Span | undefined
+
     async function inSpan<Result>(
       name: string,
       kind: SpanKind,
       attributes: Attributes,
       work: (span: Span) => Promise<Result>,
+      parent = root,
     ): Promise<Result> {
       const span = tracer.startSpan(
         name,
         { kind, attributes: { ...identity, ...attributes } },
-        trace.setSpan(ROOT_CONTEXT, root),
+        trace.setSpan(ROOT_CONTEXT, parent),
       )
       try {
         return await work(span)
@@ -92,6 +108,7 @@ export function createTracer(serverUrl: string, version: string): Tracer {
             'gen_ai.provider.name': vendor,
             'gen_ai.request.model': model,
             'gen_ai.request.max_tokens': prompt.maxOutputTokens,
+            'tracehound.checkpoint': isCheckpoint(prompt) || undefined,
             ...content(requestOf(prompt)),
           },
           async (span) => {
@@ -114,26 +131,35 @@ export function createTracer(serverUrl: string, version: string): Tracer {
             ...content({ 'tool.call.arguments': given }),
           },
           async (span) => {
+            runningTool = span
             const outcome = await run()
             span.setAttributes(content({ 'tool.call.result': outcome.text }))
             if (!outcome.ok) fail(span, JSON.parse(outcome.text).error)
             return outcome
           },
         ),
-      // By this name the rules know the time as a person's, and not the agent's.
-      approval: (_, wait) => inSpan('wait_for_user_approval', SpanKind.INTERNAL, {}, wait),
-      end({ ended, answer }) {
+      // By these names the rules know the time as a person's, and neither the agent's nor the tool's.
+      async approval(_, wait) {
+        // A span is sent when it ends, so without this one a long wait would look like a crash.
+        await inSpan('ask_for_user_approval', SpanKind.INTERNAL, {}, async () => undefined)
+        return inSpan('wait_for_user_approval', SpanKind.INTERNAL, {}, wait, runningTool)
+      },
+      end({ ended: given, cutOff, answer }) {
+        // A server that is stopped is no fault of the agent's.
+        const ended = cutOff ? 'cancelled' : given
         root.setAttributes({
           'tracehound.ended': ended,
           'gen_ai.output.messages': JSON.stringify([said('assistant', answer)]),
         })
         if (ended === 'error') fail(root, answer)
         root.end()
+        // The answer links to its trace, which may be opened at once.
+        flush()
       },
     }
   }
 
-  return { start, close: () => provider.shutdown().catch(() => undefined) }
+  return { start, flush, close: () => provider.shutdown().catch(() => undefined) }
 }
 
 function fail(span: Span, message: string): void {
@@ -142,6 +168,11 @@ function fail(span: Span, message: string): void {
 
 function said(role: string, content: string): object {
   return { role, parts: [{ type: 'text', content }] }
+}
+
+/** Only the harness speaks in it, and the model can do nothing but reply. */
+function isCheckpoint({ tools, messages }: Prompt): boolean {
+  return tools.length === 0 && messages.every((message) => message.role === 'user' && message.from === 'harness')
 }
 
 function requestOf({ system, messages, tools }: Prompt): Record<string, unknown> {
@@ -157,7 +188,17 @@ function messageOf(message: Message): object {
   // What the harness says is an instruction, and would otherwise read as the person's next question.
   if (message.role === 'user') return said(message.from ? 'system' : 'user', message.text)
   if (message.role === 'tool')
-    return { role: 'tool', parts: [{ type: 'tool_call_response', id: message.callId, response: message.text }] }
+    return {
+      role: 'tool',
+      parts: [
+        {
+          type: 'tool_call_response',
+          id: message.callId,
+          response: message.text,
+          is_error: message.failed || undefined,
+        },
+      ],
+    }
   const calls = message.calls.map(({ id, tool, arguments: given }) => ({
     type: 'tool_call',
     id,

@@ -2,8 +2,10 @@ import { z } from 'zod'
 import type { Severity } from '../store/finding.ts'
 import type { RuleTally } from '../store/issues.ts'
 import type { CustomRule } from './custom/definition.ts'
+import { PRESETS } from './presets.ts'
 import type { Rule } from './rule.ts'
 import type { Rulebook, RuleEntry, RuleFailure, RuleTuning } from './rulebook.ts'
+import type { Override } from './settings.ts'
 
 /** A rule as people see it. */
 export interface RuleInfo {
@@ -17,6 +19,8 @@ export interface RuleInfo {
   enabled: boolean
   severity: Severity
   options: OptionInfo[]
+  /** Built-in settings for our own agents. */
+  presets: RuleTuning[]
   /** Settings from the config file, which the web app cannot change, and those saved from the web app. */
   configured: RuleTuning[]
   tunings: RuleTuning[]
@@ -48,16 +52,21 @@ export function describeRules(rulebook: Rulebook, tallies: RuleTally[], project 
       enabled,
       severity,
       options: describeOptions(rule).map((option) => ({ ...option, value: values[option.name] as number })),
-      configured: [{ rules: config.rules }, ...config.overrides].flatMap(({ rules, ...target }) => {
-        const options = rules[rule.id]
-        return options ? { ...target, options } : []
-      }),
+      presets: tuningsIn(PRESETS, rule),
+      configured: tuningsIn([{ rules: config.rules }, ...config.overrides], rule),
       tunings: rulebook.tuningsOf(rule.id),
       findings,
       marks: { right, wrong },
       precision: right + wrong > 0 ? right / (right + wrong) : null,
       failure: rulebook.failureOf(rule.id),
     }
+  })
+}
+
+function tuningsIn(overrides: Override[], { id }: Rule): RuleTuning[] {
+  return overrides.flatMap(({ rules, ...target }) => {
+    const options = rules[id]
+    return options ? { ...target, options } : []
   })
 }
 

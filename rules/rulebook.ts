@@ -7,6 +7,7 @@ import type { Workspace } from '../store/workspace.ts'
 import { BUILTIN_RULES } from './builtin/index.ts'
 import type { CustomRule, RuleFile } from './custom/definition.ts'
 import { asRule } from './custom/rule.ts'
+import { PRESETS } from './presets.ts'
 import type { Rule } from './rule.ts'
 import { scanTurns } from './scan.ts'
 import { createResolver, type Override, type Resolve, type RuleSettings } from './settings.ts'
@@ -169,12 +170,12 @@ export async function openRulebook({
   }
 }
 
-/** Of two equally narrow settings the later wins, so the web app's win over the file's. */
+/** Of two equally narrow settings the later wins, so the web app's win over the file's, and those over the presets. */
 function withTunings({ rules, overrides }: RuleSettings, tunings: ReadonlyMap<string, RuleTuning[]>): RuleSettings {
   const tuned = [...tunings]
     .sort()
     .flatMap(([id, all]) => all.map(({ options, ...target }) => ({ ...target, rules: { [id]: options } })))
-  return { rules, overrides: [...overrides, ...tuned] }
+  return { rules, overrides: [...PRESETS, ...overrides, ...tuned] }
 }
 
 /** An id names one rule: a built-in before a file's, and a file's before a saved one. */

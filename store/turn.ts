@@ -48,6 +48,8 @@ export interface ToolCall extends Call {
   requestedBy: string | null
   /** Changes when the user speaks again within the turn. */
   episode: number
+  /** Its sender says that the result is only what was looked up, and tells nothing of how the call itself went. */
+  resultIsData: boolean
 }
 
 export type Role = 'system' | 'user' | 'assistant' | 'tool'
@@ -87,12 +89,17 @@ export interface TurnSummary extends Timed, Usage {
   output: string | null
 }
 
+/** Somebody stopped it, its harness ended it at a limit, or it failed. */
+export type CutShort = 'cancelled' | 'forced' | 'error'
+
 export interface Turn extends TurnSummary {
   /** The span that names the turn: its root, or else the earliest span whose parent is missing. */
   topSpanId: string
   hasRoot: boolean
   /** Set when that span failed, if only to the empty string. */
   error: string | null
+  /** Set where its sender says so. Its output is then a notice of that, and no answer of the model's. */
+  cutShort: CutShort | null
   /** Each of these is in the order in which things happened. */
   spans: SpanOutline[]
   modelCalls: ModelCall[]

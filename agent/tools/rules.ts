@@ -35,7 +35,7 @@ export function rulesTool({ issues, reads }: Telemetry, rulebook: Rulebook): Too
             [`default${unitOf(option.name)}`]: option.default,
             [`value${unitOf(option.name)}`]: option.value,
           })),
-          narrower_settings: [...rule.configured, ...rule.tunings].map(({ options, ...target }) => ({
+          narrower_settings: [...rule.presets, ...rule.configured, ...rule.tunings].map(({ options, ...target }) => ({
             ...target,
             options: Object.entries(options).map(([name, value]) => ({ name, [`value${unitOf(name)}`]: value })),
           })),

@@ -33,6 +33,7 @@ const rule = z.object({
   enabled: z.boolean(),
   severity,
   options: z.array(z.object({ name: z.string(), description: z.string(), default: z.number(), value: z.number() })),
+  presets: z.array(tuning).describe("Built in, for Tracehound's own agents"),
   configured: z.array(tuning).describe('From the config file'),
   tunings: z.array(tuning).describe('Saved through this API'),
   findings: z.int(),

@@ -30,7 +30,7 @@ export function findToolCalls(spans: SpanNode[], requests: ToolRequest[]): Recor
 function fromSpan(node: SpanNode, request: ToolRequest | undefined): FoundToolCall {
   const { facts, span } = node
   const result = facts.result ?? request?.result?.text
-  const error = facts.error === '' ? (result ?? '') : (facts.error ?? errorOf(toolNameOf(node), result, request))
+  const error = facts.error === '' ? (result ?? '') : (facts.error ?? errorOf(node, toolNameOf(node), result, request))
   const hasNamedArguments = facts.arguments !== undefined && isObject(decodeJson(facts.arguments))
   return {
     node,
@@ -43,6 +43,7 @@ function fromSpan(node: SpanNode, request: ToolRequest | undefined): FoundToolCa
       tool: toolNameOf(node),
       arguments: (hasNamedArguments ? facts.arguments : (request?.call.arguments ?? facts.arguments)) ?? null,
       result: result ?? null,
+      resultIsData: facts.resultsAreData ?? false,
       failed: error !== undefined,
       error: error ? summariseError(error) : null,
       source: 'span',
@@ -54,7 +55,7 @@ function fromSpan(node: SpanNode, request: ToolRequest | undefined): FoundToolCa
 
 function fromMessages(request: ToolRequest): FoundToolCall {
   const { by, call, result } = request
-  const error = errorOf(call.tool, result?.text, request)
+  const error = errorOf(by, call.tool, result?.text, request)
   return {
     node: by,
     call: {
@@ -66,6 +67,7 @@ function fromMessages(request: ToolRequest): FoundToolCall {
       tool: call.tool,
       arguments: call.arguments ?? null,
       result: result?.text ?? null,
+      resultIsData: by.facts.resultsAreData ?? false,
       failed: result ? error !== undefined : null,
       error: error ? summariseError(error) : null,
       source: 'messages',
@@ -75,7 +77,12 @@ function fromMessages(request: ToolRequest): FoundToolCall {
   }
 }
 
-function errorOf(tool: string, result: string | undefined, request: ToolRequest | undefined): string | undefined {
+function errorOf(
+  { facts }: SpanNode,
+  tool: string,
+  result: string | undefined,
+  request: ToolRequest | undefined,
+): string | undefined {
   if (request?.result?.failed) return request.result.text
-  return result === undefined ? undefined : errorInResult(result, tool)
+  return result === undefined || facts.resultsAreData ? undefined : errorInResult(result, tool)
 }

@@ -20,14 +20,22 @@ export function readTranscript(modelCalls: SpanNode[]): Transcript {
   let episode = 0
   let episodeCount = 0
   let handedOver = true
+  let wasSummedUp = false
 
   for (const node of modelCalls) {
+    if (node.facts.isCheckpoint) {
+      wasSummedUp = true
+      continue
+    }
     const { input = [], output } = node.facts
     const instructions = textsOf(input, 'system').filter((part) => isNew(`system ${part.text}`))
     const { parts, end, answered } = latestUserMessages(input)
     const text = parts.map((part) => part.text).join('\n')
     // The place tells a retried prompt from a user who says the same thing again.
-    const spoke = parts.length > 0 && (!answered || episodeCount === 0) && isNew(`${end} ${text}`)
+    const isNewHere = parts.length > 0 && (!answered || episodeCount === 0) && isNew(`${end} ${text}`)
+    // After a checkpoint, the question in hand is put again in another place.
+    const spoke = isNewHere && !(wasSummedUp && episodeOfText.has(text))
+    wasSummedUp = false
     if (spoke && handedOver && episodeCount > 0 && input.some(isFromModel)) transcript.resumed.add(node)
     // Harnesses also speak as the user, with the same reminder after each tool result. That starts nothing new.
     if (spoke && (handedOver || !episodeOfText.has(text))) episodeOfText.set(text, ++episodeCount)

@@ -51,6 +51,7 @@ export function assembleTurn({ spans, quiet }: ChangedTurn, price: Pricer): Turn
     topSpanId: top.span.spanId,
     hasRoot,
     error: top.facts.error === undefined ? null : summariseError(top.facts.error),
+    cutShort: top.facts.cutShort ?? null,
     closed,
     ...timingOf(envelopeOf(spans)),
     spanCount: spans.length,

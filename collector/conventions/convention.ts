@@ -1,7 +1,7 @@
 import type { Gap } from '../../store/history.ts'
 import type { Json } from '../../store/json.ts'
 import type { Span, SpanKind } from '../../store/span.ts'
-import type { FinishReason, Role, Usage } from '../../store/turn.ts'
+import type { CutShort, FinishReason, Role, Usage } from '../../store/turn.ts'
 
 /** One dialect of span attributes. Pure, and asked about every span: it says nothing of those that are not its own. */
 export interface Convention {
@@ -23,6 +23,12 @@ export interface SpanFacts {
   agent?: string
   /** Set when the span failed, if only to the empty string. */
   error?: string
+  cutShort?: CutShort
+  /** The sender marks every tool call that fails, so what a result says is never read as a failure or a wait. */
+  resultsAreData?: true
+
+  /** This model call sums up the history for the harness. It is no part of the conversation. */
+  isCheckpoint?: true
 
   responseModel?: string
   requestModel?: string

@@ -5,10 +5,11 @@ import type { Convention, SpanFacts } from './convention.ts'
 import { genAi } from './genai.ts'
 import { openInference, PROJECT_KEY } from './openinference.ts'
 import { otel } from './otel.ts'
+import { tracehound } from './tracehound.ts'
 import { vercel } from './vercel.ts'
 
 /** The most specific first. */
-const CONVENTIONS: Convention[] = [vercel, openInference, genAi, otel]
+const CONVENTIONS: Convention[] = [tracehound, vercel, openInference, genAi, otel]
 
 export function kindOf(span: Span): SpanKind {
   for (const convention of CONVENTIONS) {

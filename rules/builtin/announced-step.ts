@@ -24,6 +24,7 @@ export const announcedStep: Rule = defineRule({
   options: {},
 
   *check(turn) {
+    if (turn.cutShort) return
     const last = ownModelCalls(turn).at(-1)
     if (!turn.output || last?.finishReason === 'length' || (last?.finishReason === 'tools' && endsByTool(turn))) return
     // A tool that ran after the reply may be the very step.

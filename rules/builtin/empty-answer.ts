@@ -12,7 +12,7 @@ export const emptyAnswer: Rule = defineRule({
   options: {},
 
   *check(turn) {
-    if (turn.output === null || turn.output.trim() !== '' || endsByTool(turn)) return
+    if (turn.cutShort || turn.output === null || turn.output.trim() !== '' || endsByTool(turn)) return
     const last = ownModelCalls(turn).at(-1)
     // These have rules of their own, which name the cause.
     if (

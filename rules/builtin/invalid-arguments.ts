@@ -89,11 +89,10 @@ function counts({ keyword, instanceLocation }: OutputUnit, args: Json, failed: b
   )
   // The validator also calls a property unknown when it is known and wrong. Frameworks add their own to a call's span.
   if (keyword === 'additionalProperties') return failed !== false
-  // Integers past 2^53 are kept as text, and null is how many models leave out an optional argument.
-  return !(
-    keyword === 'type' &&
-    ((typeof value === 'string' && /^-?\d{16,}$/.test(value)) || (value === null && failed === false))
-  )
+  // Null is how many models leave out an optional argument.
+  if (value === null && failed === false) return false
+  // Integers past 2^53 are kept as text.
+  return !(keyword === 'type' && typeof value === 'string' && /^-?\d{16,}$/.test(value))
 }
 
 function pathOf(pointer: string): string[] {

@@ -3,6 +3,7 @@ import type { Turn } from '../../store/turn.ts'
 import { endsByTool, ofAgent, ownModelCalls } from '../answer.ts'
 import { errorShape, isCancellation } from '../error-shape.ts'
 import { type Detection, defineRule, type Rule } from '../rule.ts'
+import { waitsForPerson } from '../tool-names.ts'
 
 export const unfinishedTurn: Rule = defineRule({
   id: 'unfinished-turn',
@@ -16,13 +17,17 @@ export const unfinishedTurn: Rule = defineRule({
   *check(turn) {
     // An agent's span that ended under a parent from another service is a finished turn.
     const ended = turn.hasRoot || turn.spans.some((span) => span.parentSpanId === null && span.kind === 'agent')
-    if (turn.output || endsByTool(turn)) return
+    if (turn.cutShort === 'forced') yield describeForced(turn)
+    if (turn.cutShort ? turn.cutShort !== 'error' : turn.output || endsByTool(turn)) return
     const lastModel = ownModelCalls(turn).at(-1)
     if (ended) {
       // A failed model call has a rule of its own.
       if (turn.error !== null && !lastModel?.failed && !isCancellation(turn.error)) yield describeError(turn)
       return
     }
+    // It has asked a person, who may take their time.
+    const latest = turn.spans.at(-1)
+    if (latest?.kind !== 'tool' && waitsForPerson(latest?.name ?? '')) return
     const lastTool = turn.toolCalls.at(-1)
     // Tool spans alone are as likely to be all that a tool server exports.
     if (!lastModel) return
@@ -46,6 +51,14 @@ export const unfinishedTurn: Rule = defineRule({
     }
   },
 })
+
+function describeForced(turn: Turn): Detection {
+  return {
+    groupBy: [turn.agent ?? '', 'forced'],
+    title: `Turns${ofAgent(turn)} are ended by their harness before they are done`,
+    message: `The harness ended the turn after ${formatCount(turn.modelCalls.length, 'model call')}${turn.output ? `: "${excerpt(turn.output, 120)}"` : ''}`,
+  }
+}
 
 function describeError(turn: Turn): Detection {
   const shape = errorShape(turn)

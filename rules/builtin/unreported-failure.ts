@@ -19,6 +19,7 @@ export const unreportedFailure: Rule = defineRule({
   options: {},
 
   *check(turn) {
+    if (turn.cutShort) return
     const failures = failuresThatStood(turn)
     const answer = failures.length > 0 ? answerOf(turn) : ''
     const reading = answer && readAnswer(answer)

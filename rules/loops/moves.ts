@@ -99,10 +99,11 @@ function toMoves(calls: ToolCall[]): Move[] {
   return moves
 }
 
-function isWaiting({ tool, result }: ToolCall, args: string): boolean {
-  return (
-    waits(tool) || WAITING_COMMAND.test(args) || (result !== null && result.length < 500 && NOT_FINISHED.test(result))
-  )
+function isWaiting({ tool, result, resultIsData }: ToolCall, args: string): boolean {
+  if (waits(tool)) return true
+  // A search for another agent's "sleep 5", or for its job that "is running", waits for nothing.
+  if (resultIsData) return false
+  return WAITING_COMMAND.test(args) || (result !== null && result.length < 500 && NOT_FINISHED.test(result))
 }
 
 /** Gives one key to a run of calls that each change the page or one word of a phrase, and always get the same back. */

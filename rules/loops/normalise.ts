@@ -78,7 +78,8 @@ function plainWords(text: string): string {
   return /\p{L}/u.test(plain) ? plain : text.trim()
 }
 
-const ID_KEY = /\b(id|uuid)$/
+/** A result that is too large to show may be kept under a new handle each time. */
+const ID_KEY = /\b(id|uuid)$|^handle$/
 
 /** Equal for results that differ only in their own ids, timestamps, timings and counts of attempts. */
 export function normaliseResult(text: string): string {
