@@ -3,10 +3,14 @@ import { streamSSE } from 'hono/streaming'
 import { z } from 'zod'
 import { type Assistant, AssistantRefusal, MAX_RUNNING } from '../agent/assistant/assistant.ts'
 import type { Chat } from '../agent/assistant/chats.ts'
+import { ownTurnsIn } from '../agent/assistant/own-turns.ts'
+import type { AgentEvent } from '../agent/harness/events.ts'
 import { DEFAULT_WRITER_INSTRUCTIONS, MAX_MEMORY } from '../agent/harness/memory.ts'
 import { rerun } from '../agent/harness/rerun.ts'
 import { ToolError } from '../agent/harness/tool.ts'
+import { OWN_PROJECT } from '../agent/own-project.ts'
 import { HOW_TO_SET } from '../agent/providers/models.ts'
+import { HELPFUL, type Label } from '../store/labels.ts'
 import { chatEvent } from './contract/chat-events.ts'
 import type { CHAT_ENDPOINTS } from './contract/chats.ts'
 import type { Handlers } from './endpoint.ts'
@@ -28,7 +32,13 @@ function own(assistant: Assistant, user: string, chatId: string): Chat {
   return chat
 }
 
-export function chatHandlers({ assistant, models, memories, toolkit }: Services): Handlers<typeof CHAT_ENDPOINTS> {
+export function chatHandlers({
+  assistant,
+  models,
+  memories,
+  toolkit,
+  telemetry,
+}: Services): Handlers<typeof CHAT_ENDPOINTS> {
   const describe = (chat: Chat): Answer<'POST /api/chats/{chatId}/cancel'> => {
     const { chatId, title, updatedAt } = chat
     return { chatId, title, updatedAt, running: assistant.isRunning(chat) }
@@ -42,6 +52,24 @@ export function chatHandlers({ assistant, models, memories, toolkit }: Services)
     defaultInstructions: DEFAULT_WRITER_INSTRUCTIONS,
     maxLength: MAX_MEMORY,
   })
+
+  const turnIdsIn = (events: readonly AgentEvent[]): string[] => ownTurnsIn(events).map(({ turnId }) => turnId)
+  const thumbsOn = async (turnIds: string[], user: string): Promise<Label[]> =>
+    (await telemetry.labels.ofTurns(turnIds)).filter(({ name, author }) => name === HELPFUL && author === user)
+
+  /** The chat's log tells whose answer a turn is, so its trace need not have arrived. */
+  async function changeThumb(
+    user: string,
+    params: Record<'chatId' | 'turnId', string>,
+    verdict: Pick<Label, 'good' | 'note'> | null,
+  ): Promise<{ labels: Label[] }> {
+    const turnIds = turnIdsIn((await assistant.logOf(own(assistant, user, params.chatId))).events)
+    const key = { turnId: params.turnId.toLowerCase(), name: HELPFUL, author: user }
+    if (!turnIds.includes(key.turnId))
+      throw new RequestError(404, 'no such answer', 'Give the traceId of an answer of this chat that has ended.')
+    await (verdict ? telemetry.labels.set({ ...key, ...verdict, project: OWN_PROJECT }) : telemetry.labels.remove(key))
+    return { labels: await thumbsOn(turnIds, user) }
+  }
 
   function explain(error: unknown): never {
     if (!(error instanceof AssistantRefusal)) throw error
@@ -65,7 +93,8 @@ export function chatHandlers({ assistant, models, memories, toolkit }: Services)
     async 'GET /api/chats/{chatId}'({ user, params }) {
       const chat = own(assistant, user, params.chatId)
       const { events } = await assistant.logOf(chat)
-      return { chat: describe(chat), events: events.map((event) => chatEvent.parse(event)) }
+      const labels = await thumbsOn(turnIdsIn(events), user)
+      return { chat: describe(chat), events: events.map((event) => chatEvent.parse(event)), labels }
     },
     async 'DELETE /api/chats/{chatId}'({ user, params }) {
       await assistant.remove(own(assistant, user, params.chatId))
@@ -97,6 +126,9 @@ export function chatHandlers({ assistant, models, memories, toolkit }: Services)
         )
       return result
     },
+    'PUT /api/chats/{chatId}/labels/{turnId}': ({ user, params, body }) =>
+      changeThumb(user, params, { good: body.good, note: body.note || null }),
+    'DELETE /api/chats/{chatId}/labels/{turnId}': ({ user, params }) => changeThumb(user, params, null),
     'GET /api/memory': ({ user }) => memoryOf(user),
     async 'PUT /api/memory'({ user, body: { text, instructions } }) {
       if (text !== undefined) await memories.write(user, text)

@@ -1,7 +1,7 @@
 import { contentOf } from '../collector/assembly/content.ts'
 import { asForest } from '../collector/assembly/parents.ts'
 import { criticalPath } from '../rules/critical-path.ts'
-import { MAX_MATCHES } from '../store/reads.ts'
+import { MAX_MATCHES, type TurnDetail } from '../store/reads.ts'
 import { type Span, timingOf } from '../store/span.ts'
 import { searchPatterns } from '../store/text-search.ts'
 import type { TURN_ENDPOINTS } from './contract/turns.ts'
@@ -9,12 +9,20 @@ import type { Handlers } from './endpoint.ts'
 import { found } from './errors.ts'
 import type { Services } from './services.ts'
 
+/** A link to a turn may be followed the moment that its spans are sent. */
+const ARRIVAL_MS = 2000
+
 export function turnHandlers({ telemetry: { reads, sessions } }: Services): Handlers<typeof TURN_ENDPOINTS> {
   const findSpan = async ({ traceId, spanId }: Pick<Span, 'traceId' | 'spanId'>): Promise<Span> =>
     found(await reads.span(traceId.toLowerCase(), spanId.toLowerCase()), 'span')
+  async function onArrival(traceId: string): Promise<TurnDetail | null> {
+    await reads.untilScanned([traceId], AbortSignal.timeout(ARRIVAL_MS))
+    return reads.turn(traceId)
+  }
   return {
     async 'GET /api/turns/{traceId}'({ params }) {
-      const stored = found(await reads.turn(params.traceId.toLowerCase()), 'turn')
+      const traceId = params.traceId.toLowerCase()
+      const stored = found((await reads.turn(traceId)) ?? (await onArrival(traceId)), 'turn')
       const detail = { ...stored, spans: asForest(stored.spans) }
       return { ...detail, criticalPath: criticalPath({ ...detail.turn, ...detail }) }
     },

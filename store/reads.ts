@@ -1,10 +1,13 @@
 import type { Finding, MarkedFinding } from './finding.ts'
+import type { Label } from './labels.ts'
 import type { Span } from './span.ts'
 import type { Message, ModelCall, SpanOutline, ToolCall, TurnSummary } from './turn.ts'
 
 export interface Reads {
   projects(): Promise<ProjectSummary[]>
   turn(traceId: string): Promise<TurnDetail | null>
+  /** Resolves once all that is stored of these traces has been scanned, or the signal aborts. */
+  untilScanned(traceIds: string[], signal: AbortSignal): Promise<void>
   toolCall(traceId: string, callId: string): Promise<StoredToolCall | null>
   /** The messages and calls that match the most of the patterns: up to one more than `MAX_MATCHES`. */
   matches(query: MatchQuery): Promise<Match[]>
@@ -33,9 +36,10 @@ export interface TurnDetail {
   toolCalls: (StoredToolCall & Record<'argumentsDigest' | 'resultDigest', string | null>)[]
   spans: SpanOutline[]
   findings: (MarkedFinding & { muted: boolean })[]
+  labels: Label[]
 }
 
-export type StoredToolCall = Omit<ToolCall, 'scope' | 'episode'>
+export type StoredToolCall = Omit<ToolCall, 'scope' | 'episode' | 'resultIsData'>
 
 /** In characters. A turn's messages share a budget, so each is cut shorter where there are very many. */
 export const PREVIEW = { call: 200, message: 4000, allMessages: 1_000_000 }

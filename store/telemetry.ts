@@ -2,6 +2,7 @@ import type { Finding } from './finding.ts'
 import type { History } from './history.ts'
 import type { Investigations } from './investigations.ts'
 import type { Issues } from './issues.ts'
+import type { Labels } from './labels.ts'
 import type { Overview } from './overview.ts'
 import type { Reads } from './reads.ts'
 import type { Sessions } from './sessions.ts'
@@ -18,6 +19,7 @@ export interface Telemetry {
   sessions: Sessions
   issues: Issues
   investigations: Investigations
+  labels: Labels
   overview: Overview
   history: History
   sql: SqlDoor

@@ -14,6 +14,7 @@ import { type Approvals, createApprovals } from './approvals.ts'
 import { type Chat, openChats } from './chats.ts'
 import { citationChecker } from './citations.ts'
 import { instructionsFor, type PageContext, situationOf } from './instructions.ts'
+import { describeOwnTurns, ownTurnsIn, untilReadable } from './own-turns.ts'
 import { createRemembering } from './remembering.ts'
 
 /** Where a method takes a chat, that chat came from `find`, and so is the caller's own. */
@@ -84,6 +85,7 @@ export async function openAssistant(options: AssistantOptions): Promise<Assistan
     const projects = (await telemetry.reads.projects())
       .filter(({ turns }) => turns > 0)
       .sort((a, b) => b.turns - a.turns)
+      .map(({ project }) => project)
     return {
       agent: {
         name: 'assistant',
@@ -96,11 +98,9 @@ export async function openAssistant(options: AssistantOptions): Promise<Assistan
       },
       task: {
         question,
-        situation: situationOf(
-          page,
-          projects.map(({ project }) => project),
-          new Date(),
-        ),
+        situation: [situationOf(page, projects, new Date()), describeOwnTurns(chatId, ownTurnsIn(log.events))]
+          .filter(Boolean)
+          .join('\n'),
         memory: await memories.read(user),
         project: page.project,
       },
@@ -138,6 +138,9 @@ export async function openAssistant(options: AssistantOptions): Promise<Assistan
         return { run, afterSeq }
       })
       const work = async ({ run }: { run: Run }): Promise<void> => {
+        await untilReadable(ownTurnsIn(run.log.events), await options.tracer(), telemetry.reads, run.signal).catch(
+          onError,
+        )
         const { ended } = await runAgent(run)
         if (ended !== 'error') remembering.queue(user, run.log)
       }

@@ -16,7 +16,7 @@ export function turnOutline(reads: Reads): Tool {
     input: z.object({ turn_id: z.string() }),
     async run({ turn_id }) {
       const detail = await findTurn(reads, turn_id)
-      const { turn, modelCalls, toolCalls, findings } = detail
+      const { turn, modelCalls, toolCalls, findings, labels } = detail
       const outline = {
         turn_id: turn.turnId,
         project: turn.project,
@@ -44,6 +44,15 @@ export function turnOutline(reads: Reads): Tool {
           wasted_usd: finding.wastedUsd,
           marked: finding.mark ?? undefined,
         })),
+        labels_by_people:
+          labels.length > 0
+            ? labels.map(({ name, good, note, author }) => ({
+                name,
+                good,
+                author,
+                note: note ? excerpt(note, MAX_TEXT) : undefined,
+              }))
+            : undefined,
         time_went_to: sumWaits(waitsOf(detail))
           .slice(0, MAX_WAITS)
           .map(({ cause, name, ms }) => ({

@@ -1,9 +1,11 @@
 import { z } from 'zod'
 import { MAX_MEMORY } from '../../agent/harness/memory.ts'
 import { TASKS } from '../../agent/providers/models.ts'
+import { MAX_NOTE } from '../../store/labels.ts'
 import type { Endpoints } from '../endpoint.ts'
 import { chatEvent } from './chat-events.ts'
 import { time } from './common.ts'
+import { label } from './labels.ts'
 import { inTimeZone } from './timeline.ts'
 
 const id = z.string().max(500).optional()
@@ -22,6 +24,7 @@ const asked = z.object({
 })
 const chat = z.object({ chatId: z.string(), title: z.string(), updatedAt: time, running: z.boolean() })
 const chatList = z.object({ chats: z.array(chat).describe('The latest 200') })
+const labels = z.array(label).describe("The user's thumbs on this chat's answers")
 const ASK_HINT = 'Send JSON such as {"question": "Why was checkout slow yesterday?"}'
 
 const notes = z
@@ -53,9 +56,9 @@ export const CHAT_ENDPOINTS = {
   },
   'GET /api/chats/{chatId}': {
     summary: 'A chat with its events so far',
-    answer: z.object({ chat, events: z.array(chatEvent) }),
+    answer: z.object({ chat, events: z.array(chatEvent), labels }),
   },
-  'DELETE /api/chats/{chatId}': { summary: 'Deletes a chat. Its traces stay', answer: chatList },
+  'DELETE /api/chats/{chatId}': { summary: 'Deletes a chat. Its traces and their labels stay', answer: chatList },
   'POST /api/chats/{chatId}/questions': {
     summary: 'Asks the next question of a chat',
     body: asking,
@@ -73,6 +76,13 @@ export const CHAT_ENDPOINTS = {
     summary: 'What a call of a tool that only reads gives today. The chat is not changed',
     answer: z.object({ text: z.string() }),
   },
+  'PUT /api/chats/{chatId}/labels/{turnId}': {
+    summary: 'Says whether an answer was helpful, in place of what the user said before. turnId is its traceId',
+    body: z.strictObject({ good: z.boolean(), note: z.string().trim().max(MAX_NOTE).nullish() }),
+    answer: z.object({ labels }),
+    hint: `Send JSON such as {"good": false, "note": "It counted the wrong day."}, with a note of at most ${MAX_NOTE} characters.`,
+  },
+  'DELETE /api/chats/{chatId}/labels/{turnId}': { summary: 'Takes that back', answer: z.object({ labels }) },
   'GET /api/memory': {
     summary: "The assistant's notes on the user, and the instructions of their writer",
     answer: memory,

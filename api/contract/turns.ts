@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { Endpoints } from '../endpoint.ts'
 import { findingFields, inProject, json, searchText, time, timed } from './common.ts'
+import { label } from './labels.ts'
 
 const usage = {
   inputTokens: z.number().nullable().describe('Cached ones included'),
@@ -100,6 +101,7 @@ export const TURN_ENDPOINTS = {
       toolCalls: z.array(toolCall.extend({ argumentsDigest: digest.nullable(), resultDigest: digest.nullable() })),
       spans: z.array(z.object(spanOutline)).describe('A parent that is missing, or would close a cycle, is null'),
       findings: z.array(z.object({ ...findingFields, muted: z.boolean() })),
+      labels: z.array(label),
       criticalPath: z.array(stretch).describe('What the turn was waiting for, from its start to its end'),
     }),
   },

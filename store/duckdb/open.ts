@@ -6,6 +6,7 @@ import { createSqlDoor } from './door/door.ts'
 import { createHistory } from './history.ts'
 import { createInvestigations } from './investigations.ts'
 import { createIssues } from './issues.ts'
+import { createLabels } from './labels.ts'
 import { TELEMETRY_MIGRATIONS } from './migrations.ts'
 import { createOverview } from './overview.ts'
 import { createReads } from './reads.ts'
@@ -28,6 +29,7 @@ export async function openDuckDB(path: string, sqlLimits: SqlLimits = SQL_LIMITS
     sessions: createSessions(read),
     issues: createIssues(connect),
     investigations: createInvestigations(connect),
+    labels: createLabels(connect),
     overview: createOverview(connect),
     history: createHistory(connect),
     sql: door,

@@ -5,8 +5,10 @@ import type { TurnSummary } from '../turn.ts'
 import type { Connect } from './database.ts'
 import { readExisting } from './existing.ts'
 import { TURN_SUMMARY } from './fragments.ts'
+import { readLabels } from './labels.ts'
 import { readMatches } from './matches.ts'
 import { select, selectOne } from './rows.ts'
+import { untilScanned } from './scanned.ts'
 import { fromSpanRow, type SpanRow } from './span-rows.ts'
 import { loadTraces } from './traces.ts'
 
@@ -21,6 +23,7 @@ export function createReads(read: Connect): Reads {
         ),
       ),
     turn: (traceId) => read((connection) => readTurn(connection, traceId)),
+    untilScanned: (traceIds, signal) => untilScanned(read, traceIds, signal),
     toolCall: (traceId, callId) => read((connection) => readToolCall(connection, traceId, callId)),
     matches: (query) => read((connection) => readMatches(connection, query)),
     span: (traceId, spanId) => read((connection) => readSpan(connection, traceId, spanId)),
@@ -79,6 +82,7 @@ async function readTurn(connection: DuckDBConnection, traceId: string): Promise<
        WHERE f.turn_id = $turnId ORDER BY f.rowid`,
       { turnId },
     ),
+    labels: await readLabels(connection, [turnId]),
     spans: await select(
       connection,
       `SELECT trace_id, span_id, parent_span_id, name, kind, status, start_time, duration_ms FROM internal.spans

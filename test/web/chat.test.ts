@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
+import { askAt } from '../support/assistant.ts'
 import { startModelServer } from '../support/model-server.ts'
 import { atOnce, finish, inTurn, sql, use } from '../support/script.ts'
 import { scratchFolder, startTestServer } from '../support/server.ts'
@@ -147,6 +148,15 @@ test('a change waits for approval, and then shows on the page; other endings say
   }
   await panel.getByText('This answer is incomplete').waitFor()
   expect(await panel.getByRole('heading', { name: 'Why?' }).count()).toBe(3)
+  const links = await panel.getByRole('link', { name: /trace/ }).all()
+  expect(links).toHaveLength(5)
+  for (const link of links.slice(2)) {
+    await link.click()
+    await page
+      .getByRole('main')
+      .getByText(/\w{32}/.exec(await link.getAttribute('href'))[0])
+      .waitFor()
+  }
 })
 
 test("a question asked elsewhere shows up; a rule's approval is whole; a step with no query runs again", async () => {
@@ -172,6 +182,52 @@ test("a question asked elsewhere shows up; a rule's approval is whole; a step wi
   expect(await details.evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0)
   await press(panel, 'Decline')
   await panel.getByRole('article').getByText('Left.').waitFor()
+})
+
+test('a thumb labels the turn, with a note, and is changed and taken back; a slow answer offers to explain itself', async () => {
+  model.play(inTurn([sql(BY_TOOL), finish('It searched 17 times.'), finish('Let me see.')]))
+  const { chatId, events } = await askAt(app.server.url, 'How often did it search?')
+  const page = await app.open(`/issues?project=shop&chat=${chatId}`, WIDE)
+  const panel = panelOf(page)
+  const thumb = (name) => panel.getByRole('button', { name, exact: true })
+  const stored = () => app.server.sql(`SELECT good, note FROM labels WHERE turn_id = '${events[0].traceId}'`)
+  await thumb('Not helpful').click()
+  await eventually(stored).toEqual([{ good: false, note: null }])
+  await page.keyboard.press('Escape')
+  await press(panel, 'Add a note')
+  await page.keyboard.type('<b>Wrong</b> day')
+  await expectAccessible(page)
+  await page.keyboard.press('Enter')
+  await thumb('Edit the note').waitFor()
+  expect(await thumb('Why did you take so long?').count()).toBe(0)
+
+  // From here on, the answer began a minute earlier.
+  await page.route(`**/api/chats/${chatId}`, async (route) => {
+    const json = await app.server.get(`/api/chats/${chatId}`)
+    json.events[0].at -= 60_000
+    await route.fulfill({ json })
+  })
+  await page.reload()
+  expect(await thumb('Not helpful').getAttribute('aria-pressed')).toBe('true')
+  await panel.getByRole('link', { name: /trace/ }).click()
+  const labels = page.getByRole('main').getByRole('list', { name: 'Labels' })
+  expect(await labels.innerText()).toMatch(/not helpful\s+<b>Wrong<\/b> day\s+Labelled by local/)
+  await expectAccessible(page)
+
+  await thumb('Helpful').click()
+  await labels.getByText('helpful', { exact: true }).waitFor()
+  await page.route('**/labels/*', (route) => route.abort(), { times: 1 })
+  await thumb('Helpful').click()
+  await panel.getByRole('alert').waitFor()
+  expect(await thumb('Helpful').getAttribute('aria-pressed')).toBe('true')
+  await thumb('Helpful').click()
+  await labels.waitFor({ state: 'detached' })
+  expect(await stored()).toEqual([])
+
+  await thumb('Why did you take so long?').click()
+  await panel.getByRole('article').getByText('Let me see.').waitFor()
+  expect(lastAsked()).toMatch(new RegExp(`${events[0].traceId}.*Why did you take so long`))
+  expectFailedRequests()
 })
 
 test('the field keeps what could not be sent; a chat opens by a link, and can be deleted; on a phone', async () => {

@@ -67,12 +67,13 @@ export function Chat({ chatId }: { chatId: string | null }): ReactNode {
             </EmptyState>
           ) : (
             <Loaded query={chat.query}>
-              {() =>
+              {({ labels }) =>
                 exchanges.map((exchange) => (
                   <ExchangeView
                     key={exchange.started.seq}
                     chatId={chatId}
                     exchange={exchange}
+                    label={labels.find(({ turnId }) => turnId === exchange.started.traceId)}
                     chatSteps={steps}
                     draft={exchange === last ? chat.draft : null}
                     onAsk={exchange === last && canAsk ? ask : undefined}

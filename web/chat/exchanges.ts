@@ -25,6 +25,8 @@ export interface Exchange {
   warnings: string[]
   /** Null when the provider left some uncounted. */
   tokens: number | null
+  /** For approvals. */
+  waitedMs: number
   ending?: EventOf<'ended'>
 }
 
@@ -43,8 +45,10 @@ export function exchangesOf(events: ChatEvent[]): Exchange[] {
   const exchanges: Exchange[] = []
   const steps = new Map<string, Step>()
   const warned = new Set<string>()
+  let askedAt = 0
   for (const event of events) {
-    if (event.type === 'started') exchanges.push({ started: event, plan: [], entries: [], warnings: [], tokens: 0 })
+    if (event.type === 'started')
+      exchanges.push({ started: event, plan: [], entries: [], warnings: [], tokens: 0, waitedMs: 0 })
     const exchange = exchanges.at(-1)
     if (!exchange) continue
     const step = 'callId' in event ? steps.get(event.callId) : undefined
@@ -64,9 +68,13 @@ export function exchangesOf(events: ChatEvent[]): Exchange[] {
     } else if (event.type === 'tool_done' && step) {
       step.done = event
       if (!event.ok && UNSHOWN.includes(step.tool)) exchange.entries.push(step)
-    } else if (event.type === 'approval_asked' && step) step.approval = { action: event.action }
-    else if (event.type === 'approval_given' && step?.approval) step.approval.approved = event.approved
-    else if (event.type === 'planned') exchange.plan = event.items
+    } else if (event.type === 'approval_asked' && step) {
+      step.approval = { action: event.action }
+      askedAt = event.at
+    } else if (event.type === 'approval_given' && step?.approval) {
+      step.approval.approved = event.approved
+      exchange.waitedMs += event.at - askedAt
+    } else if (event.type === 'planned') exchange.plan = event.items
     else if (event.type === 'finish_refused' || event.type === 'compacted') exchange.entries.push(event)
     else if (event.type === 'ended') exchange.ending = event
   }

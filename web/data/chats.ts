@@ -6,6 +6,7 @@ import { callApi, RequestFailure } from './request.ts'
 
 export type AssistantStatus = Answer<'GET /api/assistant'>
 export type ChatSummary = Answer<'GET /api/chats'>['chats'][number]
+export type Label = Answer<'GET /api/chats/{chatId}'>['labels'][number]
 export type Memory = Answer<'GET /api/memory'>
 export type PageContext = NonNullable<BodyOf<'POST /api/chats'>['page']>
 
@@ -134,6 +135,30 @@ export function useDecide(chatId: string, callId: string): Action<boolean> {
   return useMutation({
     mutationFn: (approved) =>
       callApi('PUT /api/chats/{chatId}/approvals/{callId}', { params: { chatId, callId }, body: { approved } }),
+  })
+}
+
+/** Null takes the thumb back. */
+export function useVerdict(
+  chatId: string,
+  turnId: string,
+): Action<BodyOf<'PUT /api/chats/{chatId}/labels/{turnId}'> | null> {
+  const client = useQueryClient()
+  const params = { chatId, turnId }
+  return useMutation({
+    // Presses reach the server in the order in which they were made.
+    scope: { id: `labels ${chatId}` },
+    mutationFn: (body) =>
+      body
+        ? callApi('PUT /api/chats/{chatId}/labels/{turnId}', { params, body })
+        : callApi('DELETE /api/chats/{chatId}/labels/{turnId}', { params }),
+    onSuccess({ labels }) {
+      const { queryKey } = apiQuery(CHAT, { params: { chatId } })
+      client.setQueryData<Answer<typeof CHAT>>(queryKey, (chat) => chat && { ...chat, labels })
+      // A read that was under way may be from before the change.
+      if (client.isFetching({ queryKey }) > 0) client.invalidateQueries({ queryKey })
+      client.invalidateQueries({ queryKey: ['GET /api/turns/{traceId}', { params: { traceId: turnId } }] })
+    },
   })
 }
 

@@ -12,6 +12,7 @@ import { TurnFacts } from '../trace/TurnFacts.tsx'
 import { excerpt, formatCount } from '../ui/format.ts'
 import { PageHeader } from '../ui/Page.tsx'
 import { Loaded } from '../ui/states.tsx'
+import { Labels } from './Labels.tsx'
 
 export function TurnScreen(): ReactNode {
   const { turnId } = useParams({ from: '/turns/$turnId' })
@@ -60,6 +61,7 @@ function LoadedTurn({ detail }: { detail: TurnDetail }): ReactNode {
           turn={turn}
           leading={{ Project: project, User: turn.userId, Agent: turn.agent, Spans: formatCount(turn.spanCount) }}
         />
+        <Labels labels={detail.labels} />
       </PageHeader>
       <TraceView stories={stories} turns={turns} />
     </>
