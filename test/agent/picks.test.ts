@@ -6,6 +6,7 @@ import { retries } from '../../agent/investigator/picks/retries.ts'
 import { slow } from '../../agent/investigator/picks/slow.ts'
 import { strongestFirst } from '../../agent/investigator/picks/suggestion.ts'
 import { pickAmong, pickTurns } from '../../agent/investigator/picks.ts'
+import { seededRandom } from '../../examples/simulation/random.ts'
 import { agentTurn, call, fail, request, say, span, times, traceIdOf, user } from '../support/traces.ts'
 import { openTools } from './tools/shop.ts'
 
@@ -238,6 +239,15 @@ describe('slow', () => {
     ['no duration', { durationMs: null, ...using(used('lookup', { durationMs: null })) }, undefined],
   ])('%s', (_, odd, why) => {
     expect(whyOf(slow, [...usual(), turn('odd', odd)])).toEqual(why ? [`odd: ${why}`] : [])
+  })
+
+  it('takes the long tail of healthy traffic for no lead', () => {
+    const random = seededRandom(1)
+    const uniform = () => random.between(1, 1e9) / 1e9
+    const normal = () => Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform())
+    const days = times(10, () => [usual(3000, () => ({ durationMs: 4000 * Math.exp(0.4 * normal()) }))])
+    expect(days.filter((turns) => slow(turns).length > 0).length).toBeLessThanOrEqual(1)
+    expect(whyOf(slow, [...days[0], turn('odd', { durationMs: 40_000 })])).toEqual([expect.stringContaining('odd')])
   })
 
   it('leaves a tool alone that is always slow', () => {

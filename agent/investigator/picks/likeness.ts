@@ -34,6 +34,7 @@ export function readWording(raw: string): Wording {
 
 /** People leave accents out when they type in haste. */
 function stemOf(word: string): string {
+  if (/^[a-z]*$/.test(word)) return word.slice(0, STEM)
   return word
     .normalize('NFD')
     .replace(/[\u0300-\u036f]/g, '')

@@ -4,7 +4,7 @@ import { excerpt, formatCount, formatDuration } from '../../../store/format.ts'
 import { groupBy } from '../../../store/group.ts'
 import { sumKnown } from '../../../store/turn.ts'
 import { eachGroup, type Suggestion } from './suggestion.ts'
-import { FAR, timesOver, type Usual, usualOf } from './usual.ts'
+import { timesOver, type Usual, usualOf } from './usual.ts'
 
 const LEAST_RATIO = 2
 const LEAST_EXCESS_MS = { turn: 3000, call: 1500 }
@@ -17,8 +17,11 @@ export function slow(turns: TurnFeatures[]): Suggestion[] {
   return [...slowCalls(turns), ...eachGroup(turns, 'agent', slowTurns)]
 }
 
+/** Among thousands of healthy turns some are always far out, and a hunt for those would find nothing. */
 function isSlow(ms: number, usual: Usual, leastExcess: number): boolean {
-  return ms >= usual.median * LEAST_RATIO && ms - usual.median >= leastExcess && usual.distance(ms) >= FAR
+  return (
+    ms >= usual.median * LEAST_RATIO && ms - usual.median >= leastExcess && usual.distance(ms) >= usual.beyondChance
+  )
 }
 
 const isOwnWork = (tool: string): boolean => !waitsForPerson(tool) && !waits(tool)

@@ -3,6 +3,8 @@ import { MIN_BASELINE_SAMPLES } from '../../../store/history.ts'
 /** What a quantity is usually like. Sizes and times vary by factors, so distances are between logarithms. */
 export interface Usual {
   median: number
+  /** A distance that chance is unlikely to give any of the values, however many there are. */
+  beyondChance: number
   /** How many standard deviations a value is above the median, or below it if negative. */
   distance(value: number): number
 }
@@ -24,7 +26,11 @@ export function usualOf(values: (number | null)[]): Usual | null {
   const at = (share: number): number => known[Math.round((known.length - 1) * share)] ?? 0
   const median = at(0.5)
   const spread = (share: number): number => Math.max(LEAST_SPREAD, Math.abs(Math.log(at(share) / median)) / DECILE)
-  return { median, distance: (value) => Math.log(value / median) / spread(value > median ? 0.9 : 0.1) }
+  return {
+    median,
+    beyondChance: Math.max(FAR, Math.sqrt(2 * Math.log(10 * known.length))),
+    distance: (value) => Math.log(value / median) / spread(value > median ? 0.9 : 0.1),
+  }
 }
 
 export function timesOver(value: number, usual: number): string {
