@@ -7,7 +7,6 @@ export interface Transcript {
   /** Each of these is in order of position. */
   messages: (Omit<Message, 'text'> & { text: Passage })[]
   calls: TranscriptCall[]
-  labels: { name: string; good: boolean; note: string | null }[]
   /** How many turns the session had before it, and the last few of them, oldest first. */
   turnsBefore: number
   before: Neighbour[]

@@ -15,7 +15,7 @@ const aboutPages = (next: number): string => `The turn goes on: read page ${next
 /** For the numbers of the page, and the notes. */
 const RESERVED = sizeOf({ page: 1000, pages: 1000, note: `${aboutPages(1000)} ${ABOUT_CUTS}` })
 
-export function readTurn({ reads, history }: Telemetry): Tool {
+export function readTurn({ reads, history, labels }: Telemetry): Tool {
   return defineTool({
     name: 'read_turn',
     description:
@@ -33,7 +33,8 @@ export function readTurn({ reads, history }: Telemetry): Tool {
         start_time: isoTime(turn.startTime),
         still_open: !turn.closed || undefined,
       }
-      const pages = paginate(partsOf(detail, transcript), MAX_RESULT - sizeOf(head) - RESERVED)
+      const parts = partsOf(detail, transcript, await labels.ofTurns([turn.turnId]))
+      const pages = paginate(parts, MAX_RESULT - sizeOf(head) - RESERVED)
       const content = pages[page - 1]
       if (!content)
         throw new ToolError(

@@ -55,11 +55,6 @@ export async function readTranscript(connection: DuckDBConnection, turnId: strin
       'tool_calls',
       'position',
     ),
-    labels: await select(
-      connection,
-      'SELECT name, good, note FROM internal.labels WHERE turn_id = $turnId ORDER BY labelled_at DESC',
-      { turnId },
-    ),
     turnsBefore: place,
     before,
     next,

@@ -414,4 +414,17 @@ describe('from the store', async () => {
     await telemetry.investigations.saveReadings([reading], [])
     expect(await picked()).toEqual([2, 4].map(traceIdOf))
   })
+
+  it('takes a flagged turn once a person calls it bad', async () => {
+    const label = { project: 'shop', turnId: traceIdOf(3), name: 'helpful', author: 'ana' }
+    await telemetry.labels.set({ ...label, good: true, note: 'Fine' })
+    expect(await picked()).not.toContain(label.turnId)
+    await telemetry.labels.set({ ...label, author: 'bo', good: false, note: 'Too slow' })
+    expect((await pickTurns(telemetry, { ...REQUEST, project: 'shop' })).toRead[0]).toEqual({
+      turnId: label.turnId,
+      picked: 'disliked',
+      why: 'A person marked it as bad, with the note "Too slow"',
+      question: 'Can you help?',
+    })
+  })
 })

@@ -1,4 +1,5 @@
 import { excerpt, formatDuration } from '../../../store/format.ts'
+import type { Label } from '../../../store/labels.ts'
 import type { TurnDetail } from '../../../store/reads.ts'
 import { endTimeOf } from '../../../store/span.ts'
 import type { Passage, Transcript } from '../../../store/transcript.ts'
@@ -20,7 +21,7 @@ const PROMPT_PIECE = 3400
 const MAX_LISTED = 8
 
 /** All that there is to read of a turn, in order, given the room for each text. */
-export function partsOf(detail: TurnDetail, transcript: Transcript): (room: number) => Part[] {
+export function partsOf(detail: TurnDetail, transcript: Transcript, labels: Label[]): (room: number) => Part[] {
   const { messages, calls, question, answer } = transcript
   const prompt = messages.filter(({ role, spanId }) => role === 'system' && spanId === messages[0]?.spanId)
   const asked = messages.find(({ role, text }) => role === 'user' && text.digest === question?.digest)
@@ -36,7 +37,7 @@ export function partsOf(detail: TurnDetail, transcript: Transcript): (room: numb
   )
   const topSpanId = (detail.spans.find((span) => span.parentSpanId === null) ?? detail.spans[0])?.spanId
   const cutOff = detail.modelCalls.at(-1)?.finishReason === 'length' || undefined
-  const [before, after] = [earlierTurns(transcript), afterwards(detail, transcript)]
+  const [before, after] = [earlierTurns(transcript), afterwards(detail, transcript, labels)]
 
   return (room) => {
     const end = (passage: Passage | null, spanId = topSpanId): object => ({
@@ -99,7 +100,7 @@ function otherSpans({ spans, toolCalls }: TurnDetail): Part[] {
   )
 }
 
-function afterwards({ turn, findings }: TurnDetail, { next, labels }: Transcript): Part[] {
+function afterwards({ turn, findings }: TurnDetail, { next }: Transcript, labels: Label[]): Part[] {
   const reply = next?.question && {
     turn_id: next.turnId,
     after: formatDuration(Math.max(0, next.startTime - endTimeOf(turn))),
@@ -122,7 +123,7 @@ function afterwards({ turn, findings }: TurnDetail, { next, labels }: Transcript
     ...list(
       'labels',
       labels
-        .slice(0, MAX_LISTED)
+        .slice(-MAX_LISTED)
         .map(({ name, good, note }) => ({ name: excerpt(name), good, note: note ? excerpt(note, 500) : undefined })),
     ),
   ]

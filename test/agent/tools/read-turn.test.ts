@@ -89,6 +89,12 @@ it('gives a typical turn whole, in order and on one page', async () => {
   expect(JSON.stringify(value.steps[1])).toContain('card expired')
 })
 
+it("shows people's labels", async () => {
+  const label = { name: 'helpful', good: false, note: 'An apology is no refund' }
+  await tools.telemetry.labels.set({ ...label, project: 'shop', turnId: traceIdOf(3), author: 'ana' })
+  expect((await read(3)).labels).toEqual([label])
+})
+
 it('gives a long conversation in a few pages, and loses nothing', async () => {
   const pages = await readAll(4)
   expect(pages.length).toBeLessThanOrEqual(4)
