@@ -1,2 +1,7 @@
-/** The project of our own agents' traces. It stands apart from tracing.ts, which is slow to load. */
+// These stand apart from tracing.ts, which is slow to load.
+
+/** The project of our own agents' traces. */
 export const OWN_PROJECT = 'tracehound'
+export const INVESTIGATOR = 'investigator'
+/** The investigator's name while it works on our own traces. */
+export const SELF_INVESTIGATOR = 'investigator-self'

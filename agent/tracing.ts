@@ -11,7 +11,7 @@ import { OWN_PROJECT } from './own-project.ts'
 export interface Subject {
   agent: string
   sessionId: string | undefined
-  user: string
+  user: string | undefined
   /** Without one, the run is private: its spans hold no prompt and no reply, only the answer that it ends with. */
   question: string | undefined
 }

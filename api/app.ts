@@ -7,6 +7,8 @@ import { chatHandlers, chatStream } from './chats.ts'
 import { demoHandlers } from './demo.ts'
 import { RequestError } from './errors.ts'
 import { filterHandlers } from './filter.ts'
+import { investigatorHandlers } from './investigator.ts'
+import { reportHandlers } from './reports.ts'
 import { issueHandlers } from './issues.ts'
 import { mcpRoutes } from './mcp.ts'
 import { mount } from './mount.ts'
@@ -54,6 +56,8 @@ export function createApp(services: Services, { version, webRoot, onError }: App
     ...demoHandlers(services),
     ...chatHandlers(services),
     ...filterHandlers(services),
+    ...investigatorHandlers(services),
+    ...reportHandlers(services),
   }
   const tooLarge = (): never => {
     throw new RequestError(413, 'the body is over 1 MiB', 'Send a shorter one.')

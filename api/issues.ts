@@ -1,5 +1,7 @@
 import { remedyFor } from '../collector/conventions/index.ts'
 import { describeCoverage } from '../rules/coverage.ts'
+import { withEstimates } from '../agent/investigator/estimates.ts'
+import type { Estimate } from '../rules/issues/estimate.ts'
 import { reportOn } from '../rules/issues/report.ts'
 import { withSparklines } from '../rules/issues/trend.ts'
 import { latestActivity } from '../store/extent.ts'
@@ -10,11 +12,13 @@ import { found } from './errors.ts'
 import type { Services } from './services.ts'
 
 export function issueHandlers({
-  telemetry: { issues, history, overview },
-  rulebook,
+  telemetry: { issues, history, overview, investigations },
+  rulebook, investigator,
 }: Services): Handlers<typeof ISSUE_ENDPOINTS> {
-  const find = async (id: string): Promise<Issue> =>
-    found((await issues.list({ issueIds: [id.toLowerCase()] }))[0], 'issue')
+  const estimated = <Item extends Issue>(some: Item[]): Promise<(Item & { estimate: Estimate | null })[]> =>
+    withEstimates(some, investigations, investigator.watches)
+  const find = async (id: string): Promise<Issue & { estimate: Estimate | null }> =>
+    found((await estimated(await issues.list({ issueIds: [id.toLowerCase()] })))[0], 'issue')
   return {
     async 'GET /api/issues'({ query: { project, state, ids, limit, offset, timeZone } }) {
       const all = await issues.list({ project })
@@ -26,7 +30,7 @@ export function issueHandlers({
       )
       const timeline = await latestActivity((period) => overview.extent({ project, ...period }), Date.now(), timeZone)
       return {
-        issues: await withSparklines(wanted.slice(offset, offset + limit), issues, project, timeline),
+        issues: await estimated(await withSparklines(wanted.slice(offset, offset + limit), issues, project, timeline)),
         total: wanted.length,
         timeline: { from: timeline.from, to: timeline.to, per: timeline.per },
         counts: counts as Record<IssueState, number>,
@@ -37,11 +41,11 @@ export function issueHandlers({
       const issue = await find(params.issueId)
       const { summary = '', advice = '' } =
         rulebook.current().entries.find(({ rule }) => rule.id === issue.rule)?.rule ?? {}
-      return { ...(await reportOn(issue, issues, query.timeZone)), summary, advice }
+      return { ...(await reportOn(issue, issues, query.timeZone)), issue, summary, advice }
     },
-    async 'PUT /api/issues/{issueId}/state'({ params, body: { state, since } }) {
+    async 'PUT /api/issues/{issueId}/state'({ params, body: { state, since, reason } }) {
       const { issueId } = await find(params.issueId)
-      await issues.setState(issueId, state, since ?? Date.now())
+      await issues.setState(issueId, state, since ?? Date.now(), reason?.toWellFormed())
       return find(issueId)
     },
     'PUT /api/findings/{findingId}/mark': async ({ params, body }) =>

@@ -1,5 +1,7 @@
 import type { Assistant } from '../agent/assistant/assistant.ts'
 import type { Memories } from '../agent/harness/memory.ts'
+import type { Investigator } from '../agent/investigator/investigator.ts'
+import type { Spending } from '../agent/spending.ts'
 import type { Models } from '../agent/providers/models.ts'
 import type { Toolkit } from '../agent/tools/index.ts'
 import type { Tracer } from '../agent/tracing.ts'
@@ -23,8 +25,12 @@ export interface Services {
   alertTargets: TargetBook
   preview: Previewer
   assistant: Assistant
+  investigator: Investigator
+  spending: Spending
   models: Models
   memories: Memories
   toolkit: Toolkit
   tracer(): Promise<Tracer>
+  /** Where links to this server lead. */
+  publicUrl(): string
 }

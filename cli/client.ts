@@ -80,7 +80,7 @@ async function folderClient(
   const config = loadConfig(configFile)
   try {
     if (runsAgents) {
-      const loopback = { host: '127.0.0.1', port: 0, grpcPort: 0 }
+      const loopback = { host: '127.0.0.1', port: 0, grpcPort: 0, isTemporary: true }
       const { url, close } = await startServer({ ...loopback, data, config, log: createLog(), env: process.env })
       return { ...remoteClient(url), isTemporary: true, close }
     }

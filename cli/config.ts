@@ -3,6 +3,7 @@ import { basename, dirname, extname, isAbsolute, join, resolve } from 'node:path
 import { parse } from 'yaml'
 import { z } from 'zod'
 import type { Settings } from '../agent/harness/agent.ts'
+import { type ScheduleChange, scheduleSchema } from '../agent/investigator/schedule.ts'
 import { type Prices, pricesSchema } from '../collector/prices.ts'
 import { type AlertTarget, targetsSchema } from '../rules/alerts/targets.ts'
 import { BUILTIN_RULES } from '../rules/builtin/index.ts'
@@ -24,6 +25,12 @@ const assistantSchema = z.strictObject({
   historyTokens: z.int().min(1000).default(40_000),
 })
 
+/** The schedule's keys have no defaults here, since what the file leaves out can be set in the web app. */
+const investigatorSchema = assistantSchema.extend({
+  maxSteps: assistantSchema.shape.maxSteps.default(15),
+  ...scheduleSchema.partial().shape,
+})
+
 export interface Config extends RuleConfig {
   prices: Prices
   /** A turn with no root closes after this long without a new span. */
@@ -33,6 +40,7 @@ export interface Config extends RuleConfig {
   publicUrl?: string | undefined
   models: z.output<typeof modelsSchema>
   assistant: Settings
+  investigator: Settings & ScheduleChange
   /** Where the user's own skills are. It need not exist. */
   skillsFolder: string
 }
@@ -59,6 +67,7 @@ export function parseConfig(given: unknown, ruleFiles: RuleFile[] = []): Config 
     skillsFolder: z.string().default(DEFAULT_SKILLS_FOLDER),
     models: z.preprocess((models) => models ?? {}, modelsSchema),
     assistant: z.preprocess((settings) => settings ?? {}, assistantSchema),
+    investigator: z.preprocess((settings) => settings ?? {}, investigatorSchema),
     alerts: targetsSchema.nullish().transform((targets) => targets ?? []),
     publicUrl: z
       .url({ protocol: /^https?$/ })

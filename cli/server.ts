@@ -22,6 +22,8 @@ export interface ServerOptions {
   log: Logger
   /** Names the models and holds their keys. */
   env?: Environment | undefined
+  /** It lasts for one command, so it begins no background work that would spend money. */
+  isTemporary?: boolean
 }
 
 export interface RunningServer {
@@ -43,7 +45,7 @@ export async function startServer({
   data,
   config,
   log,
-  env,
+  env, isTemporary,
 }: ServerOptions): Promise<RunningServer> {
   const tracehound = await wire({
     stores: await openDataFolder(data),
@@ -70,6 +72,7 @@ export async function startServer({
   const url = `http://${reachable}:${(http.address() as AddressInfo).port}`
   await announceServer(data, url)
   tracehound.start(url)
+  if (!isTemporary) tracehound.investigator.start()
 
   async function close(): Promise<void> {
     await tracehound.stopAgents()

@@ -7,7 +7,8 @@ import { createIntake } from '../collector/intake.ts'
 import { createPricer } from '../collector/prices.ts'
 import { openOutbox } from '../rules/alerts/outbox.ts'
 import { openTargetBook } from '../rules/alerts/target-book.ts'
-import { findOccasions } from '../rules/alerts/watch.ts'
+import type { Finding } from '../store/finding.ts'
+import { type AlertedTurn, findOccasions } from '../rules/alerts/watch.ts'
 import { createEngine, type ScanPlan } from '../rules/engine.ts'
 import { createPreviewer } from '../rules/preview/preview.ts'
 import { openRulebook } from '../rules/rulebook.ts'
@@ -48,6 +49,7 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
   const onBug = logError('A rule failed')
   let settings = config
   let ownUrl = ''
+  const publicUrl = (): string => settings.publicUrl ?? ownUrl
   const alertTargets = await openTargetBook(workspace, () => settings.alerts)
 
   const rulebook = await openRulebook({
@@ -60,7 +62,7 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
   const outbox = await openOutbox({
     workspace,
     targets: alertTargets.all,
-    baseUrl: () => settings.publicUrl ?? ownUrl,
+    baseUrl: publicUrl,
     issueExists: async (issueId) => (await telemetry.issues.examples(issueId, 'newest', 1)).length > 0,
     onError: logError('Alerting failed'),
   })
@@ -78,12 +80,17 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
     }
   }
 
+  async function alert(turns: AlertedTurn[], findings: Finding[]): Promise<void> {
+    if (alertTargets.all().length === 0) return
+    for (const occasion of await findOccasions(turns, findings, telemetry.issues)) await outbox.raise(occasion)
+  }
+
   const engine = createEngine({
     changes: telemetry.changes,
     plan,
     async onLive(turns, findings) {
-      if (alertTargets.all().length === 0) return
-      for (const occasion of await findOccasions(turns, findings, telemetry.issues)) await outbox.raise(occasion)
+      if (findings.length > 0) agents.investigator.notice()
+      await alert(turns, findings)
     },
     onError: logError('Scanning failed'),
   })
@@ -101,8 +108,9 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
     log,
     config: () => settings,
     ownUrl: () => ownUrl,
+    onFound: alert,
   })
-  const services: Services = { ...agents, telemetry, intake, engine, rulebook, outbox, demo, alertTargets, preview }
+  const services: Services = { ...agents, publicUrl, telemetry, intake, engine, rulebook, outbox, demo, alertTargets, preview }
 
   return {
     ...services,
@@ -115,6 +123,7 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
     configure(changed) {
       settings = changed
       rulebook.configure(changed)
+      agents.investigator.settingsChanged()
     },
     stopAgents,
     async close() {

@@ -5,8 +5,10 @@ import type { Json } from './json.ts'
 export interface Investigations {
   /** When each project's latest closed turn arrived. */
   arrivals(except: AgentOf[]): Promise<{ project: string; arrivedAt: number }[]>
-  /** The open and regressed issues that no report explains since they began or came back, by impact. */
-  unexplained(except: AgentOf[]): Promise<{ project: string; issueId: string }[]>
+  /** The open and regressed issues that no report explains since they began or came back, by impact, with when their latest turn arrived. */
+  unexplained(except: AgentOf[]): Promise<{ project: string; issueId: string; arrivedAt: number }[]>
+  /** Those of these turns that a model judged, and found nothing in. */
+  foundHealthy(turnIds: string[]): Promise<string[]>
   /** All or nothing, and harmless to repeat. */
   saveReadings(readings: Reading[], findings: Finding[]): Promise<void>
   /** How much of its project has been read for each of these issues, counting the readings from `since` on. */

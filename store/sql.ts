@@ -6,6 +6,8 @@ export interface SqlDoor {
   schema(): Promise<ViewSchema[]>
   /** Rejects with a `SqlError`. The signal stops the query, which frees its slot. */
   run(sql: string, signal?: AbortSignal): Promise<SqlResult>
+  /** The views that a statement names. Rejects with a `SqlError` if it is not allowed. */
+  viewsIn(sql: string): Promise<string[]>
   /** For rules: the views hold only these turns and their sessions, and no verdict on them can be read. */
   runOnTurns(sql: string, turnIds: string[], caller: 'engine' | 'user'): Promise<SqlResult>
 }

@@ -1,3 +1,4 @@
+import type { Deliverable } from './deliverable.ts'
 import type { Ending, Outcome } from './events.ts'
 import type { EventLog } from './log.ts'
 import type { Call, Prompt, Provider, Reply } from './provider.ts'
@@ -13,6 +14,7 @@ export interface Agent {
   settings: Settings
   /** Where an answer cites things by id, and whether each exists. */
   citationsIn(answer: string): Promise<{ start: number; end: number; exists: boolean }[]>
+  deliverable?: Deliverable
 }
 
 export interface Settings {
@@ -43,6 +45,8 @@ export interface Run {
   /** Cancels, or with the reason `SHUTDOWN` cuts off. */
   signal: AbortSignal
   approve(callId: string, signal: AbortSignal): Promise<boolean>
+  /** Stands before each model call, for a run whose spending is limited. To refuse one, it cancels the run. */
+  pay?(prompt: Prompt, call: () => Promise<Reply>): Promise<Reply>
   onBug(error: unknown): void
 }
 

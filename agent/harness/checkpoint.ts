@@ -1,6 +1,7 @@
 import { excerpt } from '../../store/format.ts'
 import type { Run } from './agent.ts'
 import { type Budget, estimateTokens } from './budget.ts'
+import { callModel } from './call-model.ts'
 import { historyOf, promptOf } from './context.ts'
 import { ofType } from './events.ts'
 import type { Message, Prompt } from './provider.ts'
@@ -29,7 +30,7 @@ export function isOverBudget(run: Run): boolean {
 
 /** Has the model sum up the history, which is then dropped. False when there is nothing to drop. */
 export async function checkpoint(run: Run, budget: Budget): Promise<boolean> {
-  const { agent, log, trace } = run
+  const { agent, log } = run
   const { events } = log
   const { historyTokens } = agent.settings
   const since = ofType(events, 'compacted').at(-1)?.throughSeq ?? 0
@@ -54,10 +55,9 @@ export async function checkpoint(run: Run, budget: Budget): Promise<boolean> {
     maxOutputTokens,
     messages: [{ role: 'user', from: 'harness', text: scriptOf(dropped, historyTokens * 2) }],
   }
-  const reply = await trace.model(agent.provider, prompt, () =>
+  const reply = await callModel(run, budget, prompt, () =>
     agent.provider.respond(prompt, { signal: budget.signal }),
   )
-  budget.spend(prompt, reply)
   if (budget.signal.aborted) return false
   // The history must shrink even when the model fails at this.
   const summary =

@@ -26,6 +26,8 @@ export interface Ending {
   /** Markdown. It always says what is missing, and marks what could not be verified. */
   answer: string
   claims: Claim[]
+  /** What the agent's deliverable made of the `finish` that was accepted. */
+  result?: object | undefined
 }
 
 export type Happening =

@@ -3,6 +3,7 @@ import { excerpt } from '../../store/format.ts'
 import type { Run } from './agent.ts'
 import { readArguments } from './arguments.ts'
 import { checkClaims } from './claims.ts'
+import { type Deliverable, examine, type Unverified, unverifiedIn } from './deliverable.ts'
 import { conclude } from './endings.ts'
 import { type Ending, lastRun, type Outcome, ofType } from './events.ts'
 import { BLOCKING, CLOSING, closeItems, planOf, readInlinePlan, withoutInlinePlan } from './plan.ts'
@@ -14,15 +15,15 @@ export const MAX_BOUNCES = 3
 
 const MAX_LISTED = 20
 
-const answerOnly = z.object({ answer: z.string().trim().min(1).max(20_000).describe('For the person, in Markdown') })
-const withPlan = answerOnly.extend({ ...CLOSING.shape, ...BLOCKING.shape })
+const ANSWER_ONLY: Pick<Deliverable, 'description' | 'input'> = {
+  description: 'Ends your turn with the answer. Nothing else does. Its figures and ids are checked against the data.',
+  input: z.object({ answer: z.string().trim().min(1).max(20_000).describe('For the person, in Markdown') }),
+}
+const PLAN_CHANGES = CLOSING.extend(BLOCKING.shape)
 
-export function finishSpec({ agent }: Run): Pick<Tool, 'name' | 'description' | 'input'> {
-  return {
-    name: FINISH,
-    description: 'Ends your turn with the answer. Nothing else does. Its figures and ids are checked against the data.',
-    input: agent.settings.plan === 'tool' ? withPlan : answerOnly,
-  }
+export function finishSpec({ agent: { deliverable, settings } }: Run): Pick<Tool, 'name' | 'description' | 'input'> {
+  const { description, input } = deliverable ?? ANSWER_ONLY
+  return { name: FINISH, description, input: settings.plan === 'tool' ? input.extend(PLAN_CHANGES.shape) : input }
 }
 
 /** Lets the turn end, or sends the model back to work. */
@@ -30,25 +31,36 @@ export async function judgeFinish(
   run: Run,
   call: Call,
   isLastStep: boolean,
+  signal: AbortSignal,
 ): Promise<{ outcome: Outcome; ending?: Ending }> {
-  const given = readArguments(withPlan, call)
-  await closeItems(run, given)
-  await readInlinePlan(run, { text: given.answer, thoughts: '' })
-  const answer = withoutInlinePlan(given.answer) || given.answer
+  const given = readArguments((run.agent.deliverable ?? ANSWER_ONLY).input, call)
+  const written = String(given.answer)
+  await closeItems(run, readArguments(PLAN_CHANGES, call))
+  await readInlinePlan(run, { text: written, thoughts: '' })
+  const answer = withoutInlinePlan(written) || written
+  const { result, faults, doubts, unverified } = await examine(run, { ...given, answer }, signal)
+  if (signal.aborted) return { outcome: { ok: true, text: 'Not delivered: the turn was stopped.' } }
 
-  const events = lastRun(run.log.events)
-  const refusals = ofType(events, 'finish_refused')
+  const refusals = ofType(lastRun(run.log.events), 'finish_refused')
   // A model that could not back a claim when asked will not do so when asked again.
-  const doubts = refusals.some(({ forClaims }) => forClaims) ? [] : await doubtsAbout(run, answer)
+  const unbacked = refusals.some(({ forClaims }) => forClaims)
+    ? []
+    : describeUnverified([...unverifiedIn(answer, await checkClaims(run, answer)), ...unverified])
+  const newDoubts = doubts.filter((doubt) => !refusals.some(({ reasons }) => reasons.includes(doubt)))
   const gaps = gapsIn(run)
-  const reasons = [...gaps, ...doubts]
+  const reasons = [...new Set([...gaps, ...faults, ...newDoubts, ...unbacked])]
+  const notDelivered = `Not delivered. ${reasons.join(' ')}`
   if (reasons.length > 0 && refusals.length < MAX_BOUNCES && !isLastStep) {
-    await run.log.append({ type: 'finish_refused', answer, reasons, forClaims: doubts.length > 0 })
-    return { outcome: { ok: true, text: `Not delivered. ${reasons.join(' ')} Then call ${FINISH} again.` } }
+    await run.log.append({ type: 'finish_refused', answer, reasons, forClaims: unbacked.length > 0 })
+    return { outcome: { ok: true, text: `${notDelivered} Then call ${FINISH} again.` } }
+  }
+  if (faults.length > 0) {
+    const why = `What the model handed in was refused. ${excerpt(faults.join(' '), 1000)}`
+    return { outcome: { ok: true, text: notDelivered }, ending: { ended: 'forced', answer: why, claims: [] } }
   }
   return {
     outcome: { ok: true, text: 'Delivered.' },
-    ending: await conclude(run, gaps.length > 0 ? 'forced' : 'finished', answer),
+    ending: { ...(await conclude(run, gaps.length > 0 ? 'forced' : 'finished', answer)), result },
   }
 }
 
@@ -65,12 +77,9 @@ function gapsIn(run: Run): string[] {
   ].filter((gap) => gap !== false)
 }
 
-async function doubtsAbout(run: Run, answer: string): Promise<string[]> {
-  const claims = await checkClaims(run, answer)
+function describeUnverified(unverified: Unverified[]): string[] {
   const [figures, ids] = ['figure', 'id'].map((wanted) => {
-    const failed = claims.flatMap(({ kind, verified, start, end }) =>
-      !verified && kind === wanted ? excerpt(answer.slice(start, end), 100) : [],
-    )
+    const failed = unverified.flatMap(({ kind, text }) => (kind === wanted ? text : []))
     return [...new Set(failed)].slice(0, MAX_LISTED).join(', ')
   })
   return [

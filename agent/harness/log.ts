@@ -1,4 +1,5 @@
 import type { Journal } from '../../store/workspace.ts'
+import { CUT_OFF } from './endings.ts'
 import type { AgentEvent, Happening } from './events.ts'
 
 /** What the model is writing just now. It travels live, and is never stored. */
@@ -78,4 +79,11 @@ export async function openLog(journal: Journal, id: string): Promise<EventLog> {
     saveFile: (handle, text) => journal.saveFile(id, handle, text),
     readFile: (handle) => journal.readFile(id, handle),
   }
+}
+
+/** For a log that no run is writing to. It ends a run that a crash left open. */
+export async function reopenLog(journal: Journal, id: string): Promise<EventLog> {
+  const log = await openLog(journal, id)
+  if ((log.events.at(-1)?.type ?? 'ended') !== 'ended') await log.append({ type: 'ended', ...CUT_OFF })
+  return log
 }

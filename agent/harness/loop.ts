@@ -1,5 +1,6 @@
 import type { Run } from './agent.ts'
 import { type Budget, createBudget } from './budget.ts'
+import { callModel } from './call-model.ts'
 import { checkpoint, isOverBudget } from './checkpoint.ts'
 import { promptOf } from './context.ts'
 import { cutShort, force } from './endings.ts'
@@ -69,16 +70,15 @@ async function loop(run: Run, budget: Budget): Promise<Ending> {
 }
 
 async function ask(run: Run, budget: Budget): Promise<Reply> {
-  const { agent, log, trace } = run
+  const { agent, log } = run
   const { prompt, prefix } = promptOf(run)
-  const reply = await trace.model(agent.provider, prompt, async () => {
+  const reply = await callModel(run, budget, prompt, async () => {
     const given = await agent.provider.respond(prompt, {
       signal: budget.signal,
       onDraft: ({ text, calls }) => log.draft(text, answerSoFar(calls)),
     })
     return withOwnIds(given, log.events)
   })
-  budget.spend(prompt, reply)
   if (reply.error === undefined && reply.stop !== 'aborted') {
     const { text, calls, usage, native, warning } = reply
     const isNews = !ofType(lastRun(log.events), 'replied').some((earlier) => earlier.warning)
@@ -96,7 +96,7 @@ async function act(run: Run, reply: Reply, budget: Budget, isLastStep: boolean):
       if (reply.stop !== 'tools') return refuse('not run: the reply was cut off', 'Write less.')
       if (ending || budget.signal.aborted) return refuse('not run: the turn was over', 'Call it again if it is needed.')
       if (call.tool === FINISH) {
-        const verdict = await judgeFinish(run, call, isLastStep)
+        const verdict = await judgeFinish(run, call, isLastStep, budget.signal)
         ending = verdict.ending
         return verdict.outcome
       }

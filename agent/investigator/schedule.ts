@@ -12,7 +12,7 @@ export const scheduleSchema = z.strictObject({
 export type Schedule = z.output<typeof scheduleSchema>
 export type ScheduleChange = { [Key in keyof Schedule]?: Schedule[Key] | undefined }
 
-const DEFAULTS: Schedule = { enabled: false, dailyUsd: 2, dailyTokens: 1_000_000, everyMinutes: 60, turnsPerRun: 12 }
+const DEFAULTS: Schedule = { enabled: false, dailyUsd: 2, dailyTokens: 2_000_000, everyMinutes: 180, turnsPerRun: 12 }
 
 /** What the config file sets is fixed, so that nobody raises from a browser a budget that was written down. */
 export interface ScheduleBook {

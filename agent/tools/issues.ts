@@ -15,7 +15,7 @@ const MAX_GAPS = 6
 const MAX_EXAMPLES = 7
 const MAX_BUCKETS = 20
 
-export function issuesTool({ issues, reads, history }: Telemetry, rulebook: Rulebook): Tool {
+export function issuesTool({ issues, reads, history, investigations }: Telemetry, rulebook: Rulebook): Tool {
   async function list(project: string | undefined, states: readonly IssueState[]): Promise<object> {
     const names = await projectsIn(reads, project)
     const isChosen = (one: { project: string }): boolean => names.includes(one.project)
@@ -52,6 +52,7 @@ export function issuesTool({ issues, reads, history }: Telemetry, rulebook: Rule
   async function report(issue: Issue): Promise<object> {
     const { trend, differences, examples, recovery } = await reportOn(issue, issues)
     const { rule } = rulebook.current().entries.find((entry) => entry.rule.id === issue.rule) ?? {}
+    const [filed] = await investigations.reports(issue.issueId)
     const { hits, total } = await proportionBetween(
       issues,
       issue.issueId,
@@ -69,6 +70,12 @@ export function issuesTool({ issues, reads, history }: Telemetry, rulebook: Rule
       rule_finds: rule?.summary,
       advice: rule?.advice,
       recovery: recovery?.text,
+      report_by_a_model: filed && {
+        verdict: filed.verdict,
+        confidence: filed.confidence,
+        cause: excerpt(filed.cause, 600),
+        fix: excerpt(filed.fix, 600),
+      },
       what_sets_its_turns_apart: differences.map(({ text }) => text),
       examples: examples.slice(0, MAX_EXAMPLES).map((example) => ({
         turn_id: example.turnId,
@@ -77,6 +84,7 @@ export function issuesTool({ issues, reads, history }: Telemetry, rulebook: Rule
         message: excerpt(example.message, 240),
         question: example.input && excerpt(example.input, 100),
         marked: example.mark ?? undefined,
+        found_by_model: example.model ?? undefined,
       })),
       trend: {
         per: trend.per,
@@ -128,7 +136,9 @@ function summarise(issue: Issue): object {
     rule: issue.rule,
     severity: issue.severity,
     state: issue.state,
+    reason: issue.reason ?? undefined,
     turns: issue.turns,
+    note: issue.sampled ? 'Only a model has found it, in the turns that it read. Its counts are lower bounds.' : undefined,
     wasted_ms: issue.wastedMs,
     wasted_usd: issue.wastedUsd,
     last_seen: isoTime(issue.lastSeen),

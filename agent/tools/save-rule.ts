@@ -1,13 +1,10 @@
 import { z } from 'zod'
 import { backtest } from '../../rules/custom/backtest.ts'
-import { customRuleSchema, ruleIdSchema } from '../../rules/custom/definition.ts'
+import { customRuleSchema, ruleIdSchema, UNSEEN } from '../../rules/custom/definition.ts'
 import type { Rulebook } from '../../rules/rulebook.ts'
 import type { Telemetry } from '../../store/telemetry.ts'
 import { defineTool, type Tool, ToolError } from '../harness/tool.ts'
 import { asToolError } from './query.ts'
-
-/** Characters that would make the approval read otherwise than what is saved. */
-const UNSEEN = /(?![\n\t]|\r\n)[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/u
 
 const input = z.object({ rule_id: ruleIdSchema, ...customRuleSchema.omit({ enabled: true }).shape })
 

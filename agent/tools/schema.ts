@@ -135,3 +135,8 @@ async function sampleSpans({ sql: door, history }: Telemetry, project: string | 
     attributes: await keysOf('attributes'),
   }
 }
+
+/** For an agent's instructions. */
+export function describeViews(views: ViewSchema[]): string {
+  return views.map(({ name, columns }) => `${name}(${columns.map((column) => column.name).join(', ')})`).join('\n')
+}

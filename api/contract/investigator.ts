@@ -121,6 +121,7 @@ export const INVESTIGATOR_ENDPOINTS = {
     hint: 'Send JSON such as {}, {"project": "shop"} or {"issueId": "…", "task": "explain"}',
   },
   'GET /api/investigator/runs/{runId}': { summary: 'A run, with what it read, found and cost', answer: run },
+  'POST /api/investigator/runs/{runId}/resume': { summary: 'Lets a run that waits go on now', answer: run },
   'POST /api/investigator/runs/{runId}/cancel': { summary: 'Ends a run. What it has found stays', answer: run },
   'GET /api/watches': { summary: 'What the investigator watches for', query: z.object(inProject), answer: watches },
   'POST /api/watches': {

@@ -20,13 +20,15 @@ const SPIKE = {
   quietMs: 6 * HOUR,
 }
 
+export type AlertedTurn = Pick<Turn, 'turnId' | 'closed' | 'startTime'>
+
 const RUNAWAY_RULES = new Set(BUILTIN_RULES.filter((rule) => rule.runaway).map((rule) => rule.id))
 
 /**
  * What is worth an alert, once the findings of these live turns are saved. It is asked again after a crash, and
  * then says the same.
  */
-export async function findOccasions(turns: Turn[], findings: Finding[], issues: Issues): Promise<Occasion[]> {
+export async function findOccasions(turns: AlertedTurn[], findings: Finding[], issues: Issues): Promise<Occasion[]> {
   const live = new Map(turns.map((turn) => [turn.turnId, turn]))
   const byIssue = groupBy(
     findings.filter((finding) => live.has(finding.turnId)),
@@ -45,7 +47,7 @@ export async function findOccasions(turns: Turn[], findings: Finding[], issues: 
       key: string,
       quietMs: number,
       finding: Finding,
-      message = finding.message,
+      message = finding.model ? `Found by the model ${finding.model}: ${finding.message}` : finding.message,
     ): void => {
       const { project, rule, title, severity } = issue
       const path = event === 'loop' ? `/turns/${finding.turnId}` : `/issues/${issueId}`
@@ -73,7 +75,7 @@ export async function findOccasions(turns: Turn[], findings: Finding[], issues: 
     const worse = settled.filter((finding) => !before || !isAtLeast(before, finding.severity))
     const worst = worse.find((finding) => finding.severity === issue.severity) ?? worse[0]
     if (worst && resolvedAt === null) raise('new', issueId, KEEP_MS, worst)
-    const spike = issue.state === 'resolved' ? undefined : await describeSpike(issue, issues)
+    const spike = issue.state === 'resolved' || issue.sampled ? undefined : await describeSpike(issue, issues)
     if (spike) raise('spike', issueId, SPIKE.quietMs, first, spike)
   }
   return occasions

@@ -5,6 +5,9 @@ export const ruleIdSchema: z.ZodString = z
   .string()
   .regex(/^[a-z\d][a-z\d_-]{0,63}$/, 'A rule id has up to 64 lower-case letters, digits, hyphens and underscores')
 
+/** Characters that would make a rule that a model wrote read otherwise than it runs. */
+export const UNSEEN: RegExp = /(?![\n\t]|\r\n)[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/u
+
 /** A user's own rule: SQL over the views that returns `turn_id, span_ids, message, group_by`. */
 export const customRuleSchema = z.strictObject({
   sql: z.string().trim().min(1),

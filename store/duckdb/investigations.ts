@@ -3,10 +3,10 @@ import type { AgentOf, Investigations, Report, SampleCounts } from '../investiga
 import type { Connect } from './database.ts'
 import { execute, insert, inTransaction, type Parameters, select } from './rows.ts'
 
-/** The turns that have been scanned whole, short of those of the agents in `$projects` and `$agents`. */
-const SETTLED = `(
+/** The closed turns, short of those of the agents in `$projects` and `$agents`. */
+const CLOSED = `(
   FROM internal.turns ANTI JOIN (SELECT unnest($projects) AS project, unnest($agents) AS agent) USING (project, agent)
-  WHERE is_agent AND closed AND revision <= (SELECT scanned_revision FROM internal.progress))`
+  WHERE is_agent AND closed)`
 
 function leavingOut(except: AgentOf[]): Parameters {
   return { projects: except.map(({ project }) => project), agents: except.map(({ agent }) => agent) }
@@ -22,17 +22,19 @@ export function createInvestigations(connect: Connect): Investigations {
   return {
     arrivals: (except) =>
       rows(
-        `SELECT project, max(received_at) AS arrived_at FROM ${SETTLED} GROUP BY project ORDER BY project`,
+        `SELECT project, max(received_at) AS arrived_at FROM ${CLOSED}
+         WHERE revision <= (SELECT scanned_revision FROM internal.progress) GROUP BY project ORDER BY project`,
         leavingOut(except),
       ),
 
     unexplained: (except) =>
       rows(
         `WITH struck AS (
-           SELECT issue_id, max(start_time) AS last_struck FROM findings JOIN ${SETTLED} USING (turn_id)
+           SELECT issue_id, max(start_time) AS last_struck, max(received_at) AS arrived_at
+           FROM findings JOIN ${CLOSED} USING (turn_id)
            WHERE mark IS DISTINCT FROM 'wrong' GROUP BY issue_id),
          explained AS (SELECT issue_id, max(filed_at) AS filed_at FROM internal.reports GROUP BY issue_id)
-         SELECT project, issue_id
+         SELECT project, issue_id, arrived_at
          FROM issues JOIN struck USING (issue_id) LEFT JOIN explained USING (issue_id)
            LEFT JOIN (SELECT issue_id, decided_at FROM internal.issue_states) USING (issue_id)
          WHERE (state = 'open' AND filed_at IS NULL)
@@ -40,6 +42,15 @@ export function createInvestigations(connect: Connect): Investigations {
          ORDER BY impact DESC, issue_id`,
         leavingOut(except),
       ),
+
+    async foundHealthy(turnIds) {
+      const healthy = await rows<{ turnId: string }>(
+        `SELECT turn_id FROM internal.readings WHERE judged AND turn_id IN (SELECT unnest($turnIds))
+           AND turn_id NOT IN (SELECT turn_id FROM internal.findings WHERE model IS NOT NULL)`,
+        { turnIds },
+      )
+      return healthy.map(({ turnId }) => turnId)
+    },
 
     saveReadings: (readings, findings) =>
       write(async (connection) => {

@@ -59,6 +59,7 @@ export function createSqlDoor(connect: Connect, limits: SqlLimits): SqlDoor & { 
   return {
     schema: () => connect(readSchema),
     run: (sql, signal) => run(sql, callers.user, { signal }),
+    viewsIn: (sql) => connect((connection) => check(connection, sql)),
     runOnTurns: (sql, turnIds, caller) => run(sql, callers[caller], { turnIds }),
     interruptAll: () => closing.abort(),
   }
@@ -74,6 +75,11 @@ function interruptWhen<Result>(
   return work.finally(() => clearInterval(watch))
 }
 
+async function check(connection: DuckDBConnection, sql: string): Promise<string[]> {
+  const { tree } = await selectOne<{ tree: string }>(connection, 'SELECT json_serialize_sql($sql::VARCHAR) AS tree', { sql })
+  return checkParseTree(JSON.parse(tree))
+}
+
 async function checkAndRun(
   connection: DuckDBConnection,
   sql: string,
@@ -82,10 +88,7 @@ async function checkAndRun(
 ): Promise<SqlResult> {
   const columns = new Map<string, string[]>()
   try {
-    const { tree } = await selectOne<{ tree: string }>(connection, 'SELECT json_serialize_sql($sql::VARCHAR) AS tree', {
-      sql,
-    })
-    const views = checkParseTree(JSON.parse(tree))
+    const views = await check(connection, sql)
     if (turnIds) await narrowViews(connection, views, turnIds)
     // A second guard, in case a write gets past the check. Closing the connection ends the transaction.
     await connection.run('BEGIN TRANSACTION READ ONLY')

@@ -1,0 +1,51 @@
+import { formatCount, formatUsd } from '../../store/format.ts'
+import type { Workspace } from '../../store/workspace.ts'
+import type { DailyLimits, Spending } from '../spending.ts'
+
+export interface Pause {
+  why: 'budget' | 'provider'
+  message: string
+  until: number
+}
+
+/** Keeps background work from asking again and again. It outlasts a restart. */
+export interface Pauses {
+  current(): Pause | null
+  forBudget(over: keyof DailyLimits): Promise<Pause>
+  forProvider(message: string): Promise<Pause>
+  /** A job has come to its end, so both are in order. */
+  clear(): Promise<void>
+}
+
+const FIRST_WAIT_MS = 60_000
+const LONGEST_WAIT_MS = 3_600_000
+
+export async function openPauses(workspace: Workspace, spending: Spending, limits: () => DailyLimits): Promise<Pauses> {
+  const stored = await workspace.collection<Pause & { failures: number; limits: DailyLimits }>('investigator-pause')
+  const failures = (): number => stored.items.get('')?.failures ?? 0
+
+  async function set(pause: Pause, failed: number): Promise<Pause> {
+    const { dailyUsd, dailyTokens } = limits()
+    await stored.put('', { ...pause, failures: failed, limits: { dailyUsd, dailyTokens } })
+    return pause
+  }
+
+  return {
+    current() {
+      const pause = stored.items.get('')
+      if (!pause || pause.until <= Date.now()) return null
+      const wasRaised = limits().dailyUsd > pause.limits.dailyUsd || limits().dailyTokens > pause.limits.dailyTokens
+      return pause.why === 'budget' && wasRaised ? null : { why: pause.why, message: pause.message, until: pause.until }
+    },
+    forBudget(over) {
+      const limit = over === 'dailyUsd' ? formatUsd(limits().dailyUsd) : formatCount(limits().dailyTokens, 'token')
+      const message = `The daily budget of ${limit} has no room for the next call. Raise ${over}, or wait for midnight UTC.`
+      return set({ why: 'budget', message, until: spending.today().resetsAt }, failures())
+    },
+    forProvider(message) {
+      const wait = Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** failures())
+      return set({ why: 'provider', message, until: Date.now() + wait }, failures() + 1)
+    },
+    clear: async () => (stored.items.size > 0 ? stored.remove('') : undefined),
+  }
+}

@@ -1,0 +1,154 @@
+import { excerpt } from '../../store/format.ts'
+import type { Journal } from '../../store/workspace.ts'
+import { citationChecker } from '../assistant/citations.ts'
+import type { Run as HarnessRun, Settings } from '../harness/agent.ts'
+import { type Ending, ofType } from '../harness/events.ts'
+import { type EventLog, reopenLog } from '../harness/log.ts'
+import { begin, runAgent } from '../harness/loop.ts'
+import type { Provider, Reply } from '../harness/provider.ts'
+import { INVESTIGATOR, OWN_PROJECT, SELF_INVESTIGATOR } from '../own-project.ts'
+import { type DailyLimits, type Spending, sumSpent } from '../spending.ts'
+import type { Toolkit } from '../tools/index.ts'
+import type { Tracer } from '../tracing.ts'
+import { instructionsFor, situationOf } from './instructions.ts'
+import type { Assignment, Desk } from './jobs/assignment.ts'
+import { JOBS } from './jobs/index.ts'
+import type { Job, JobTurn, Run } from './runs.ts'
+import { turnsShown } from './shown.ts'
+
+export interface Workshop extends Desk {
+  journal: Journal
+  toolkit: Toolkit
+  spending: Spending
+  settings(): Settings
+  tracer(): Promise<Tracer>
+  save(run: Run): Promise<void>
+  onError(error: unknown): void
+}
+
+/** What kept a job from its end. It stays pending, with its log. */
+export type Hindrance =
+  | { why: 'budget'; over: keyof DailyLimits }
+  | { why: 'provider'; message: string }
+  | { why: 'stopped' }
+
+const ALWAYS = ['run_sql', 'schema', 'jq', 'grep']
+const NOT_MADE: Reply = { text: '', thoughts: '', calls: [], usage: null, stop: 'aborted' }
+
+/** Takes a job to its end and files what came of it, unless something hinders it. */
+export async function perform(
+  run: Run,
+  job: Job,
+  provider: Provider,
+  signal: AbortSignal,
+  workshop: Workshop,
+): Promise<Hindrance | undefined> {
+  const assignment = await JOBS[job.kind](job, workshop)
+  if (!assignment) return abandon(run, job, 'skipped', 'What it was about has gone.', workshop)
+  const log = await reopenLog(workshop.journal, job.jobId)
+  // A crash may have come between the ending and the filing.
+  let ending: Ending | undefined = ofType(log.events, 'ended').find(isFinal)
+  if (!ending) {
+    const outcome = await attempt(run, job, { assignment, log, provider, signal }, workshop)
+    if (outcome.hindrance) return outcome.hindrance
+    ending = outcome.ending
+  }
+  const state = ending.result ? 'done' : 'failed'
+  await close(run, job, { state, outcome: ending.answer }, { assignment, log, result: ending.result }, workshop)
+  return undefined
+}
+
+/** Ends a job without the model. The turns that it has been shown still count as read. */
+export async function abandon(
+  run: Run,
+  job: Job,
+  state: 'failed' | 'skipped',
+  outcome: string,
+  workshop: Workshop,
+): Promise<undefined> {
+  const log = await reopenLog(workshop.journal, job.jobId)
+  const assignment = ofType(log.events, 'replied').length > 0 ? await JOBS[job.kind](job, workshop) : null
+  await close(run, job, { state, outcome }, { assignment, log, result: undefined }, workshop)
+}
+
+function isFinal({ ended }: Ending): boolean {
+  return ended === 'finished' || ended === 'forced'
+}
+
+async function attempt(
+  run: Run,
+  job: Job,
+  { assignment, log, provider, signal }: { assignment: Assignment; log: EventLog; provider: Provider; signal: AbortSignal },
+  { telemetry, rulebook, toolkit, spending, settings, tracer, save, onError }: Workshop,
+): Promise<{ ending: Ending; hindrance: Hindrance | undefined }> {
+  const { instructions, question, facts, deliverable } = assignment
+  const wanted = [...ALWAYS, ...assignment.tools]
+  const outOfBudget = new AbortController()
+  let hindrance: Hindrance | undefined
+  // By this name, its turns are known never to call for another investigation.
+  const name = job.project === OWN_PROJECT ? SELF_INVESTIGATOR : INVESTIGATOR
+  const harnessRun: HarnessRun = {
+    agent: {
+      name,
+      instructions: instructionsFor(instructions, await telemetry.sql.schema()),
+      provider,
+      tools: [...toolkit.always, ...toolkit.onDemand].filter((tool) => wanted.includes(tool.name) && !tool.approval),
+      skills: [],
+      settings: settings(),
+      citationsIn: citationChecker(telemetry.reads, () => rulebook.current().entries.map(({ rule }) => rule.id)),
+      deliverable,
+    },
+    task: {
+      question,
+      situation: situationOf(job.project, facts, ofType(log.events, 'replied').length > 0),
+      memory: '',
+      project: job.project ?? undefined,
+    },
+    log,
+    trace: (await tracer()).start({ agent: name, sessionId: run.runId, user: undefined, question }),
+    signal: AbortSignal.any([signal, outOfBudget.signal]),
+    approve: async () => false,
+    async pay(prompt, call) {
+      const paid = await spending.pay(provider, prompt, call)
+      if ('over' in paid) {
+        hindrance = { why: 'budget', ...paid }
+        outOfBudget.abort()
+        return NOT_MADE
+      }
+      const { error, stop } = paid.reply
+      // A prompt that is too long will be so again.
+      hindrance = error !== undefined && stop !== 'overflow' ? { why: 'provider', message: error } : undefined
+      job.spent = sumSpent([job.spent, paid.spent])
+      await save(run)
+      return paid.reply
+    },
+    onBug: onError,
+  }
+  job.model = provider.model
+  job.traceIds.push(...[harnessRun.trace.traceId ?? []].flat())
+  await begin(harnessRun)
+  const ending = await runAgent(harnessRun)
+  return { ending, hindrance: isFinal(ending) ? undefined : signal.aborted ? { why: 'stopped' } : hindrance }
+}
+
+async function close(
+  run: Run,
+  job: Job,
+  ended: Pick<Job, 'state' | 'outcome'>,
+  { assignment, log, result }: { assignment: Assignment | null; log: EventLog; result: object | undefined },
+  { telemetry, journal, save }: Workshop,
+): Promise<void> {
+  const shown = turnsShown(log.events)
+  const { model = '', traceId = null } = ofType(log.events, 'started').at(-1) ?? {}
+  const filed = await assignment?.file(result, { runId: run.runId, model, traceId, ...shown })
+  const turns = job.turns.map((turn): JobTurn => ({ ...turn, read: shown.opened.has(turn.turnId) }))
+  for (const turnId of shown.opened) {
+    if (turns.some((turn) => turn.turnId === turnId)) continue
+    const input = (await telemetry.reads.turn(turnId))?.turn.input
+    turns.push({ turnId, picked: null, why: '', question: input ? excerpt(input, 200) : null, read: true })
+  }
+  Object.assign(job, filed, ended, { turns })
+  await save(run)
+  // Its trace has all the steps.
+  await journal.remove(job.jobId)
+}
