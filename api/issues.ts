@@ -1,6 +1,6 @@
+import { withEstimates } from '../agent/investigator/estimates.ts'
 import { remedyFor } from '../collector/conventions/index.ts'
 import { describeCoverage } from '../rules/coverage.ts'
-import { withEstimates } from '../agent/investigator/estimates.ts'
 import type { Estimate } from '../rules/issues/estimate.ts'
 import { reportOn } from '../rules/issues/report.ts'
 import { withSparklines } from '../rules/issues/trend.ts'
@@ -13,7 +13,8 @@ import type { Services } from './services.ts'
 
 export function issueHandlers({
   telemetry: { issues, history, overview, investigations },
-  rulebook, investigator,
+  rulebook,
+  investigator,
 }: Services): Handlers<typeof ISSUE_ENDPOINTS> {
   const estimated = <Item extends Issue>(some: Item[]): Promise<(Item & { estimate: Estimate | null })[]> =>
     withEstimates(some, investigations, investigator.watches)

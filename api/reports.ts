@@ -8,7 +8,12 @@ import { explainRefusals } from './refusals.ts'
 import type { Services } from './services.ts'
 import type { Investigation } from './types.ts'
 
-export function reportHandlers({ telemetry, investigator, models, publicUrl }: Services): Handlers<typeof REPORT_ENDPOINTS> {
+export function reportHandlers({
+  telemetry,
+  investigator,
+  models,
+  publicUrl,
+}: Services): Handlers<typeof REPORT_ENDPOINTS> {
   const { drafts } = investigator
   const explained = explainRefusals(models)
   return {
@@ -30,7 +35,9 @@ export function reportHandlers({ telemetry, investigator, models, publicUrl }: S
       }
     },
     'GET /api/rule-drafts': async ({ query: { project } }) => ({
-      drafts: drafts.list().filter((draft) => draft.state === 'pending' && draft.project === (project ?? draft.project)),
+      drafts: drafts
+        .list()
+        .filter((draft) => draft.state === 'pending' && draft.project === (project ?? draft.project)),
     }),
     'POST /api/rule-drafts/{draftId}/backtest': ({ params }) => explained(() => drafts.retest(params.draftId)),
     'POST /api/rule-drafts/{draftId}/accept': ({ params, body }) =>
@@ -49,5 +56,10 @@ function latestJobOn(issueId: string, investigator: Investigator): Investigation
   const task = job.kind === 'draft' ? 'draft' : 'explain'
   if (job.state === 'pending') return { runId, task, state, note }
   const gaveNothing = !job.reportId && !job.draftId
-  return { runId, task, state: job.state === 'skipped' ? 'cancelled' : job.state, note: gaveNothing ? job.outcome : null }
+  return {
+    runId,
+    task,
+    state: job.state === 'skipped' ? 'cancelled' : job.state,
+    note: gaveNothing ? job.outcome : null,
+  }
 }

@@ -4,19 +4,20 @@ import { openAssistant } from '../agent/assistant/assistant.ts'
 import { createMemories } from '../agent/harness/memory.ts'
 import { type InvestigatorOptions, openInvestigator } from '../agent/investigator/investigator.ts'
 import { openSchedule } from '../agent/investigator/schedule.ts'
-import { openSpending } from '../agent/spending.ts'
-import { createPricer } from '../collector/prices.ts'
 import { loadSkills } from '../agent/skills/load.ts'
+import { openSpending } from '../agent/spending.ts'
 import { createToolkit } from '../agent/tools/index.ts'
 import type { Tracer } from '../agent/tracing.ts'
 import type { Services } from '../api/services.ts'
+import { createPricer } from '../collector/prices.ts'
 import type { Rulebook } from '../rules/rulebook.ts'
 import type { Config } from './config.ts'
 import type { Stores } from './data-folder.ts'
 import { createModels, type Environment } from './models.ts'
 import { SKILLS_ROOT, VERSION } from './package.ts'
 
-export interface Agents extends Pick<Services, 'assistant' | 'investigator' | 'spending' | 'models' | 'memories' | 'toolkit' | 'tracer'> {
+export interface Agents
+  extends Pick<Services, 'assistant' | 'investigator' | 'spending' | 'models' | 'memories' | 'toolkit' | 'tracer'> {
   /** Ends what is running, and sends its spans. The server must still be listening. */
   stop(): Promise<void>
 }
@@ -31,7 +32,15 @@ interface AgentWiring {
   onFound: InvestigatorOptions['onFound']
 }
 
-export async function wireAgents({ stores, rulebook, env, log, config, ownUrl, onFound }: AgentWiring): Promise<Agents> {
+export async function wireAgents({
+  stores,
+  rulebook,
+  env,
+  log,
+  config,
+  ownUrl,
+  onFound,
+}: AgentWiring): Promise<Agents> {
   const { telemetry, workspace, folder } = stores
   const models = createModels(env, () => config().models)
   const memories = createMemories(join(folder, 'memory'))
@@ -56,10 +65,24 @@ export async function wireAgents({ stores, rulebook, env, log, config, ownUrl, o
   })
   const schedule = await openSchedule(workspace, () => config().investigator)
   const spending = await openSpending(workspace, schedule.current, ({ vendor, model }, usage) =>
-    createPricer(config().prices)({ models: [model], provider: vendor, time: Date.now(), usage, reportedUsd: undefined }),
+    createPricer(config().prices)({
+      models: [model],
+      provider: vendor,
+      time: Date.now(),
+      usage,
+      reportedUsd: undefined,
+    }),
   )
   const investigator = await openInvestigator({
-    telemetry, workspace, rulebook, models, toolkit, tracer, schedule, spending, onFound,
+    telemetry,
+    workspace,
+    rulebook,
+    models,
+    toolkit,
+    tracer,
+    schedule,
+    spending,
+    onFound,
     settings: () => config().investigator,
     onError: (err) => log.error({ err }, 'The investigator failed'),
   })

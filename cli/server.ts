@@ -45,7 +45,8 @@ export async function startServer({
   data,
   config,
   log,
-  env, isTemporary,
+  env,
+  isTemporary,
 }: ServerOptions): Promise<RunningServer> {
   const tracehound = await wire({
     stores: await openDataFolder(data),

@@ -7,11 +7,11 @@ import { createIntake } from '../collector/intake.ts'
 import { createPricer } from '../collector/prices.ts'
 import { openOutbox } from '../rules/alerts/outbox.ts'
 import { openTargetBook } from '../rules/alerts/target-book.ts'
-import type { Finding } from '../store/finding.ts'
 import { type AlertedTurn, findOccasions } from '../rules/alerts/watch.ts'
 import { createEngine, type ScanPlan } from '../rules/engine.ts'
 import { createPreviewer } from '../rules/preview/preview.ts'
 import { openRulebook } from '../rules/rulebook.ts'
+import type { Finding } from '../store/finding.ts'
 import { stableId } from '../store/ids.ts'
 import { wireAgents } from './agents.ts'
 import type { Config } from './config.ts'
@@ -110,7 +110,18 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
     ownUrl: () => ownUrl,
     onFound: alert,
   })
-  const services: Services = { ...agents, publicUrl, telemetry, intake, engine, rulebook, outbox, demo, alertTargets, preview }
+  const services: Services = {
+    ...agents,
+    publicUrl,
+    telemetry,
+    intake,
+    engine,
+    rulebook,
+    outbox,
+    demo,
+    alertTargets,
+    preview,
+  }
 
   return {
     ...services,

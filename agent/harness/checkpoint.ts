@@ -55,9 +55,7 @@ export async function checkpoint(run: Run, budget: Budget): Promise<boolean> {
     maxOutputTokens,
     messages: [{ role: 'user', from: 'harness', text: scriptOf(dropped, historyTokens * 2) }],
   }
-  const reply = await callModel(run, budget, prompt, () =>
-    agent.provider.respond(prompt, { signal: budget.signal }),
-  )
+  const reply = await callModel(run, budget, prompt, () => agent.provider.respond(prompt, { signal: budget.signal }))
   if (budget.signal.aborted) return false
   // The history must shrink even when the model fails at this.
   const summary =

@@ -2,7 +2,12 @@ import { excerpt } from '../../store/format.ts'
 import type { Report } from '../../store/investigations.ts'
 import type { Issue } from '../../store/issues.ts'
 
-const TARGETS = { prompt: "agent's prompt", tool: 'tool', harness: "agent's harness", rule: "Tracehound rule's settings" }
+const TARGETS = {
+  prompt: "agent's prompt",
+  tool: 'tool',
+  harness: "agent's harness",
+  rule: "Tracehound rule's settings",
+}
 
 /** A report as a prompt for a coding agent. That agent can act, so all that came from traces is fenced off as data. */
 export function promptFor({ title, project, issueId }: Issue, report: Report, baseUrl: string): string {

@@ -58,8 +58,8 @@ export async function openInvestigator(options: InvestigatorOptions): Promise<In
   // Two plans at once would pick the same turns and issues.
   const oneAtATime = pLimit(1)
   const plan = (run: Run): Promise<boolean> => oneAtATime(() => planOn(run, workshop))
-  let [ticker, gathering] = [undefined, undefined] as (NodeJS.Timeout | undefined)[]
-  let [hasNews, lookMs] = [true, 0]
+  let ticker: NodeJS.Timeout | undefined
+  let [hasNews, isGathering, lookMs] = [true, false, 0]
   const isOn = (): boolean => ticker !== undefined && schedule.current().enabled
   const worker = createWorker({ workshop, pauses, provider, isOn, plan, openDue })
 
@@ -101,13 +101,16 @@ export async function openInvestigator(options: InvestigatorOptions): Promise<In
         throw new Refusal('conflict', 'no model has found this issue', 'A rule is drafted for what rules have missed.')
       const waiting = runs
         .open()
-        .find(({ jobs }) => jobs.some((job) => job.issueId === issue.issueId && job.kind === task && job.state === 'pending'))
+        .find(({ jobs }) =>
+          jobs.some((job) => job.issueId === issue.issueId && job.kind === task && job.state === 'pending'),
+        )
       return waiting ?? newRun({ trigger: 'person', request: `${task} ${issue.issueId}`, jobs: [jobFor(task, issue)] })
     }
     const known = await projects()
     const { project: wanted } = request
     if (wanted && !known.includes(wanted)) {
-      const hint = known.length > 0 ? `The projects are ${known.slice(0, 20).join(', ')}.` : 'No traces have arrived yet.'
+      const hint =
+        known.length > 0 ? `The projects are ${known.slice(0, 20).join(', ')}.` : 'No traces have arrived yet.'
       throw new Refusal('absent', `the project ${wanted} has no turns`, hint)
     }
     const scope = (wanted ? [wanted] : known).map((project) => ({ project, arrivedAfter: 0 }))
@@ -141,9 +144,11 @@ export async function openInvestigator(options: InvestigatorOptions): Promise<In
       worker.wake()
     },
     notice() {
-      gathering ??= setTimeout(
+      if (isGathering) return
+ isGathering = true
+ setTimeout(
         () => {
-          gathering = undefined
+          isGathering = false
           hasNews = true
           worker.wake()
         },

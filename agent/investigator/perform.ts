@@ -28,9 +28,7 @@ export interface Workshop extends Desk {
 
 /** What kept a job from its end. It stays pending, with its log. */
 export type Hindrance =
-  | { why: 'budget'; over: keyof DailyLimits }
-  | { why: 'provider'; message: string }
-  | { why: 'stopped' }
+  { why: 'budget'; over: keyof DailyLimits } | { why: 'provider'; message: string } | { why: 'stopped' }
 
 const ALWAYS = ['run_sql', 'schema', 'jq', 'grep']
 const NOT_MADE: Reply = { text: '', thoughts: '', calls: [], usage: null, stop: 'aborted' }
@@ -78,7 +76,12 @@ function isFinal({ ended }: Ending): boolean {
 async function attempt(
   run: Run,
   job: Job,
-  { assignment, log, provider, signal }: { assignment: Assignment; log: EventLog; provider: Provider; signal: AbortSignal },
+  {
+    assignment,
+    log,
+    provider,
+    signal,
+  }: { assignment: Assignment; log: EventLog; provider: Provider; signal: AbortSignal },
   { telemetry, rulebook, toolkit, spending, settings, tracer, save, onError }: Workshop,
 ): Promise<{ ending: Ending; hindrance: Hindrance | undefined }> {
   const { instructions, question, facts, deliverable } = assignment

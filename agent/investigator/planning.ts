@@ -69,7 +69,9 @@ const STAGES: Record<Stage, (run: Run, planner: Planner) => Promise<Job[]>> = {
       ...planner.drafts.list().map(({ issueId }) => issueId),
       ...planner.runs
         .all()
-        .flatMap(({ jobs }) => jobs.flatMap((job) => (job.kind === 'draft' && job.state === 'done' ? job.issueId : []))),
+        .flatMap(({ jobs }) =>
+          jobs.flatMap((job) => (job.kind === 'draft' && job.state === 'done' ? job.issueId : [])),
+        ),
     ])
     return (await planner.telemetry.issues.list({ states: ['open', 'regressed'] }))
       .filter(({ sampled, verdict, issueId }) => sampled && verdict === 'real' && !drafted.has(issueId))
@@ -86,7 +88,8 @@ function isInScope({ scope }: Run, project: string): boolean {
 /** Such a job waits in some run, or came to nothing not long ago. */
 function isInHand(run: Run, { runs }: Planner, kind: JobKind, subject: string): boolean {
   return runs.all().some((other) => {
-    const isResting = other === run || (run.trigger !== 'person' && Date.now() - (other.endedAt ?? Date.now()) < REST_MS)
+    const isResting =
+      other === run || (run.trigger !== 'person' && Date.now() - (other.endedAt ?? Date.now()) < REST_MS)
     return other.jobs.some(
       (job) =>
         job.kind === kind &&

@@ -1,5 +1,5 @@
-import type { Provider } from '../harness/provider.ts'
 import { SHUTDOWN } from '../harness/endings.ts'
+import type { Provider } from '../harness/provider.ts'
 import type { Pauses } from './pauses.ts'
 import { abandon, type Hindrance, perform, type Workshop } from './perform.ts'
 import { type Job, type Run, type RunBook, TRIGGERS } from './runs.ts'
@@ -53,10 +53,7 @@ export function createWorker({ workshop, pauses, provider, isOn, plan, openDue }
         .filter(isActive)
         .reverse()
         .sort((a, b) => rankOf(a) - rankOf(b))
-      if (!run || !model || isStopped) {
-        if (isWoken) continue
-        return
-      }
+      if (!run || !model || isStopped) return
       const stopper = new AbortController()
       current = { run, job: undefined, stopper, done: step(run, model, stopper.signal) }
       await current.done
@@ -93,7 +90,9 @@ export function createWorker({ workshop, pauses, provider, isOn, plan, openDue }
   async function wait(run: Run, job: Job, hindrance: Hindrance): Promise<void> {
     if (hindrance.why !== 'stopped') {
       const { message } =
-        hindrance.why === 'budget' ? await pauses.forBudget(hindrance.over) : await pauses.forProvider(hindrance.message)
+        hindrance.why === 'budget'
+          ? await pauses.forBudget(hindrance.over)
+          : await pauses.forProvider(hindrance.message)
       if (hindrance.why === 'provider' && ++job.failures >= MAX_FAILURES)
         await abandon(run, job, 'failed', message, workshop)
       run.note = message
@@ -114,6 +113,7 @@ export function createWorker({ workshop, pauses, provider, isOn, plan, openDue }
       .catch(onError)
       .finally(() => {
         working = undefined
+        if (isWoken && !isStopped) wake()
       })
   }
 

@@ -138,7 +138,9 @@ function summarise(issue: Issue): object {
     state: issue.state,
     reason: issue.reason ?? undefined,
     turns: issue.turns,
-    note: issue.sampled ? 'Only a model has found it, in the turns that it read. Its counts are lower bounds.' : undefined,
+    note: issue.sampled
+      ? 'Only a model has found it, in the turns that it read. Its counts are lower bounds.'
+      : undefined,
     wasted_ms: issue.wastedMs,
     wasted_usd: issue.wastedUsd,
     last_seen: isoTime(issue.lastSeen),

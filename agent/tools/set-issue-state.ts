@@ -10,14 +10,14 @@ export function setIssueState(issues: Issues): Tool {
   return defineTool({
     name: 'set_issue_state',
     description: 'Resolves, mutes or reopens an issue, once the person approves.',
-    input: z.object({ issue_id: z.string(), state: z.enum(['resolved', 'muted', 'open']) }),
-    async approval({ issue_id, state }) {
+    input: z.object({ issue_id: z.string(), state: z.enum(['resolved', 'muted', 'open']), reason: z.string().trim().max(1000).optional().describe("The person's own, if they gave one") }),
+    async approval({ issue_id, state, reason }) {
       const { title, project, issueId } = await findIssue(issues, issue_id)
-      return `${VERBS[state]} the issue "${excerpt(title, 300)}" (${issueId}) in ${excerpt(project)}`
+      return `${VERBS[state]} the issue "${excerpt(title, 300)}" (${issueId}) in ${excerpt(project)}${reason ? `\nReason: ${excerpt(reason, 1000)}` : ''}`
     },
-    async run({ issue_id, state }) {
+    async run({ issue_id, state, reason }) {
       const before = await findIssue(issues, issue_id)
-      await issues.setState(before.issueId, state, Date.now())
+      await issues.setState(before.issueId, state, Date.now(), reason && excerpt(reason, 1000))
       const after = await findIssue(issues, issue_id)
       return { value: { issue_id: after.issueId, title: after.title, was: before.state, state: after.state } }
     },

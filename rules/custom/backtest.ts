@@ -36,7 +36,11 @@ export async function backtest(
   }
 }
 
-export async function matchesIn(door: SqlDoor, sql: string, turnIds: string[]): Promise<{ matches: Match[]; failure: Backtest['failure'] }> {
+export async function matchesIn(
+  door: SqlDoor,
+  sql: string,
+  turnIds: string[],
+): Promise<{ matches: Match[]; failure: Backtest['failure'] }> {
   let matches: Match[] = []
   let failure: Backtest['failure'] = null
   // With no turns it runs once all the same, to find mistakes in the SQL.

@@ -95,11 +95,15 @@ export const draft: Assign = async ({ jobId, issueId }, { telemetry, rulebook, d
   return assignment
 }
 
-function judge({ prompting, turnsChecked, otherTurns, healthy, others }: DraftBacktest, { fault, doubt }: Examiner): void {
+function judge(
+  { prompting, turnsChecked, otherTurns, healthy, others }: DraftBacktest,
+  { fault, doubt }: Examiner,
+): void {
   const missed = prompting.flatMap(({ turnId, caught }) => (caught ? [] : turnId))
   if (missed.length === prompting.length) fault('The rule catches none of the turns that prompted it.')
   else if (missed.length > 0) doubt(`The rule misses ${missed.join(', ')}. Widen it if you can, or say so.`)
-  if (healthy > 0) doubt(`It matches turns that a reader found healthy, such as ${others[0]?.turnId}. Look at that one.`)
+  if (healthy > 0)
+    doubt(`It matches turns that a reader found healthy, such as ${others[0]?.turnId}. Look at that one.`)
   if (turnsChecked >= WIDE.ofAtLeast && otherTurns > turnsChecked * WIDE.share)
     doubt(`It matches over ${WIDE.share * 100}% of all turns. Check that they are real cases.`)
 }

@@ -30,7 +30,10 @@ const input = z.object({
   fix: prose,
   fix_target: z.enum(FIX_TARGETS),
   confidence: z.enum(CONFIDENCES),
-  spans: z.array(z.object({ turn_id: z.string(), span_id: z.string(), shows })).min(1).max(12),
+  spans: z
+    .array(z.object({ turn_id: z.string(), span_id: z.string(), shows }))
+    .min(1)
+    .max(12),
   queries: z
     .array(z.object({ sql: z.string().max(10_000), shows }))
     .min(1)
@@ -58,7 +61,8 @@ export const explain: Assign = async ({ jobId, issueId }, { telemetry }) => {
       dismissed: dismissalsIn(await telemetry.issues.list({ project })),
     },
     deliverable: defineDeliverable({
-      description: 'Files the report. Its spans must exist, its queries must run, and its figures must stand in a result.',
+      description:
+        'Files the report. Its spans must exist, its queries must run, and its figures must stand in a result.',
       input,
       examine: async (given, examiner): Promise<Account> => ({
         verdict: given.verdict,

@@ -1,8 +1,8 @@
 import { excerpt } from '../../../store/format.ts'
 import type { Issue } from '../../../store/issues.ts'
 import { defineDeliverable } from '../../harness/deliverable.ts'
-import { turnsShown } from '../shown.ts'
 import type { Job } from '../runs.ts'
+import { turnsShown } from '../shown.ts'
 import type { Assign, Assignment, Desk } from './assignment.ts'
 import { checkFindings, type Found, findingsInput } from './findings.ts'
 import { dismissalsIn, HEED_DISMISSALS } from './steering.ts'
@@ -96,7 +96,10 @@ async function search(
         })
       await telemetry.investigations.saveReadings(readings, findings)
       const recent = found.filter(({ startTime }) => Date.now() - startTime < NEWS_MS)
- await onFound(recent.map(({ turnId, startTime }) => ({ turnId, startTime, closed: true })), findings)
+      await onFound(
+        recent.map(({ turnId, startTime }) => ({ turnId, startTime, closed: true })),
+        findings,
+      )
       return {
         findings: found.map(({ findingId, turnId, issueId, rule, severity, title, message, isNewIssue }) => {
           return { findingId, turnId, issueId, rule, severity, title, message, isNewIssue }

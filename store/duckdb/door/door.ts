@@ -76,7 +76,9 @@ function interruptWhen<Result>(
 }
 
 async function check(connection: DuckDBConnection, sql: string): Promise<string[]> {
-  const { tree } = await selectOne<{ tree: string }>(connection, 'SELECT json_serialize_sql($sql::VARCHAR) AS tree', { sql })
+  const { tree } = await selectOne<{ tree: string }>(connection, 'SELECT json_serialize_sql($sql::VARCHAR) AS tree', {
+    sql,
+  })
   return checkParseTree(JSON.parse(tree))
 }
 
