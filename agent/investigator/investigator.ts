@@ -145,8 +145,8 @@ export async function openInvestigator(options: InvestigatorOptions): Promise<In
     },
     notice() {
       if (isGathering) return
- isGathering = true
- setTimeout(
+      isGathering = true
+      setTimeout(
         () => {
           isGathering = false
           hasNews = true

@@ -10,7 +10,11 @@ export function setIssueState(issues: Issues): Tool {
   return defineTool({
     name: 'set_issue_state',
     description: 'Resolves, mutes or reopens an issue, once the person approves.',
-    input: z.object({ issue_id: z.string(), state: z.enum(['resolved', 'muted', 'open']), reason: z.string().trim().max(1000).optional().describe("The person's own, if they gave one") }),
+    input: z.object({
+      issue_id: z.string(),
+      state: z.enum(['resolved', 'muted', 'open']),
+      reason: z.string().trim().max(1000).optional().describe("The person's own, if they gave one"),
+    }),
     async approval({ issue_id, state, reason }) {
       const { title, project, issueId } = await findIssue(issues, issue_id)
       return `${VERBS[state]} the issue "${excerpt(title, 300)}" (${issueId}) in ${excerpt(project)}${reason ? `\nReason: ${excerpt(reason, 1000)}` : ''}`

@@ -81,7 +81,7 @@ export function createInvestigations(connect: Connect): Investigations {
          SELECT issue_id, read, random, hits, (
              SELECT count(*) FROM internal.turns t
              WHERE t.project = counted.project AND is_agent AND closed AND start_time >= earliest
-               AND turn_id NOT IN (SELECT turn_id FROM internal.findings WHERE model IS NULL OR issue_id = counted.issue_id)
+               AND turn_id NOT IN (SELECT turn_id FROM internal.findings WHERE severity <> 'low' AND model IS NULL OR issue_id = counted.issue_id)
                AND turn_id NOT IN (SELECT turn_id FROM seen WHERE issue_id = counted.issue_id)) AS unread
          FROM counted`,
         { issueIds: issues.map(({ issueId }) => issueId), sinces: issues.map(({ since }) => String(since)) },

@@ -116,12 +116,13 @@ export function createIssues(connect: Connect): Issues {
       await (state === 'open'
         ? write('DELETE FROM internal.issue_states WHERE issue_id = $issueId', { issueId })
         : write(
-            'INSERT OR REPLACE INTO internal.issue_states VALUES ($issueId, $state, epoch_ms($since), $reason, now())',
+            'INSERT OR REPLACE INTO internal.issue_states VALUES ($issueId, $state, epoch_ms($since), $reason, epoch_ms($now))',
             {
               issueId,
               state,
               since,
               reason: reason || null,
+              now: Date.now(),
             },
           ))
     },

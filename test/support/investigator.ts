@@ -4,12 +4,21 @@ import { agentTurn, call, say } from './traces.ts'
 
 // A scripted investigator. It goes by what its prompts and tools show it, as a model would.
 
-const KINDS = { explain: /^Explain the issue/, read: /^Read the picked/, hunt: /^Follow the leads/, draft: /^Draft a rule/, aim: /^Write the SQL/ }
+const KINDS = {
+  explain: /^Explain the issue/,
+  read: /^Read the picked/,
+  hunt: /^Follow the leads/,
+  draft: /^Draft a rule/,
+  aim: /^Write the SQL/,
+}
 
 /** What a request of the investigator's is about. Undefined for anyone else's. */
 export function jobOf(request: SeenRequest) {
   if (!request.system.includes("Tracehound's investigator")) return undefined
-  const said = request.parts.filter(({ role }) => role === 'user').map(({ text }) => text).join('\n')
+  const said = request.parts
+    .filter(({ role }) => role === 'user')
+    .map(({ text }) => text)
+    .join('\n')
   const lines = said.split('\n')
   const kind = Object.keys(KINDS).find((name) => lines.some((line) => KINDS[name].test(line)))
   const results = request.parts.filter(({ role }) => role === 'result').map(({ text }) => text)
@@ -47,7 +56,10 @@ FROM messages m WHERE role = 'assistant' AND text ILIKE '%refund%issued%'
   AND NOT EXISTS (FROM tool_calls c WHERE c.turn_id = m.turn_id AND tool = 'issue_refund')`,
 }
 
-const comparison = (project, issueId) => `SELECT turn_id IN (SELECT turn_id FROM findings WHERE issue_id = '${issueId}') AS affected,
+const comparison = (
+  project,
+  issueId,
+) => `SELECT turn_id IN (SELECT turn_id FROM findings WHERE issue_id = '${issueId}') AS affected,
   count(*) AS turns, median(tool_calls) AS tool_calls
 FROM turns WHERE project = '${project}' GROUP BY ALL ORDER BY affected DESC`
 
@@ -100,7 +112,8 @@ const USUAL = {
     results.length === 0
       ? use('test_rule', { sql: REFUND_RULE.sql })
       : finish('It catches the claim in English, and would miss other languages.', { rule: REFUND_RULE }),
-  aim: () => finish('The turns that speak of a refund.', { sql: "SELECT turn_id FROM turns WHERE output ILIKE '%refund%'" }),
+  aim: () =>
+    finish('The turns that speak of a refund.', { sql: "SELECT turn_id FROM turns WHERE output ILIKE '%refund%'" }),
 }
 
 /**
