@@ -15,6 +15,7 @@ import { chatEvent } from './contract/chat-events.ts'
 import type { CHAT_ENDPOINTS } from './contract/chats.ts'
 import type { Handlers } from './endpoint.ts'
 import { parse, RequestError } from './errors.ts'
+import { noModel } from './refusals.ts'
 import type { Services } from './services.ts'
 import type { Answer } from './types.ts'
 import { userOf } from './user.ts'
@@ -78,12 +79,7 @@ export function chatHandlers({
     if (error.reason === 'busy')
       throw new RequestError(429, `${MAX_RUNNING} answers are running already`, 'Try again in a moment.')
     if (error.reason === 'stopping') throw new RequestError(503, 'the server is stopping', 'Ask again once it is back.')
-    const ways = HOW_TO_SET.map(({ title, commands }) => `${title}:\n${commands.replace(/^/gm, '  ')}`).join('\n\n')
-    throw new RequestError(
-      409,
-      models.status().problem ?? 'no model is set',
-      `Start the server with one of these.\n\n${ways}`,
-    )
+    throw noModel(models)
   }
 
   return {

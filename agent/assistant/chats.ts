@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { excerpt } from '../../store/format.ts'
 import type { Workspace } from '../../store/workspace.ts'
-import { CUT_OFF } from '../harness/endings.ts'
-import { type EventLog, openLog } from '../harness/log.ts'
+import { type EventLog, reopenLog } from '../harness/log.ts'
 
 export interface Chat {
   chatId: string
@@ -29,12 +28,6 @@ export async function openChats(workspace: Workspace): Promise<Chats> {
   const leaving = new Set<string>()
   const opening = new Map<string, Promise<EventLog>>()
 
-  async function load(chatId: string): Promise<EventLog> {
-    const log = await openLog(workspace.journal, chatId)
-    if ((log.events.at(-1)?.type ?? 'ended') !== 'ended') await log.append({ type: 'ended', ...CUT_OFF })
-    return log
-  }
-
   return {
     list: (user) =>
       [...chats.items.values()].filter((chat) => chat.user === user).sort((a, b) => b.updatedAt - a.updatedAt),
@@ -49,7 +42,7 @@ export async function openChats(workspace: Workspace): Promise<Chats> {
     touch: (chat) => chats.put(chat.chatId, { ...chat, updatedAt: Date.now() }),
     // Two readers at once must not both mend a run that was cut off.
     open(chatId) {
-      const log = opening.get(chatId) ?? load(chatId).finally(() => opening.delete(chatId))
+      const log = opening.get(chatId) ?? reopenLog(workspace.journal, chatId).finally(() => opening.delete(chatId))
       opening.set(chatId, log)
       return log
     },

@@ -1,6 +1,6 @@
 import { excerpt } from '../../store/format.ts'
 import type { Journal } from '../../store/workspace.ts'
-import { citationChecker } from '../assistant/citations.ts'
+import { citationChecker } from '../citations.ts'
 import type { Run as HarnessRun, Settings } from '../harness/agent.ts'
 import { type Ending, ofType } from '../harness/events.ts'
 import { type EventLog, reopenLog } from '../harness/log.ts'

@@ -1,5 +1,5 @@
-import type { Reads } from '../../store/reads.ts'
-import type { Agent } from '../harness/agent.ts'
+import type { Reads } from '../store/reads.ts'
+import type { Agent } from './harness/agent.ts'
 
 /** Only the address, since the words of a link can hold figures and ids of their own. */
 const PATH = String.raw`\/(?:turns|sessions|issues|rules)\/[^)\s>]{1,1000}`
