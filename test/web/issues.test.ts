@@ -123,6 +123,8 @@ test('an issue can be resolved as of an earlier time, on the clock of the viewer
 test('a muted issue leaves the list until it is reopened', async () => {
   await send('noisy', loop())
   const page = await openIssue('noisy')
+  await press(page, 'It needs a model. How to set one')
+  await page.getByText('TRACEHOUND_MODEL').first().waitFor()
   await press(page, 'Mute')
   await page.getByRole('dialog').getByRole('textbox').press('Enter')
   await page.getByText('Muted.').waitFor()

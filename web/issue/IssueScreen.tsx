@@ -20,6 +20,9 @@ import { IssueHeader } from './IssueHeader.tsx'
 import { Proof } from './Proof.tsx'
 import { Trend } from './Trend.tsx'
 
+const SAMPLED =
+  'A model saw it in turns that it read, and can be wrong. Check the examples, and mark each right or wrong.'
+
 export function IssueScreen(): ReactNode {
   const { issueId } = useParams({ from: '/issues/$issueId' })
   const query = useIssue(issueId)
@@ -65,8 +68,8 @@ function IssueView({ detail }: { detail: IssueDetail }): ReactNode {
               actions={!issue.sampled && <RuleLink ruleId={issue.rule}>Tune the rule</RuleLink>}
             >
               <div>
-                <h3>{issue.sampled ? 'What the model looks for' : `What ${issue.rule} finds`}</h3>
-                <p>{summary}</p>
+                <h3>{issue.sampled ? 'How it was found' : `What ${issue.rule} finds`}</h3>
+                <p>{issue.sampled ? SAMPLED : summary}</p>
               </div>
               {advice && (
                 <div>
