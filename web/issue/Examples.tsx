@@ -5,6 +5,7 @@ import { EvidenceLink } from '../findings/EvidenceLink.tsx'
 import { MarkButtons } from '../findings/MarkButtons.tsx'
 import { ModelMark } from '../findings/ModelMark.tsx'
 import { wasteFacts } from '../findings/waste.ts'
+import { formatFound } from '../issues/estimate.ts'
 import { useCommand } from '../keys/commands.ts'
 import { usePageSearch } from '../search.ts'
 import { Facts } from '../ui/Facts.tsx'
@@ -30,7 +31,7 @@ export function Examples({ examples, issue }: Pick<IssueDetail, 'examples' | 'is
   const note = `${formatCount(examples.length)} of ${formatCount(issue.findings, 'finding')}: the worst, then the newest`
   const sessions = (
     <Link ref={all} to="/sessions" search={{ project, issue: issue.issueId }} className="link">
-      {formatCount(issue.sessions, 'affected session')}
+      {formatFound(issue, issue.sessions, 'affected session')}
     </Link>
   )
   return (
