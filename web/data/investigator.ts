@@ -62,14 +62,8 @@ export function useStartRun(): Action<BodyOf<'POST /api/investigator/runs'>, Run
   })
 }
 
-/** The API takes up a run that waits when it is asked for the same work again. */
-export function useResumeRun({ trigger, projects, jobs: [job, ...more] }: Run): Action<void> {
-  const task = more.length === 0 && (job?.kind === 'explain' || job?.kind === 'draft') ? job.kind : undefined
-  const body =
-    trigger === 'person' && task && job?.issueId
-      ? { issueId: job.issueId, task }
-      : { project: projects.length === 1 ? projects[0] : undefined }
-  return useChange(() => callApi('POST /api/investigator/runs', { body }))
+export function useResumeRun(runId: string): Action<void> {
+  return useChange(() => callApi('POST /api/investigator/runs/{runId}/resume', { params: { runId } }))
 }
 
 export function useCancelRun(runId: string): Action<void> {

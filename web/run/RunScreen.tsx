@@ -27,7 +27,7 @@ export function RunScreen(): ReactNode {
 function RunView({ run }: { run: Run }): ReactNode {
   const { runId, state, note, trigger, projects, startedAt, endedAt, counts, spent, jobs } = run
   const cancel = useCancelRun(runId)
-  const resume = useResumeRun(run)
+  const resume = useResumeRun(runId)
   const isWaiting = state === 'waiting'
   const isUnderWay = isWaiting || state === 'running'
   const isBusy = cancel.isPending || resume.isPending
