@@ -52,7 +52,9 @@ test('a watch leads to a run, the run to a draft, and the accepted draft to a ru
   await eventually(() => stateIn(page)).toBe('done')
   const found = reading.getByRole('list', { name: 'What it found' }).getByRole('listitem')
   expect(await found.allInnerTexts()).toEqual([expect.stringContaining('new issue'), expect.stringContaining('Joined')])
-  expect(await reading.getByRole('list', { name: 'What it read' }).innerText()).toContain('for a watch')
+  expect(await reading.getByRole('list', { name: 'What it read' }).innerText()).toContain(
+    'It could be a case of the watch',
+  )
   await jobIn(page, 'Explain an issue').first().getByRole('link', { name: 'Read the report' }).waitFor()
   await expectAccessible(page)
   await eventually(() =>
@@ -93,7 +95,8 @@ test('a watch leads to a run, the run to a draft, and the accepted draft to a ru
   await press(page, 'Save the rule')
   await page.getByRole('button', { name: 'Edit the rule' }).waitFor()
   await follow(page, 'an issue in shop')
-  await draftIn(page).getByText('accepted', { exact: true }).waitFor()
+  await page.waitForURL('**/issues/*')
+  await page.getByRole('link', { name: 'false-refund' }).first().waitFor()
 })
 
 test('on a phone, a draft that is too wide warns and is dismissed with a reason, and a watch is removed', async () => {
@@ -131,12 +134,15 @@ test('a run waits for the budget, is resumed and cancelled, and switching on ask
   await page.getByText('Fixed by the config file').waitFor()
   await page.getByLabel('Tokens a day').fill('1')
   await press(page, 'Save the settings')
-  await page.getByText("Paused by today's budget").waitFor()
+  await page.getByRole('dialog').waitFor({ state: 'detached' })
 
   await page.keyboard.press('Control+k')
   await page.getByRole('option', { name: 'Run the investigator now' }).click()
   await eventually(() => stateIn(page)).toBe('waiting')
   expect(model.requests).toEqual([])
+  await page.goBack()
+  await page.getByText("Paused by today's budget").waitFor()
+  await page.goForward()
   await app.server.request('PUT', '/api/investigator', { dailyTokens: 500_000 })
   await press(page, 'Resume')
   await eventually(() => stateIn(page)).toBe('running')

@@ -8,6 +8,8 @@ import { CappedList } from '../ui/CappedList.tsx'
 import { excerpt } from '../ui/format.ts'
 
 export function JobFindings({ job: { findings, model }, search }: { job: Job; search: Search }): ReactNode {
+  const isFirstOf = (issueId: string, findingId: string): boolean =>
+    findings.find((finding) => finding.issueId === issueId)?.findingId === findingId
   return (
     <div>
       <h3 className="actions">
@@ -24,7 +26,7 @@ export function JobFindings({ job: { findings, model }, search }: { job: Job; se
                 <bdi>{excerpt(message, 400) || 'No message'}</bdi>
               </Link>
               <p className="muted">
-                {isNewIssue ? <Badge tone="accent">new issue</Badge> : 'Joined'}{' '}
+                {isNewIssue && isFirstOf(issueId, findingId) ? <Badge tone="accent">new issue</Badge> : 'Joined'}{' '}
                 <Link to="/issues/$issueId" params={{ issueId }} search={search} className="job-issue">
                   <bdi>{title}</bdi>
                 </Link>
