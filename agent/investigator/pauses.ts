@@ -39,7 +39,7 @@ export async function openPauses(workspace: Workspace, spending: Spending, limit
     },
     forBudget(over) {
       const limit = over === 'dailyUsd' ? formatUsd(limits().dailyUsd) : formatCount(limits().dailyTokens, 'token')
-      const message = `The daily budget of ${limit} has no room for the next call. Raise ${over}, or wait for midnight UTC.`
+      const message = `The daily budget of ${limit} has no room for the next call. Raise it, or wait for midnight UTC.`
       return set({ why: 'budget', message, until: spending.today().resetsAt }, failures())
     },
     forProvider(message) {

@@ -63,7 +63,7 @@ export async function checkFindings(
       turnWastedTokens: null,
       turnWastedUsd: null,
       startTime: turn.startTime,
-      isNewIssue: !known.issues.some(({ issueId }) => issueId === home.issueId),
+      isNewIssue: ![...known.issues, ...found.values()].some(({ issueId }) => issueId === home.issueId),
     })
   }
   return [...found.values()]
