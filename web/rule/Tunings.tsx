@@ -14,15 +14,16 @@ interface TuningsProps {
 }
 
 /** Editing and removing both make a draft, so that each is previewed before it is saved. */
-export function Tunings({ rule: { tunings, configured }, draft, removing, onDraft }: TuningsProps): ReactNode {
-  if (configured.length + tunings.length === 0) return null
+export function Tunings({ rule: { tunings, configured, presets }, draft, removing, onDraft }: TuningsProps): ReactNode {
+  const fixed = [...presets, ...configured]
+  if (fixed.length + tunings.length === 0) return null
   return (
     <Section title="Tunings" note="The narrowest wins: tool, then agent, then project">
       <ul className="rows">
-        {[...configured.entries()].map(([place, tuning]) => (
+        {[...fixed.entries()].map(([place, tuning]) => (
           <li key={`configured ${place}`}>
             <Tuning tuning={tuning} />
-            <Badge>config file</Badge>
+            <Badge>{place < presets.length ? 'built in' : 'config file'}</Badge>
           </li>
         ))}
         {[...tunings.entries()].map(([place, tuning]) => (

@@ -107,7 +107,9 @@ function useNamedChoices(wanted: boolean): Record<string, Choice[]> {
     Issues: issues.map((issue) => ({
       id: issue.issueId,
       label: issue.title,
-      note: [!project && issue.project, issue.state !== 'open' && issue.state].filter(Boolean).join(' · '),
+      note: [!project && issue.project, issue.state !== 'open' && issue.state, issue.sampled && 'by a model']
+        .filter(Boolean)
+        .join(' · '),
       icon: CircleDot,
       run: () => navigate({ to: '/issues/$issueId', params: { issueId: issue.issueId }, search: { project } }),
     })),
