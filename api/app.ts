@@ -1,5 +1,6 @@
 import { Hono, type MiddlewareHandler } from 'hono'
 import { bodyLimit } from 'hono/body-limit'
+import { Refusal } from '../agent/refusal.ts'
 import { receiveOverHttp } from '../collector/http.ts'
 import { SqlError } from '../store/sql.ts'
 import { alertHandlers } from './alerts.ts'
@@ -30,7 +31,7 @@ export interface AppOptions {
 }
 
 const MAX_JSON_BYTES = 1024 * 1024
-const SQL_STATUS = { invalid: 400, timeout: 408, busy: 429 } as const
+const STATUS = { invalid: 400, absent: 404, timeout: 408, conflict: 409, busy: 429 } as const
 
 /** A page elsewhere can have a browser post here, and a question costs money. The browser says where it came from. */
 const refuseOtherSites: MiddlewareHandler = (c, next) => {
@@ -79,8 +80,8 @@ export function createApp(services: Services, { version, webRoot, onError }: App
       return c.json({ error: `no route ${c.req.method} ${c.req.path}`, hint } satisfies ApiError, 404)
     })
     .onError((error, c) => {
-      if (error instanceof RequestError || error instanceof SqlError) {
-        const status = error instanceof SqlError ? SQL_STATUS[error.reason] : error.status
+      if (error instanceof RequestError || error instanceof SqlError || error instanceof Refusal) {
+        const status = error instanceof RequestError ? error.status : STATUS[error.reason]
         return c.json({ error: error.message, hint: error.hint } satisfies ApiError, status)
       }
       onError(error)

@@ -5,7 +5,6 @@ import { sumSpent } from '../agent/spending.ts'
 import type { INVESTIGATOR_ENDPOINTS } from './contract/investigator.ts'
 import type { Handlers } from './endpoint.ts'
 import { found, RequestError } from './errors.ts'
-import { explainRefusals } from './refusals.ts'
 import type { Services } from './services.ts'
 import type * as Api from './types.ts'
 
@@ -44,7 +43,6 @@ export function describeRun(run: Run, { isActive, inHand, paused }: Investigator
 export function investigatorHandlers(services: Services): Handlers<typeof INVESTIGATOR_ENDPOINTS> {
   const { investigator, models, spending, telemetry } = services
   const { schedule, runs, watches } = investigator
-  const explained = explainRefusals(models)
   const describe = (run: Run): Api.Run => describeRun(run, investigator)
   const runOf = ({ runId }: { runId: string }): Run => {
     const run = runs.get(runId.toLowerCase())
@@ -99,12 +97,12 @@ export function investigatorHandlers(services: Services): Handlers<typeof INVEST
         'issueId' in body
           ? { issue: found((await telemetry.issues.list({ issueIds }))[0], 'issue'), task: body.task }
           : body
-      const run = await explained(() => investigator.ask(request))
+      const run = await investigator.ask(request)
       return { run: run && describe(run) }
     },
     'GET /api/investigator/runs/{runId}': async ({ params }) => describe(runOf(params)),
     async 'POST /api/investigator/runs/{runId}/resume'({ params }) {
-      await explained(() => investigator.resume(runOf(params)))
+      investigator.resume(runOf(params))
       return describe(runOf(params))
     },
     async 'POST /api/investigator/runs/{runId}/cancel'({ params }) {

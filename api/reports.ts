@@ -4,18 +4,11 @@ import type { REPORT_ENDPOINTS } from './contract/reports.ts'
 import type { Handlers } from './endpoint.ts'
 import { found } from './errors.ts'
 import { describeRun } from './investigator.ts'
-import { explainRefusals } from './refusals.ts'
 import type { Services } from './services.ts'
 import type { Investigation } from './types.ts'
 
-export function reportHandlers({
-  telemetry,
-  investigator,
-  models,
-  publicUrl,
-}: Services): Handlers<typeof REPORT_ENDPOINTS> {
+export function reportHandlers({ telemetry, investigator, publicUrl }: Services): Handlers<typeof REPORT_ENDPOINTS> {
   const { drafts } = investigator
-  const explained = explainRefusals(models)
   return {
     async 'GET /api/issues/{issueId}/investigation'({ params }) {
       const issueId = params.issueId.toLowerCase()
@@ -39,11 +32,9 @@ export function reportHandlers({
         .list()
         .filter((draft) => draft.state === 'pending' && draft.project === (project ?? draft.project)),
     }),
-    'POST /api/rule-drafts/{draftId}/backtest': ({ params }) => explained(() => drafts.retest(params.draftId)),
-    'POST /api/rule-drafts/{draftId}/accept': ({ params, body }) =>
-      explained(() => drafts.accept(params.draftId, body.ruleId)),
-    'POST /api/rule-drafts/{draftId}/dismiss': ({ params, body }) =>
-      explained(() => drafts.dismiss(params.draftId, body.reason)),
+    'POST /api/rule-drafts/{draftId}/backtest': ({ params }) => drafts.retest(params.draftId),
+    'POST /api/rule-drafts/{draftId}/accept': ({ params, body }) => drafts.accept(params.draftId, body.ruleId),
+    'POST /api/rule-drafts/{draftId}/dismiss': ({ params, body }) => drafts.dismiss(params.draftId, body.reason),
   }
 }
 

@@ -3,8 +3,8 @@ import type { Rulebook } from '../../rules/rulebook.ts'
 import type { Severity } from '../../store/finding.ts'
 import type { Telemetry } from '../../store/telemetry.ts'
 import type { Workspace } from '../../store/workspace.ts'
+import { Refusal } from '../refusal.ts'
 import { backtestDraft, type DraftBacktest } from './backtest.ts'
-import { Refusal } from './refusal.ts'
 
 export const DRAFT_STATES = ['pending', 'accepted', 'dismissed'] as const
 

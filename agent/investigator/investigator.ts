@@ -2,12 +2,12 @@ import pLimit from 'p-limit'
 import type { Issue } from '../../store/issues.ts'
 import type { Workspace } from '../../store/workspace.ts'
 import type { Models } from '../providers/models.ts'
+import { noModel, Refusal } from '../refusal.ts'
 import { promptingFindings } from './backtest.ts'
 import { type DraftBook, openDrafts } from './drafts.ts'
 import { openPauses, type Pauses } from './pauses.ts'
 import type { Workshop } from './perform.ts'
 import { jobFor, planOn, WHOLE_RUN } from './planning.ts'
-import { Refusal } from './refusal.ts'
 import { openRounds } from './rounds.ts'
 import { newRun, openRuns, type Run, type RunBook } from './runs.ts'
 import type { ScheduleBook } from './schedule.ts'
@@ -118,7 +118,7 @@ export async function openInvestigator(options: InvestigatorOptions): Promise<In
   }
 
   function resume(run: Run): void {
-    if (!provider()) throw new Refusal('no-model', 'no model is set', '')
+    if (!provider()) throw noModel(models)
     if (run.endedAt === null) worker.press(run)
   }
 
@@ -134,7 +134,7 @@ export async function openInvestigator(options: InvestigatorOptions): Promise<In
     nextRunAt: () => (isOn() ? Math.max(Date.now(), rounds.nextAt(), pauses.current()?.until ?? 0) : null),
     resume,
     async ask(request) {
-      if (!provider()) throw new Refusal('no-model', 'no model is set', '')
+      if (!provider()) throw noModel(models)
       const run = await open(await runFor(request))
       if (run) resume(run)
       return run

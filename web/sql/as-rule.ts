@@ -14,11 +14,13 @@ export function asRule(sql: string, columns: string[]): AsRule {
   const tokens = tokenize(sql)
   const isCte = (name: string): boolean =>
     tokens.some(({ text }, at) => text === name && tokens[at + 1]?.text === 'as' && tokens[at + 2]?.text === '(')
-  const outcome = sourcesOf(sql).find(({ name }) => (name === 'findings' || name === 'issues') && !isCte(name))
+  const outcome = sourcesOf(sql).find(
+    ({ name }) => ['findings', 'issues', 'reports', 'labels'].includes(name) && !isCte(name),
+  )
   if (outcome) {
     return {
       error: `A rule cannot read ${outcome.name}`,
-      hint: 'Findings are what rules make. Read from turns, tool_calls, model_calls, messages or spans.',
+      hint: 'What a rule finds must follow from the spans alone. Read from turns, tool_calls, model_calls, messages or spans.',
     }
   }
   if (!names.includes('turn_id')) {
