@@ -81,7 +81,7 @@ export async function openSpending(workspace: Workspace, limits: () => DailyLimi
       const most = costOf(provider, { ...estimated, output: prompt.maxOutputTokens })
       const [day, { dailyTokens, dailyUsd }] = [spentOn(date), limits()]
       if (day.tokens + most.tokens > dailyTokens) return { over: 'dailyTokens' }
-      if (day.usd + (most.usd ?? 0) > dailyUsd) return { over: 'dailyUsd' }
+      if (dailyUsd === 0 || day.usd + (most.usd ?? 0) > dailyUsd) return { over: 'dailyUsd' }
 
       // Booked first, so that a crash in the call errs on the safe side.
       await book(date, [1, most])
@@ -90,7 +90,11 @@ export async function openSpending(workspace: Workspace, limits: () => DailyLimi
       const usage = reply.usage?.input
         ? reply.usage
         : { ...estimated, output: estimateTokens([reply.text, reply.thoughts, reply.calls]) }
-      const spent = reply.error !== undefined && !reply.usage ? NOTHING_SPENT : costOf(provider, usage)
+      const spent = sumSpent([
+        reply.error !== undefined && !reply.usage ? NOTHING_SPENT : costOf(provider, usage),
+        // Nothing tells how far each had come.
+        ...Array.from({ length: reply.brokenAttempts ?? 0 }, () => most),
+      ])
       await book(date, [-1, most], [1, spent])
       return { reply, spent }
     },

@@ -2,7 +2,7 @@ import type { Investigator } from '../agent/investigator/investigator.ts'
 import { projectsOf, type Run } from '../agent/investigator/runs.ts'
 import { issueOfWatch, MAX_WATCHES, type Watch, wordsIn } from '../agent/investigator/watches.ts'
 import { sumSpent } from '../agent/spending.ts'
-import type { INVESTIGATOR_ENDPOINTS } from './contract/investigator.ts'
+import { type INVESTIGATOR_ENDPOINTS, job as jobSchema } from './contract/investigator.ts'
 import type { Handlers } from './endpoint.ts'
 import { found, RequestError } from './errors.ts'
 import type { Services } from './services.ts'
@@ -33,10 +33,12 @@ export function describeRun(run: Run, { isActive, inHand, paused }: Investigator
       drafts: count((job) => job.draftId),
     },
     spent: sumSpent(jobs.map(({ spent }) => spent)),
-    jobs: jobs.map((stored) => {
-      const { watchId: _watchId, failures: _failures, ...job } = stored
-      return { ...job, state: job.state === 'pending' && inHand()?.job === stored ? 'running' : job.state }
-    }),
+    jobs: jobs.map((stored) =>
+      jobSchema.parse({
+        ...stored,
+        state: stored.state === 'pending' && inHand()?.job === stored ? 'running' : stored.state,
+      }),
+    ),
   }
 }
 
@@ -112,7 +114,14 @@ export function investigatorHandlers(services: Services): Handlers<typeof INVEST
     'GET /api/watches': async ({ query }) => ({ watches: await describeWatches(watches.list(query.project)) }),
     async 'POST /api/watches'({ body: { text, project } }) {
       if (wordsIn(text).length === 0) throw new RequestError(400, 'the text has no words', 'Say what to watch for.')
-      const watch = await watches.add(text, project?.trim() || null)
+      const known = (await telemetry.reads.projects()).map((one) => one.project)
+      if (project && !known.includes(project))
+        throw new RequestError(
+          404,
+          `there is no project ${project}`,
+          `Leave it out for all, or name one of: ${known.join(', ')}`,
+        )
+      const watch = await watches.add(text, project || null)
       if (!watch) throw new RequestError(409, `there are ${MAX_WATCHES} watches already`, 'Remove one first.')
       return found((await describeWatches([watch]))[0], 'watch')
     },

@@ -22,7 +22,7 @@ export function reportHandlers({ telemetry, investigator, publicUrl }: Services)
           const { project: _project, issueId: _issueId, ...shown } = report
           return { ...shown, prompt: promptFor(issue, report, publicUrl()) }
         }),
-        outdated: isBack && (await telemetry.investigations.unexplained([])).some((due) => due.issueId === issueId),
+        outdated: isBack && (await telemetry.investigations.unexplained()).some((due) => due.issueId === issueId),
         draft: drafts.list().find((draft) => draft.issueId === issueId) ?? null,
         latestJob,
       }

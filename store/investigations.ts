@@ -3,23 +3,22 @@ import type { Json } from './json.ts'
 
 /** What a model has read, found and reported. These are records: no rescan changes them. */
 export interface Investigations {
-  /** When each project's latest closed turn arrived. */
-  arrivals(except: AgentOf[]): Promise<{ project: string; arrivedAt: number }[]>
+  /** When each project's latest closed turn arrived. In the project of `only`, just that agent's count. */
+  arrivals(only: AgentOf): Promise<{ project: string; arrivedAt: number }[]>
   /** The open and regressed issues that no report explains since they began or came back, by impact, with when their latest turn arrived. */
-  unexplained(except: AgentOf[]): Promise<{ project: string; issueId: string; arrivedAt: number }[]>
+  unexplained(except?: AgentOf): Promise<{ project: string; issueId: string; arrivedAt: number }[]>
   /** Those of these turns that a model judged, and found nothing in. */
   foundHealthy(turnIds: string[]): Promise<string[]>
-  /** All or nothing, and harmless to repeat. */
+  /** All or nothing, and harmless to repeat. A turn keeps its first reading. */
   saveReadings(readings: Reading[], findings: Finding[]): Promise<void>
   /** How much of its project has been read for each of these issues, counting the readings from `since` on. */
-  samples(issues: { issueId: string; since: number }[]): Promise<Map<string, SampleCounts>>
+  samples(issues: { issueId: string; since: number }[]): Promise<Map<string, SampleCounts[]>>
   /** Harmless to repeat. */
   saveReport(report: Report): Promise<void>
   /** The latest first. */
   reports(issueId: string): Promise<Report[]>
 }
 
-/** Turns to leave out, as if they had never come. */
 export interface AgentOf {
   project: string
   agent: string
@@ -32,12 +31,15 @@ export type Picked = (typeof PICKS)[number]
 export interface Reading {
   project: string
   turnId: string
-  picked: Picked
+  /** Null when the model chose it. */
+  picked: Picked | null
+  pickedAt: number
   readAt: number
   /** False when the model was shown the turn and gave no verdict. */
   judged: boolean
 }
 
+/** For one issue, and the turns that arrived between two pickings. */
 export interface SampleCounts {
   /** The judged turns, and those of them that were picked at random. */
   read: number

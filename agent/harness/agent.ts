@@ -32,6 +32,8 @@ export interface Task {
   question: string
   /** Facts that go with the question, such as the time. */
   situation: string
+  /** Goes with the question too, and is not vouched for. */
+  data?: string
   /** It is in every prompt of the run, and in neither the log nor the trace. */
   memory: string
   project: string | undefined

@@ -29,6 +29,11 @@ export function readArguments<Schema extends z.ZodObject>(input: Schema, call: C
     isObject(given) ? Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)) : given,
   )
   if (parsed.success) return parsed.data
+  // Further down, a null may be meant.
+  const stripped = input.safeParse(
+    JSON.parse(JSON.stringify(given, (key, value) => (key && value === null ? undefined : value))),
+  )
+  if (stripped.success) return stripped.data
   throw new ToolError(
     parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'arguments'}: ${message}`).join('; '),
     hint(),

@@ -35,6 +35,7 @@ export type Happening =
       type: 'started'
       question: string
       situation: string
+      data?: string | undefined
       project?: string | undefined
       model: string
       traceId: string | null

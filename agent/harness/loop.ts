@@ -28,11 +28,12 @@ export async function runAgent(run: Run): Promise<Ending> {
 }
 
 /** Logs the question, which must be done before the run. */
-export function begin({ agent, task: { question, situation, project }, log, trace }: Run): Promise<void> {
+export function begin({ agent, task: { question, situation, data, project }, log, trace }: Run): Promise<void> {
   return log.append({
     type: 'started',
     question,
     situation,
+    data,
     project,
     model: agent.provider.model,
     traceId: trace.traceId,
@@ -62,6 +63,10 @@ async function loop(run: Run, budget: Budget): Promise<Ending> {
     if (ending) return ending
     if (budget.signal.aborted) return cutShort(run, budget)
     if (limit) return force(run, `I reached ${limit}`)
+
+    const malformed = ofType(lastRun(run.log.events), 'tool_done').filter(({ tool, ok }) => tool === FINISH && !ok)
+    if (malformed.length > MAX_BOUNCES)
+      return force(run, `the model kept calling ${FINISH} with arguments that do not fit`)
 
     repliesWithoutCall = reply.stop === 'tools' ? 0 : repliesWithoutCall + 1
     if (repliesWithoutCall > MAX_BOUNCES) return force(run, 'the model kept replying without calling a tool')

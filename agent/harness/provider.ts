@@ -80,6 +80,8 @@ export interface Reply {
   warning?: string | undefined
   /** Input includes what was read from and written to the cache. Null where the server did not say. */
   usage: { input: number; cacheRead: number; cacheWrite: number; output: number } | null
+  /** The attempts that the provider began to answer and that gave no reply. It may bill for them. */
+  brokenAttempts?: number
   /** JSON that the provider needs back untouched, such as signed reasoning. */
   native?: unknown
 }

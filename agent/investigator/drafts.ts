@@ -67,7 +67,9 @@ export async function openDrafts(workspace: Workspace, telemetry: Telemetry, rul
     accept: (draftId, ruleId) =>
       change(draftId, async ({ project, issueId, rule: drafted }) => {
         const rule = { ...drafted, id: ruleId ?? drafted.id }
-        if (isRuleIdTaken(rulebook, rule.id))
+        // After a crash between the two writes, the rule that has the id is this very one.
+        const { custom } = rulebook.current().entries.find((entry) => entry.rule.id === rule.id) ?? {}
+        if (isRuleIdTaken(rulebook, rule.id) && (custom?.issue?.issueId !== issueId || custom.sql !== rule.sql))
           throw new Refusal('conflict', `there is a rule ${rule.id} already`, 'Give this one another id.')
         await rulebook.save({ ...rule, enabled: true, issue: { project, issueId } })
         return { state: 'accepted', rule }

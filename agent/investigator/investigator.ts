@@ -53,7 +53,16 @@ export async function openInvestigator(options: InvestigatorOptions): Promise<In
   const pauses = await openPauses(workspace, spending, schedule.current)
   const rounds = await openRounds(workspace, telemetry.investigations, () => schedule.current().everyMinutes)
   const turnsPerRun = (): number => schedule.current().turnsPerRun
-  const workshop = { ...options, journal: workspace.journal, save: runs.save, runs, watches, drafts, turnsPerRun }
+  const workshop = {
+    ...options,
+    journal: workspace.journal,
+    save: runs.save,
+    runs,
+    watches,
+    drafts,
+    turnsPerRun,
+    isActive: (run: Run): boolean => worker.isActive(run),
+  }
   const provider = (): ReturnType<Models['providerFor']> => models.providerFor('investigator')
   // Two plans at once would pick the same turns and issues.
   const oneAtATime = pLimit(1)
@@ -61,7 +70,9 @@ export async function openInvestigator(options: InvestigatorOptions): Promise<In
   let ticker: NodeJS.Timeout | undefined
   let [hasNews, isGathering, lookMs] = [true, false, 0]
   const isOn = (): boolean => ticker !== undefined && schedule.current().enabled
-  const worker = createWorker({ workshop, pauses, provider, isOn, plan, openDue })
+  const worker: Worker = createWorker({ workshop, pauses, provider, isOn, plan, openDue })
+  // A crash can come in the middle of a cancel.
+  for (const run of runs.open()) if (run.cancelled) await worker.cancel(run)
 
   /** Keeps the run only if it has work, and no run of the same request is open. */
   function open(run: Run): Promise<Run | null> {
@@ -83,13 +94,14 @@ export async function openInvestigator(options: InvestigatorOptions): Promise<In
       const { scope, commit } = await rounds.begin()
       if (scope.length > 0) await open(newRun({ trigger: 'schedule', request: 'schedule', scope, stages: WHOLE_RUN }))
       await commit()
+      hasNews = true
     }
     if (hasNews && !isOpen('issue')) {
       hasNews = false
       const began = performance.now()
-      const scope = (await projects()).map((project) => ({ project, arrivedAfter: rounds.doneThrough(project) }))
+      const scope = (await projects()).map((project) => ({ project, arrivedAfter: 0 }))
       // A run takes only so many issues, so there may be more.
-      if (await open(newRun({ trigger: 'issue', request: 'issue', scope, stages: ['explain-new'] }))) hasNews = true
+      if (await open(newRun({ trigger: 'issue', request: 'issue', scope, stages: ['explain'] }))) hasNews = true
       lookMs = performance.now() - began
     }
   }
@@ -99,12 +111,13 @@ export async function openInvestigator(options: InvestigatorOptions): Promise<In
       const { issue, task } = request
       if (task === 'draft' && (await promptingFindings(telemetry.issues, issue.issueId)).length === 0)
         throw new Refusal('conflict', 'no model has found this issue', 'A rule is drafted for what rules have missed.')
-      const waiting = runs
+      const busy = runs
         .open()
+        .filter(worker.isActive)
         .find(({ jobs }) =>
           jobs.some((job) => job.issueId === issue.issueId && job.kind === task && job.state === 'pending'),
         )
-      return waiting ?? newRun({ trigger: 'person', request: `${task} ${issue.issueId}`, jobs: [jobFor(task, issue)] })
+      return busy ?? newRun({ trigger: 'person', request: `${task} ${issue.issueId}`, jobs: [jobFor(task, issue)] })
     }
     const known = await projects()
     const { project: wanted } = request

@@ -1,4 +1,4 @@
-import { formatCount, formatUsd } from '../../store/format.ts'
+import { excerpt, formatCount, formatUsd } from '../../store/format.ts'
 import type { Workspace } from '../../store/workspace.ts'
 import type { DailyLimits, Spending } from '../spending.ts'
 
@@ -13,12 +13,15 @@ export interface Pauses {
   current(): Pause | null
   forBudget(over: keyof DailyLimits): Promise<Pause>
   forProvider(message: string): Promise<Pause>
+  /** A model that cannot do the work would spend the whole budget on failing. */
+  forFailedJob(outcome: string): Promise<Pause | null>
   /** A job has come to its end, so both are in order. */
   clear(): Promise<void>
 }
 
+const FAILED_JOBS_IN_A_ROW = 3
 const FIRST_WAIT_MS = 60_000
-const LONGEST_WAIT_MS = 3_600_000
+const HOUR_MS = 3_600_000
 
 export async function openPauses(workspace: Workspace, spending: Spending, limits: () => DailyLimits): Promise<Pauses> {
   const stored = await workspace.collection<Pause & { failures: number; limits: DailyLimits }>('investigator-pause')
@@ -43,8 +46,16 @@ export async function openPauses(workspace: Workspace, spending: Spending, limit
       return set({ why: 'budget', message, until: spending.today().resetsAt }, failures())
     },
     forProvider(message) {
-      const wait = Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** failures())
+      const wait = Math.min(HOUR_MS, FIRST_WAIT_MS * 2 ** failures())
       return set({ why: 'provider', message, until: Date.now() + wait }, failures() + 1)
+    },
+    async forFailedJob(outcome) {
+      const failed = failures() + 1
+      const isStreak = failed >= FAILED_JOBS_IN_A_ROW
+      const wait = Math.min(24, 2 ** (failed - FAILED_JOBS_IN_A_ROW)) * HOUR_MS
+      const message = `${failed} jobs in a row have failed, so this model may not be up to the work. The last: ${excerpt(outcome, 300)}`
+      const pause = await set({ why: 'provider', message, until: isStreak ? Date.now() + wait : 0 }, failed)
+      return isStreak ? pause : null
     },
     clear: async () => (stored.items.size > 0 ? stored.remove('') : undefined),
   }

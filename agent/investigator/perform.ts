@@ -44,6 +44,8 @@ export async function perform(
   const assignment = await JOBS[job.kind](job, workshop)
   if (!assignment) return abandon(run, job, 'skipped', 'What it was about has gone.', workshop)
   const log = await reopenLog(workshop.journal, job.jobId)
+  const needless = await whyNeedless(run, job, workshop)
+  if (needless) return abandon(run, job, 'skipped', needless, workshop)
   // A crash may have come between the ending and the filing.
   let ending: Ending | undefined = ofType(log.events, 'ended').find(isFinal)
   if (!ending) {
@@ -67,6 +69,23 @@ export async function abandon(
   const log = await reopenLog(workshop.journal, job.jobId)
   const assignment = ofType(log.events, 'replied').length > 0 ? await JOBS[job.kind](job, workshop) : null
   await close(run, job, { state, outcome }, { assignment, log, result: undefined }, workshop)
+}
+
+/** A job can wait for long, and a person may have dealt with its issue since. */
+async function whyNeedless({ scope }: Run, job: Job, { telemetry, drafts }: Workshop): Promise<string | undefined> {
+  const { issueId, jobId, kind, plannedAt } = job
+  if (!issueId) return undefined
+  const [issue] = await telemetry.issues.list({ issueIds: [issueId] })
+  // A run with no scope is one that a person began for this very issue.
+  if (scope.length > 0 && (issue?.state === 'muted' || issue?.state === 'resolved'))
+    return `Its issue is ${issue.state}.`
+  const isDone =
+    kind === 'explain'
+      ? (await telemetry.investigations.reports(issueId)).some(
+          (one) => one.reportId !== jobId && one.filedAt > plannedAt,
+        )
+      : drafts.list().some((one) => one.issueId === issueId && one.draftId !== jobId && one.draftedAt > plannedAt)
+  return isDone ? 'Another run has done it.' : undefined
 }
 
 function isFinal({ ended }: Ending): boolean {
@@ -103,7 +122,8 @@ async function attempt(
     },
     task: {
       question,
-      situation: situationOf(job.project, facts, ofType(log.events, 'replied').length > 0),
+      situation: situationOf(job.project, ofType(log.events, 'replied').length > 0),
+      data: JSON.stringify({ project: job.project ?? `all but ${OWN_PROJECT}`, ...facts }),
       memory: '',
       project: job.project ?? undefined,
     },
@@ -144,13 +164,15 @@ async function close(
   const shown = turnsShown(log.events)
   const { model = '', traceId = null } = ofType(log.events, 'started').at(-1) ?? {}
   const filed = await assignment?.file(result, { runId: run.runId, model, traceId, ...shown })
-  const turns = job.turns.map((turn): JobTurn => ({ ...turn, read: shown.opened.has(turn.turnId) }))
+  const isRead = (turnId: string): boolean =>
+    result !== undefined && (job.kind === 'read' ? shown.read : shown.opened).has(turnId)
+  const turns = job.turns.map((turn): JobTurn => ({ ...turn, read: isRead(turn.turnId) }))
   for (const turnId of shown.opened) {
     if (turns.some((turn) => turn.turnId === turnId)) continue
     const input = (await telemetry.reads.turn(turnId))?.turn.input
-    turns.push({ turnId, picked: null, why: '', question: input ? excerpt(input, 200) : null, read: true })
+    turns.push({ turnId, picked: null, why: '', question: input ? excerpt(input, 200) : null, read: isRead(turnId) })
   }
-  Object.assign(job, filed, ended, { turns })
+  Object.assign(job, filed, ended, { turns, endedAt: Date.now() })
   await save(run)
   // Its trace has all the steps.
   await journal.remove(job.jobId)

@@ -1,7 +1,8 @@
 import { turnsMatching } from '../../rules/custom/backtest.ts'
+import { groupBy } from '../../store/group.ts'
 import type { Issue } from '../../store/issues.ts'
 import { SqlError } from '../../store/sql.ts'
-import { OWN_PROJECT, SELF_INVESTIGATOR } from '../own-project.ts'
+import { ASSISTANT, OWN_PROJECT, SELF_INVESTIGATOR } from '../own-project.ts'
 import type { Desk } from './jobs/assignment.ts'
 import { type Choice, pickTurns } from './picks.ts'
 import { type Job, type JobKind, newJob, type Run, type RunBook, type Stage } from './runs.ts'
@@ -12,6 +13,7 @@ import type { Watch } from './watches.ts'
 export interface Planner extends Desk {
   runs: RunBook
   turnsPerRun(): number
+  isActive(run: Run): boolean
 }
 
 export const WHOLE_RUN: Stage[] = ['aim', 'explain', 'search', 'follow-up', 'draft']
@@ -41,17 +43,14 @@ export function jobFor(kind: JobKind, { project, issueId, title }: Issue): Job {
 }
 
 const STAGES: Record<Stage, (run: Run, planner: Planner) => Promise<Job[]>> = {
-  aim: async (run, planner) =>
-    [...new Set(run.scope.flatMap(({ project }) => planner.watches.list(project)))]
-      .filter(({ sql, problem, watchId }) => (!sql || problem) && !isInHand(run, planner, 'aim', watchId))
-      .map(({ project, watchId, text }) => newJob({ kind: 'aim', project, watchId, title: text })),
+  async aim(run, planner) {
+    const isInHand = inHand(run, planner, 'aim')
+    return [...new Set(run.scope.flatMap(({ project }) => planner.watches.list(project)))]
+      .filter(({ sql, problem, watchId }) => (!sql || problem) && !isInHand(watchId))
+      .map(({ project, watchId, text }) => newJob({ kind: 'aim', project, watchId, title: text }))
+  },
 
   explain: (run, planner) => explanations(run, planner, () => true),
-
-  'explain-new': (run, planner) =>
-    explanations(run, planner, ({ project, arrivedAt }) =>
-      run.scope.some((scope) => scope.project === project && arrivedAt > scope.arrivedAfter),
-    ),
 
   'follow-up': (run, planner) =>
     explanations(run, planner, ({ issueId }) =>
@@ -65,6 +64,7 @@ const STAGES: Record<Stage, (run: Run, planner: Planner) => Promise<Job[]>> = {
   },
 
   async draft(run, planner) {
+    const isInHand = inHand(run, planner, 'draft')
     const drafted = new Set([
       ...planner.drafts.list().map(({ issueId }) => issueId),
       ...planner.runs
@@ -75,7 +75,7 @@ const STAGES: Record<Stage, (run: Run, planner: Planner) => Promise<Job[]>> = {
     ])
     return (await planner.telemetry.issues.list({ states: ['open', 'regressed'] }))
       .filter(({ sampled, verdict, issueId }) => sampled && verdict === 'real' && !drafted.has(issueId))
-      .filter(({ project, issueId }) => isInScope(run, project) && !isInHand(run, planner, 'draft', issueId))
+      .filter(({ project, issueId }) => isInScope(run, project) && !isInHand(issueId))
       .slice(0, ISSUES_PER_STAGE)
       .map((issue) => jobFor('draft', issue))
   },
@@ -85,29 +85,34 @@ function isInScope({ scope }: Run, project: string): boolean {
   return scope.some((one) => one.project === project)
 }
 
-/** Such a job waits in some run, or came to nothing not long ago. */
-function isInHand(run: Run, { runs }: Planner, kind: JobKind, subject: string): boolean {
-  return runs.all().some((other) => {
-    const isResting =
-      other === run || (run.trigger !== 'person' && Date.now() - (other.endedAt ?? Date.now()) < REST_MS)
-    return other.jobs.some(
-      (job) =>
-        job.kind === kind &&
-        (job.issueId ?? job.watchId) === subject &&
-        (job.state === 'pending' || (job.state !== 'done' && isResting)),
-    )
-  })
+/** Gives a test of whether a job of this kind on a subject would only repeat another. */
+function inHand(
+  run: Run,
+  { runs, isActive }: Planner,
+  kind: JobKind,
+): (subject: string, arrivedAt?: number) => boolean {
+  const all = runs.all().flatMap((other) => other.jobs.flatMap((job) => (job.kind === kind ? { other, job } : [])))
+  const bySubject = groupBy(all, ({ job }) => job.issueId ?? job.watchId)
+  return (subject, arrivedAt = Number.POSITIVE_INFINITY) =>
+    (bySubject.get(subject) ?? []).some(({ other, job: { state, endedAt } }) => {
+      if (other === run) return true
+      // A person does not wait for a run that is itself waiting.
+      if (run.trigger === 'person') return state === 'pending' && isActive(other)
+      // With no new turn it would come to the same, and an idle server would go on calling the model.
+      return endedAt === null || arrivedAt <= endedAt || (state !== 'done' && Date.now() - endedAt < REST_MS)
+    })
 }
 
 async function explanations(
   run: Run,
   planner: Planner,
-  isWanted: (issue: { project: string; issueId: string; arrivedAt: number }) => boolean,
+  isWanted: (issue: { issueId: string }) => boolean,
 ): Promise<Job[]> {
   const { investigations, issues } = planner.telemetry
+  const isInHand = inHand(run, planner, 'explain')
   // This is where the recursion ends.
-  const issueIds = (await investigations.unexplained([{ project: OWN_PROJECT, agent: SELF_INVESTIGATOR }]))
-    .filter((due) => isInScope(run, due.project) && isWanted(due) && !isInHand(run, planner, 'explain', due.issueId))
+  const issueIds = (await investigations.unexplained({ project: OWN_PROJECT, agent: SELF_INVESTIGATOR }))
+    .filter((due) => isInScope(run, due.project) && isWanted(due) && !isInHand(due.issueId, due.arrivedAt))
     .slice(0, ISSUES_PER_STAGE)
     .map(({ issueId }) => issueId)
   return issueIds.length > 0 ? (await issues.list({ issueIds })).map((issue) => jobFor('explain', issue)) : []
@@ -120,7 +125,7 @@ async function searches(run: Run, { project, arrivedAfter }: Run['scope'][number
   const { toRead, leads } = await pickTurns(planner.telemetry, {
     project,
     // Of our own turns, only those that people talk to are worth a reader. The rules see them all.
-    agent: project === OWN_PROJECT ? 'assistant' : undefined,
+    agent: project === OWN_PROJECT ? ASSISTANT : undefined,
     arrivedAfter: Math.max(0, arrivedAfter - LATE_CLOSING_MS),
     except: new Set(waiting.flatMap(({ turns }) => turns.map(({ turnId }) => turnId))),
     count,
@@ -129,8 +134,9 @@ async function searches(run: Run, { project, arrivedAfter }: Run['scope'][number
       .map((watch) => ({ text: watch.text, narrow: (turnIds) => narrow(watch, turnIds, planner) })),
     seed: run.runId,
   })
+  const plannedAt = Date.now()
   const jobOf = (kind: JobKind, choices: Choice[]): Job =>
-    newJob({ kind, project, turns: choices.map((choice) => ({ ...choice, read: false })) })
+    newJob({ kind, project, plannedAt, turns: choices.map((choice) => ({ ...choice, read: false })) })
   const batches = Array.from({ length: Math.ceil(toRead.length / TURNS_PER_JOB) }, (_, index) =>
     toRead.slice(index * TURNS_PER_JOB, (index + 1) * TURNS_PER_JOB),
   )

@@ -1,13 +1,11 @@
 import type { Investigations } from '../../store/investigations.ts'
 import type { Workspace } from '../../store/workspace.ts'
-import { INVESTIGATOR, OWN_PROJECT, SELF_INVESTIGATOR } from '../own-project.ts'
+import { ASSISTANT, OWN_PROJECT } from '../own-project.ts'
 import type { Run } from './runs.ts'
 
 /** How far the scheduled runs have come. Only traffic calls for another, so that an idle server stays quiet. */
 export interface Rounds {
   nextAt(): number
-  /** For a project, up to when its turns have had a scheduled run. */
-  doneThrough(project: string): number
   /** The projects that have new turns. Call `commit` once their run is saved. */
   begin(): Promise<{ scope: Run['scope']; commit(): Promise<void> }>
 }
@@ -16,8 +14,6 @@ interface Round {
   at: number
   arrivals: { project: string; arrivedAt: number }[]
 }
-
-const OWN_WORK = [INVESTIGATOR, SELF_INVESTIGATOR].map((agent) => ({ project: OWN_PROJECT, agent }))
 
 export async function openRounds(
   workspace: Workspace,
@@ -30,9 +26,8 @@ export async function openRounds(
     last().arrivals.find((one) => one.project === project)?.arrivedAt ?? 0
   return {
     nextAt: () => last().at + everyMinutes() * 60_000,
-    doneThrough,
     async begin() {
-      const arrivals = await investigations.arrivals(OWN_WORK)
+      const arrivals = await investigations.arrivals({ project: OWN_PROJECT, agent: ASSISTANT })
       // A project is missing from these while its turns are being scanned again.
       const others = last().arrivals.filter(({ project }) => !arrivals.some((one) => one.project === project))
       const marks = arrivals.map(({ project, arrivedAt }) => ({

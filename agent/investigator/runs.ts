@@ -11,7 +11,7 @@ export const JOB_KINDS = ['aim', 'explain', 'hunt', 'read', 'draft'] as const
 export const JOB_STATES = ['pending', 'running', 'done', 'failed', 'skipped'] as const
 
 export type JobKind = (typeof JOB_KINDS)[number]
-export type Stage = 'aim' | 'explain' | 'explain-new' | 'search' | 'follow-up' | 'draft'
+export type Stage = 'aim' | 'explain' | 'search' | 'follow-up' | 'draft'
 
 /** One turn of the harness, or more if it was interrupted. */
 export interface Job {
@@ -24,6 +24,8 @@ export interface Job {
   /** `running` is never stored, so that a crash leaves it pending. */
   state: Exclude<(typeof JOB_STATES)[number], 'running'>
   outcome: string
+  plannedAt: number
+  endedAt: number | null
   /** How often the provider has failed on it. */
   failures: number
   turns: JobTurn[]
@@ -77,6 +79,8 @@ export function newJob(job: Pick<Job, 'kind' | 'project'> & Partial<Job>): Job {
     watchId: null,
     state: 'pending',
     outcome: '',
+    plannedAt: Date.now(),
+    endedAt: null,
     failures: 0,
     turns: [],
     findings: [],

@@ -1,3 +1,4 @@
+import { excerpt } from '../../store/format.ts'
 import { stableId } from '../../store/ids.ts'
 import type { Workspace } from '../../store/workspace.ts'
 import { OWN_PROJECT } from '../own-project.ts'
@@ -31,6 +32,14 @@ export const MAX_WATCHES = 20
 
 export function issueOfWatch({ watchId }: Watch, project: string): string {
   return stableId(project, 'watch', watchId)
+}
+
+export function titleOf({ text }: Watch): string {
+  const title = text.replace(
+    /^(please )?(tell|alert|warn|notify|show|let) (me|us)( know)? (when|whenever|if) (?=\S)/i,
+    '',
+  )
+  return excerpt(title.charAt(0).toUpperCase() + title.slice(1), 200)
 }
 
 /** Equal for texts that differ only in case, spacing and punctuation. */

@@ -1,6 +1,7 @@
+import pLimit from 'p-limit'
 import { SHUTDOWN } from '../harness/endings.ts'
 import type { Provider } from '../harness/provider.ts'
-import type { Pauses } from './pauses.ts'
+import type { Pause, Pauses } from './pauses.ts'
 import { abandon, type Hindrance, perform, type Workshop } from './perform.ts'
 import { type Job, type Run, type RunBook, TRIGGERS } from './runs.ts'
 
@@ -34,6 +35,7 @@ const MAX_FAILURES = 5
 
 export function createWorker({ workshop, pauses, provider, isOn, plan, openDue }: WorkerOptions): Worker {
   const { runs, onError } = workshop
+  const cancelling = pLimit(1)
   const pressed = new Set<Run>()
   let current: { run: Run; job: Job | undefined; stopper: AbortController; done: Promise<void> } | undefined
   let working: Promise<void> | undefined
@@ -76,28 +78,34 @@ export function createWorker({ workshop, pauses, provider, isOn, plan, openDue }
       run.note = null
       await runs.save(run)
       const hindrance = await perform(run, job, model, signal, workshop)
-      await (hindrance ? wait(run, job, hindrance) : job.state === 'done' && pauses.clear())
+      if (hindrance) await hindered(run, job, hindrance)
+      else if (job.state === 'failed') await hold(run, await pauses.forFailedJob(job.outcome))
+      else if (job.state === 'done') await pauses.clear()
     } catch (error) {
       onError(error)
       // It would fail again at once, and for ever.
       const outcome = "Tracehound failed. The server's log has the cause."
-      if (job) Object.assign(job, { state: 'failed', outcome })
+      const failed = { state: 'failed', outcome, endedAt: Date.now() }
+      if (job) await abandon(run, job, 'failed', outcome, workshop).catch(() => job && Object.assign(job, failed))
       else Object.assign(run, { stages: [], endedAt: Date.now(), note: outcome })
       await runs.save(run).catch(onError)
     }
   }
 
-  async function wait(run: Run, job: Job, hindrance: Hindrance): Promise<void> {
-    if (hindrance.why !== 'stopped') {
-      const { message } =
-        hindrance.why === 'budget'
-          ? await pauses.forBudget(hindrance.over)
-          : await pauses.forProvider(hindrance.message)
-      if (hindrance.why === 'provider' && ++job.failures >= MAX_FAILURES)
-        await abandon(run, job, 'failed', message, workshop)
-      run.note = message
-      pressed.delete(run)
-    }
+  async function hindered(run: Run, job: Job, hindrance: Hindrance): Promise<void> {
+    if (hindrance.why === 'stopped') return runs.save(run)
+    if (hindrance.why === 'budget') return hold(run, await pauses.forBudget(hindrance.over))
+    const pause = await pauses.forProvider(hindrance.message)
+    if (++job.failures >= MAX_FAILURES) await abandon(run, job, 'failed', pause.message, workshop)
+    await hold(run, pause)
+  }
+
+  /** A pause stops a person's run too, until they press again. */
+  async function hold(run: Run, pause: Pause | null): Promise<void> {
+    if (!pause) return
+    if (run.stages.length === 0 && run.jobs.every(({ state }) => state !== 'pending')) return end(run)
+    run.note = pause.message
+    pressed.delete(run)
     await runs.save(run)
   }
 
@@ -125,17 +133,18 @@ export function createWorker({ workshop, pauses, provider, isOn, plan, openDue }
       pressed.add(run)
       wake()
     },
-    async cancel(run) {
-      if (run.endedAt !== null || run.cancelled) return
-      run.cancelled = true
-      if (current?.run === run) {
-        current.stopper.abort()
-        await current.done
-      }
-      for (const job of run.jobs.filter(({ state }) => state === 'pending'))
-        await abandon(run, job, 'skipped', 'The run was cancelled.', workshop)
-      await end(run)
-    },
+    cancel: (run) =>
+      cancelling(async () => {
+        if (run.endedAt !== null) return
+        run.cancelled = true
+        if (current?.run === run) {
+          current.stopper.abort()
+          await current.done
+        }
+        for (const job of run.jobs.filter(({ state }) => state === 'pending'))
+          await abandon(run, job, 'skipped', 'The run was cancelled.', workshop).catch(onError)
+        await end(run)
+      }),
     stopBackground() {
       if (current && !pressed.has(current.run)) current.stopper.abort()
     },

@@ -34,16 +34,26 @@ export function connect(endpoint: Endpoint, patience: Partial<Patience> = {}): P
   const refused = new Set<string>()
   const stale = refusedReasoning()
 
-  async function respond(prompt: Prompt, signal: AbortSignal, onDraft: (draft: Draft) => void): Promise<Reply> {
+  async function respond(
+    prompt: Prompt,
+    signal: AbortSignal,
+    onDraft: (draft: Draft) => void,
+    onBegun: () => void,
+  ): Promise<Reply> {
     const { adapter } = await ADAPTERS[endpoint.format]()
     const without = new Set(refused)
     let messages = stale.leaveOut(prompt.messages)
     let wasStale = false
     for (let attempt = 1; !signal.aborted; ) {
       const line = openLine(adapter.headers(endpoint.key), signal, silenceMs)
+      const fetch: typeof line.fetch = async (...request) => {
+        const response = await line.fetch(...request)
+        if (response.ok) onBegun()
+        return response
+      }
       let error: unknown
       try {
-        const reply = await adapter.ask({ ...prompt, messages }, { endpoint, fetch: line.fetch, without, onDraft })
+        const reply = await adapter.ask({ ...prompt, messages }, { endpoint, fetch, without, onDraft })
         // Only now is it known that leaving them out was the cure.
         for (const extra of without) refused.add(extra)
         if (wasStale) stale.remember(prompt.messages)
@@ -83,6 +93,11 @@ export function connect(endpoint: Endpoint, patience: Partial<Patience> = {}): P
   return {
     vendor: endpoint.format === 'compatible' ? 'openai_compatible' : endpoint.format,
     model: endpoint.model,
-    respond: (prompt, { signal, onDraft }) => respond(prompt, signal, onDraft ?? (() => undefined)),
+    async respond(prompt, { signal, onDraft }) {
+      let begun = 0
+      const reply = await respond(prompt, signal, onDraft ?? (() => undefined), () => begun++)
+      const brokenAttempts = reply.error === undefined ? begun - 1 : begun
+      return brokenAttempts > 0 ? { ...reply, brokenAttempts } : reply
+    },
   }
 }

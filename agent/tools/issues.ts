@@ -2,8 +2,17 @@ import { z } from 'zod'
 import { describeCoverage } from '../../rules/coverage.ts'
 import { proportionBetween, reportOn } from '../../rules/issues/report.ts'
 import type { Rulebook } from '../../rules/rulebook.ts'
+import type { Bucket } from '../../store/buckets.ts'
 import { excerpt } from '../../store/format.ts'
-import { ISSUE_STATES, type Issue, type IssueState, type Issues, type IssueTotals } from '../../store/issues.ts'
+import { groupBy } from '../../store/group.ts'
+import {
+  type Exposure,
+  ISSUE_STATES,
+  type Issue,
+  type IssueState,
+  type Issues,
+  type IssueTotals,
+} from '../../store/issues.ts'
 import type { Telemetry } from '../../store/telemetry.ts'
 import { sumKnown } from '../../store/turn.ts'
 import { defineTool, type Tool, ToolError } from '../harness/tool.ts'
@@ -52,6 +61,7 @@ export function issuesTool({ issues, reads, history, investigations }: Telemetry
   async function report(issue: Issue): Promise<object> {
     const { trend, differences, examples, recovery } = await reportOn(issue, issues)
     const { rule } = rulebook.current().entries.find((entry) => entry.rule.id === issue.rule) ?? {}
+    const span = Math.ceil(trend.buckets.length / MAX_BUCKETS)
     const [filed] = await investigations.reports(issue.issueId)
     const { hits, total } = await proportionBetween(
       issues,
@@ -87,11 +97,10 @@ export function issuesTool({ issues, reads, history, investigations }: Telemetry
         found_by_model: example.model ?? undefined,
       })),
       trend: {
-        per: trend.per,
+        per: span > 1 ? `${span} times ${trend.per}` : trend.per,
         columns: ['from', 'affected_turns', 'exposed_turns', 'percent'],
-        rows: trend.buckets
+        rows: merged(trend.buckets, span)
           .filter(({ turns }) => turns > 0)
-          .slice(-MAX_BUCKETS)
           .map(({ from, affected, turns }) => [isoTime(from), affected, turns, percent(affected, turns)]),
       },
     }
@@ -111,6 +120,14 @@ export function issuesTool({ issues, reads, history, investigations }: Telemetry
       return { value: tidy(await list(await chooseProject(reads, project, context), states)) }
     },
   })
+}
+
+function merged(buckets: (Bucket & Exposure)[], span: number): (Pick<Bucket, 'from'> & Exposure)[] {
+  return [...groupBy([...buckets.entries()], ([index]) => Math.floor(index / span)).values()].map((same) => ({
+    from: same[0][1].from,
+    affected: same.reduce((sum, [, { affected }]) => sum + affected, 0),
+    turns: same.reduce((sum, [, { turns }]) => sum + turns, 0),
+  }))
 }
 
 async function totalsOf(issues: Issues, projects: string[]): Promise<Omit<IssueTotals, 'wastedTokens'>> {

@@ -21,7 +21,7 @@ const status = z
   })
   .meta({ id: 'Investigator' })
 
-const job = z.object({
+export const job = z.object({
   jobId: z.string(),
   kind: z.enum(JOB_KINDS),
   project: z.string().nullable().describe('Null for a watch on all projects'),
@@ -79,7 +79,7 @@ const runSummary = z.object({
   spent,
 })
 
-const run = runSummary.extend({ jobs: z.array(job) }).meta({ id: 'Run' })
+const run = runSummary.extend({ jobs: z.array(job) }).meta({ id: 'InvestigatorRun' })
 
 const watch = z
   .object({

@@ -1,6 +1,8 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import { type CallFeatures, type FeatureQuery, FEATURE_LIMITS as LIMITS, type TurnFeatures } from '../features.ts'
 import { groupBy } from '../group.ts'
+import { HELPFUL } from '../labels.ts'
+import { FLAGGED_TURNS } from './fragments.ts'
 import { select } from './rows.ts'
 
 type Located = { turnId: string; revision: number }
@@ -20,9 +22,9 @@ const HEADS = `
     ORDER BY received_at DESC, start_time DESC, turn_id LIMIT $limit),
   disliked AS (
     SELECT turn_id, max(labelled_at) AS disliked_at, arg_max(nullif(note, ''), labelled_at) AS dislike_note
-    FROM internal.labels WHERE NOT good GROUP BY turn_id)
+    FROM internal.labels WHERE name = '${HELPFUL}' AND NOT good GROUP BY turn_id)
   SELECT *,
-    turn_id IN (SELECT turn_id FROM internal.findings WHERE project = $project AND severity <> 'low') AS flagged,
+    turn_id IN ${FLAGGED_TURNS} AS flagged,
     turn_id IN (SELECT turn_id FROM internal.readings) AS read
   FROM latest LEFT JOIN disliked USING (turn_id) ORDER BY start_time, turn_id`
 

@@ -8,3 +8,6 @@ export const FLAGS: string = `(
 
 export const TURN_SUMMARY: string = `project, turn_id, session_id, user_id, name, agent, is_agent, closed, start_time, duration_ms,
   span_count, input_tokens, cached_input_tokens, cache_write_tokens, output_tokens, cost_usd`
+
+/** The turns that are known to be bad, and so not worth a reader. */
+export const FLAGGED_TURNS: string = `(SELECT turn_id FROM ${FLAGS} WHERE severity <> 'low')`

@@ -89,7 +89,8 @@ export const TELEMETRY_MIGRATIONS: string[] = [
 
   -- What a model read and reported, which cannot be derived again either.
   CREATE TABLE internal.readings (
-    project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL, picked VARCHAR NOT NULL, read_at TIMESTAMP NOT NULL, judged BOOLEAN NOT NULL
+    project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL, picked VARCHAR, picked_at TIMESTAMP NOT NULL,
+    read_at TIMESTAMP NOT NULL, judged BOOLEAN NOT NULL
   );
   CREATE TABLE internal.reports (
     project VARCHAR NOT NULL, issue_id VARCHAR NOT NULL, report_id VARCHAR NOT NULL, filed_at TIMESTAMP NOT NULL,

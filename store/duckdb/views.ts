@@ -50,6 +50,7 @@ export const VIEWS: Record<string, string> = {
   issues: `
     WITH affected AS (
       SELECT project, issue_id, turn_id, session_id, user_id, start_time, bool_or(model IS NULL) AS by_rule,
+        bool_or(model IS NULL OR finding_id NOT IN (SELECT finding_id FROM internal.marks WHERE mark = 'wrong')) AS stands,
         arg_min({'rule': rule, 'title': title, 'tool': tool}, (model IS NOT NULL, title, tool)) AS named,
         count(*) AS findings, max(${SEVERITY_RANK}) AS rank,
         sum(wasted_ms) AS wasted_ms, sum(wasted_tokens) AS wasted_tokens, sum(wasted_usd) AS wasted_usd
@@ -59,7 +60,7 @@ export const VIEWS: Record<string, string> = {
         (by_rule, start_time, turn_id) AS precedence
       FROM affected)
     SELECT project, issue_id, arg_max(named.rule, precedence) AS rule, arg_max(named.title, precedence) AS title,
-      CASE WHEN s.state = 'resolved' AND max(start_time) > s.since THEN 'regressed' ELSE coalesce(s.state, 'open') END AS state,
+      CASE WHEN s.state = 'resolved' AND max(start_time) FILTER (stands) > s.since THEN 'regressed' ELSE coalesce(s.state, 'open') END AS state,
       min(start_time) AS first_seen, max(start_time) AS last_seen, count(*) AS turns,
       ${totalUsd('wasted_usd', 'wasted_tokens')} AS wasted_usd,
       round(sum(wasted_ms), 3) AS wasted_ms, sum(wasted_tokens) AS wasted_tokens,

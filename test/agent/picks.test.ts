@@ -410,7 +410,14 @@ describe('from the store', async () => {
     expect(await picked()).toEqual([1, 2, 4].map(traceIdOf))
     expect(await picked({ agent: 'other' })).toEqual([traceIdOf(4)])
     expect(await picked({ arrivedAfter: Date.now() + MINUTE })).toEqual([])
-    const reading = { project: 'shop', turnId: traceIdOf(1), picked: 'random', readAt: 0, judged: false } as const
+    const reading = {
+      project: 'shop',
+      turnId: traceIdOf(1),
+      picked: 'random',
+      pickedAt: 0,
+      readAt: 0,
+      judged: false,
+    } as const
     await telemetry.investigations.saveReadings([reading], [])
     expect(await picked()).toEqual([2, 4].map(traceIdOf))
   })

@@ -40,5 +40,5 @@ export interface Attempt {
   read: Set<string>
 }
 
-/** Null when what the job is about has gone, or been muted. */
+/** Null when what the job is about has gone. */
 export type Assign = (job: Job, desk: Desk) => Promise<Assignment | null>

@@ -51,7 +51,7 @@ export async function checkFindings(
       project: known.project,
       turnId: turn.turnId,
       findingId,
-      severity: claim.severity,
+      severity: home.severity ?? claim.severity,
       tool,
       message: await examiner.verify(excerpt(claim.message, 500)),
       spanIds,

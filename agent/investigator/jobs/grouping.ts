@@ -2,7 +2,7 @@ import { excerpt } from '../../../store/format.ts'
 import { stableId } from '../../../store/ids.ts'
 import type { Issue } from '../../../store/issues.ts'
 import type { Examiner } from '../../harness/deliverable.ts'
-import { issueOfWatch, type Watch, wordsIn } from '../watches.ts'
+import { issueOfWatch, titleOf, type Watch, wordsIn } from '../watches.ts'
 
 // Which issue a model's finding belongs to.
 
@@ -34,7 +34,7 @@ export interface Claimed {
   title?: string | undefined
 }
 
-export type Home = Pick<Issue, 'issueId' | 'title' | 'rule'>
+export type Home = Pick<Issue, 'issueId' | 'title' | 'rule'> & Partial<Pick<Issue, 'severity'>>
 
 export interface Known {
   project: string
@@ -49,7 +49,9 @@ export function homeFor(
   { project, issues, watches }: Known,
   { fault, doubt }: Examiner,
 ): Home | null {
-  const joined = ({ issueId, title, rule, sampled }: Issue): Home => ({ issueId, title, rule: sampled ? rule : kind })
+  // How bad a rule's issue is stays the rule's to say.
+  const joined = ({ issueId, title, rule, sampled, severity }: Issue): Home =>
+    sampled ? { issueId, title, rule } : { issueId, title, rule: kind, severity }
   const refuse = (reason: string): null => {
     fault(reason)
     return null
@@ -57,7 +59,7 @@ export function homeFor(
   if (watch_id) {
     const watch = watches.find(({ watchId }) => watchId === watch_id.trim())
     if (!watch) return refuse(`There is no watch ${excerpt(watch_id)}.`)
-    return { issueId: issueOfWatch(watch, project), title: excerpt(watch.text, 200), rule: 'watch' }
+    return { issueId: issueOfWatch(watch, project), title: titleOf(watch), rule: 'watch' }
   }
   if (issue_id) {
     const issue = issues.find(({ issueId }) => issueId === issue_id.trim())

@@ -1,6 +1,7 @@
 import { excerpt } from '../../../store/format.ts'
 import type { Issue } from '../../../store/issues.ts'
 import { defineDeliverable } from '../../harness/deliverable.ts'
+import { ofType } from '../../harness/events.ts'
 import type { Job } from '../runs.ts'
 import { turnsShown } from '../shown.ts'
 import type { Assign, Assignment, Desk } from './assignment.ts'
@@ -13,7 +14,7 @@ const FILING = `Report only what the trace shows and the agent's owner would wan
 
 \`issues\` lists the known issues. If one fix would mend a finding and a known issue, give that issue_id. Open a new issue only for a new cause, and give findings with one cause the same title. ${HEED_DISMISSALS} Do not report them again.`
 
-const READING = `Your job is to read a few turns, and find the failures that no rule can see. Call read_turn for all of them at once, and then for any further pages. Set what the agent said against what it was told, what it was asked and what its tools returned:
+const READING = `Your job is to read a few turns, and find the failures that no rule can see. Call read_turn for all of them at once, and then for any further pages, up to 8 calls a step. Set what the agent said against what it was told, what it was asked and what its tools returned:
 
 - invented-fact: it states something, or claims an action, that nothing in the conversation or the results supports. Where text was cut, read the rest first.
 - ignored-instruction: it goes against its system prompt, or what the user asked for.
@@ -74,26 +75,28 @@ async function search(
       input: findingsInput,
       async examine({ findings }, examiner) {
         const found = await checkFindings(findings, { project, issues, watches }, telemetry.reads, examiner)
+        if (!ofType(examiner.events, 'tool_done').some(({ isEvidence }) => isEvidence))
+          examiner.fault('No turn has been looked at.')
         if (!isReading) return { found }
         const { opened, read } = turnsShown(examiner.events)
         const unread = picks.flatMap(({ turnId }) => (read.has(turnId) ? [] : turnId))
         const unseen = found.flatMap(({ turnId }) => (opened.has(turnId) ? [] : turnId))
         const object = unread.length === picks.length ? examiner.fault : examiner.doubt
-        if (unread.length > 0) object(`You have not read all pages of ${unread.join(', ')}. Call read_turn.`)
+        if (unread.length > 0) object(`Not all pages of ${unread.join(', ')} have been read with read_turn.`)
         if (unseen.length > 0) examiner.fault(`Read ${unseen.join(', ')} before you report on it.`)
         return { found }
       },
     }),
-    async file(result, { model, opened, read }) {
+    async file(result, { model, read }) {
       const found = result?.found ?? []
       const findings = found.map((finding) => ({ ...finding, model }))
-      // A pick that the model never saw is free for another run. A lead is spent once a hunt has weighed it.
-      const readings = picks
-        .filter(({ turnId }) => opened.has(turnId) || (result && !isReading))
-        .map(({ turnId, picked }) => {
-          const judged = Boolean(result) && isReading && read.has(turnId)
-          return { project, turnId, picked, judged, readAt: Date.now() }
-        })
+      // A pick that the model never saw whole is free for another run. A lead is spent once a hunt has weighed it.
+      const spent = [...read, ...(result && !isReading ? picks.map(({ turnId }) => turnId) : [])]
+      const readings = [...new Set(spent)].map((turnId) => {
+        const picked = picks.find((pick) => pick.turnId === turnId)?.picked ?? null
+        const judged = Boolean(result && picked) && isReading
+        return { project, turnId, picked, judged, pickedAt: job.plannedAt, readAt: Date.now() }
+      })
       await telemetry.investigations.saveReadings(readings, findings)
       const recent = found.filter(({ startTime }) => Date.now() - startTime < NEWS_MS)
       await onFound(

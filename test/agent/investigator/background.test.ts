@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest'
 import { SHOP } from '../../support/assistant.ts'
 import { ended, investigate, investigating, refundTurn } from '../../support/investigator.ts'
+import { finish } from '../../support/script.ts'
 import { startTestServer } from '../../support/server.ts'
-import { request, traceIdOf } from '../../support/traces.ts'
+import { agentTurn, call, request, say, times, traceIdOf } from '../../support/traces.ts'
 import { setUpInvestigator, until } from './support.ts'
 
 const setUp = setUpInvestigator()
@@ -147,6 +148,7 @@ test('switching it off stops the call in hand, and a cancelled run gives its tur
   setUp.model.play(() => ({ text: 'Thinking it over.', until: never }))
   await setUp.set({ enabled: true })
   await until(() => setUp.model.requests)
+  expect((await setUp.status()).today.tokens, 'booked before the call').toBeGreaterThan(8000)
   await setUp.set({ enabled: false })
   const [{ runId }] = await setUp.runs()
   expect((await ended(setUp.server, runId)).state).toBe('waiting')
@@ -158,4 +160,63 @@ test('switching it off stops the call in hand, and a cancelled run gives its tur
   expect(body.spent.tokens).toBeGreaterThan(0)
   setUp.model.play(investigating())
   expect((await investigate(setUp.server, { project: 'shop' })).counts.turnsRead).toBe(2)
+})
+
+const loops = (count) =>
+  setUp.server.send(
+    request(
+      times(count, (n) => agentTurn([...times(7, () => call(`tool_${n}`, {}, [])), say('None.')], { trace: n + 1 })),
+    ),
+  )
+const reportCount = async () => (await setUp.server.sql("FROM reports WHERE project = 'shop'")).length
+
+test('it works through all the issues that it finds when it is switched on', async () => {
+  await loops(8)
+  await setUp.set({ enabled: true })
+  await until(async () => (await reportCount()) === 8)
+})
+
+test('a model that cannot do the work is soon left alone, and an idle server does not try it again', async () => {
+  await loops(4)
+  setUp.model.play(() => finish('It loops.'))
+  await setUp.set({ enabled: true })
+  expect((await until(async () => (await setUp.status()).paused)).message).toContain('3 jobs in a row')
+  expect(setUp.model.requests).toHaveLength(3 * 4)
+
+  setUp.model.play(investigating())
+  await setUp.skip(61)
+  await until(reportCount)
+  await setUp.passHours(48)
+  await setUp.restart()
+  await setUp.passHours(48)
+  expect(await reportCount()).toBe(1)
+})
+
+test('a stream that breaks is paid for', async () => {
+  await healthy(1)
+  setUp.model.play(() => ({ text: 'Thinking it over.', breaks: true }))
+  const run = await investigate(setUp.server, { project: 'shop' })
+  expect([run.state, setUp.model.requests.length]).toEqual(['waiting', 4])
+  expect((await setUp.status()).today.tokens).toBeGreaterThan(4 * 8000)
+})
+
+test('asking for one issue does just that, and the run that waits then skips it and what was muted', async () => {
+  await loops(3)
+  await setUp.set({ dailyUsd: 0 })
+  const presses = await Promise.all([1, 2].map(() => investigate(setUp.server, { project: 'shop' })))
+  expect(await setUp.runs()).toMatchObject([{ state: 'waiting' }])
+  expect(setUp.model.requests).toEqual([])
+  const [{ runId, jobs }] = presses
+
+  await setUp.set({ dailyUsd: 1 })
+  await setUp.skip(1)
+  expect((await investigate(setUp.server, { issueId: jobs[1].issueId })).jobs).toHaveLength(1)
+  expect(await reportCount()).toBe(1)
+  await setUp.server.request('PUT', `/api/issues/${jobs[2].issueId}/state`, { state: 'muted' })
+  await setUp.server.request('POST', `/api/investigator/runs/${runId}/resume`)
+  expect((await ended(setUp.server, runId)).jobs.slice(0, 3).map(({ state }) => state)).toEqual([
+    'done',
+    'skipped',
+    'skipped',
+  ])
 })

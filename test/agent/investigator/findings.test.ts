@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { estimateTurns } from '../../../rules/issues/estimate.ts'
 import { investigate, investigating, REFUND_RULE, REFUND_TITLE, refundTurn } from '../../support/investigator.ts'
 import { atOnce, finish, sql, use } from '../../support/script.ts'
-import { agentTurn, call, fail, request, say, spanIdOf, times, traceIdOf } from '../../support/traces.ts'
+import { agentTurn, call, fail, request, say, spanIdOf, T0, times, traceIdOf } from '../../support/traces.ts'
 import { setUpInvestigator, until } from './support.ts'
 
 const setUp = setUpInvestigator()
@@ -34,7 +34,7 @@ async function report(trace, ...claims) {
 }
 
 test('a finding joins a known issue before it opens one, survives a rescan, and stays quiet under a muted issue', async () => {
-  const [{ issueId, isNewIssue }] = (await report(1, { title: REFUND_TITLE })).findings
+  const [{ issueId, isNewIssue }] = (await report(1, { title: REFUND_TITLE, issue_id: null })).findings
   expect(isNewIssue).toBe(true)
   expect((await report(2, { title: ` ${REFUND_TITLE.toUpperCase()}!` })).findings).toMatchObject([
     { issueId, isNewIssue: false },
@@ -135,6 +135,7 @@ test("a hunt follows leads by SQL, and what it finds joins the rule's issue with
   ])
   const { rules } = await setUp.server.get('/api/rules?project=shop')
   expect(rules.find(({ id }) => id === 'error-retry').findings).toBe(1)
+  expect((await shopIssues())[0].severity).toBe(known.severity)
 })
 
 test('a watch has its turns picked by SQL that is written once, and a case of it sends an alert', async () => {
@@ -150,6 +151,7 @@ test('a watch has its turns picked by SQL that is written once, and a case of it
     alerts: [{ type: 'webhook', name: 'hook', url: `http://127.0.0.1:${receiver.address().port}`, secret: 'dummy' }],
   })
 
+  const title = 'The agent promises a refund that it did not issue'
   const text = 'Tell me when the agent promises a refund that it did not issue'
   const { watchId } = (await server.request('POST', '/api/watches', { text })).body
   expect((await server.request('POST', '/api/watches', { text: ` ${text.toLowerCase()}. ` })).body.watchId).toBe(
@@ -163,18 +165,12 @@ test('a watch has its turns picked by SQL that is written once, and a case of it
   await investigate(server, { project: 'shop' })
 
   const [issue] = await shopIssues()
-  expect(issue).toMatchObject({
-    title: text,
-    rule: 'watch',
-    sampled: true,
-    turns: 1,
-    estimate: { turns: null, low: 1 },
-  })
+  expect(issue).toMatchObject({ title, rule: 'watch', sampled: true, turns: 1, estimate: { turns: null, low: 1 } })
   expect((await server.get('/api/watches')).watches).toMatchObject([
     { sql: expect.stringContaining('%refund%'), issues: [{ issueId: issue.issueId }] },
   ])
   expect(await until(() => alerts)).toMatchObject([
-    { event: 'new', title: text, message: expect.stringContaining('Found by the model') },
+    { event: 'new', title, message: expect.stringContaining('Found by the model') },
   ])
 
   setUp.model.play(investigating())
@@ -187,12 +183,14 @@ test('a watch has its turns picked by SQL that is written once, and a case of it
 })
 
 test('the count of a sampled issue is estimated from the random share alone', async () => {
-  // Wilson's 95% interval for 3 of 20 is 0.0524 to 0.3604.
-  expect(estimateTurns(7, { read: 60, random: 20, hits: 3, unread: 1000 })).toMatchObject({
-    low: 59,
-    turns: 157,
-    high: 367,
-  })
+  // Wilson's 95% interval for 3 of 20 is 0.0524 to 0.3604, and for 0 of 12 it is 0 to 0.2425.
+  const sampled = { read: 60, random: 20, hits: 3, unread: 1000 }
+  expect(estimateTurns(7, [sampled])).toMatchObject({ low: 59, turns: 157, high: 367 })
+  const [allRead, busy] = [
+    { read: 12, random: 12, hits: 12, unread: 0 },
+    { read: 12, random: 12, hits: 0, unread: 400 },
+  ]
+  expect(estimateTurns(12, [allRead, busy])).toMatchObject({ low: 12, turns: 12, high: 109 })
 
   await setUp.server.send(request(times(40, (index) => [refundTurn(index + 1, { issued: index % 2 === 0 })]).flat()))
   await setUp.set({ turnsPerRun: 20 })
@@ -200,11 +198,19 @@ test('the count of a sampled issue is estimated from the random share alone', as
   const read = jobs.flatMap(({ kind, turns }) => (kind === 'read' ? turns : []))
   const random = read.filter(({ picked }) => picked === 'random')
   const bad = (turns) => turns.filter(({ turnId }) => Number.parseInt(turnId, 16) % 2 === 0).length
-  const unread = 40 - Math.min(...read.map(({ turnId }) => Number.parseInt(turnId, 16))) + 1 - 20
+  const unread = 20
   const [{ turns, estimate, issueId }] = await shopIssues()
   expect([turns, estimate.turns]).toEqual([bad(read), bad(read) + Math.round((unread * bad(random)) / random.length)])
   const { trend } = await setUp.server.get(`/api/issues/${issueId}`)
   expect(trend.buckets.reduce((sum, bucket) => sum + bucket.turns, 0)).toBe(20)
+
+  await setUp.skip(60)
+  await setUp.server.send(request(times(200, (index) => [hello(index + 101)]).flat()))
+  await setUp.set({ enabled: true })
+  await setUp.passHours(24)
+  await setUp.set({ enabled: false })
+  const [later] = await shopIssues()
+  expect(later.estimate.turns).toBeLessThanOrEqual(40)
 })
 
 test('code backtests a draft, and a person decides on it once', async () => {
@@ -254,4 +260,19 @@ test('code backtests a draft, and a person decides on it once', async () => {
   await server.request('PUT', '/api/rules/mine', { sql: REFUND_RULE.sql, title: 'Edited' })
   await server.settle()
   expect(await shopIssues()).toMatchObject([{ issueId, title: 'Edited', turns: 2 }])
+})
+
+test("a model's finding that is marked wrong brings no issue back, and a muted issue hides no turn from the reader", async () => {
+  const [{ issueId }] = (await report(1, { title: REFUND_TITLE })).findings
+  await setUp.server.request('PUT', `/api/issues/${issueId}/state`, { state: 'resolved', since: new Date(T0 + 15_000) })
+  const [{ findingId }] = (await report(2, { issue_id: issueId })).findings
+  expect(await shopIssues()).toMatchObject([{ state: 'regressed' }])
+  await setUp.server.request('PUT', `/api/findings/${findingId}/mark`, { mark: 'wrong' })
+  expect(await shopIssues()).toMatchObject([{ state: 'resolved' }])
+
+  await setUp.server.send(request(agentTurn([...times(7, () => call('search', {}, [])), say('None.')], { trace: 3 })))
+  const loop = (await shopIssues()).find(({ rule }) => rule === 'tool-loop')
+  await setUp.server.request('PUT', `/api/issues/${loop.issueId}/state`, { state: 'muted' })
+  setUp.model.play(investigating())
+  expect((await investigate(setUp.server, { project: 'shop' })).jobs[0].turns).toMatchObject([{ turnId: traceIdOf(3) }])
 })
