@@ -19,9 +19,9 @@ const SAMPLES = `
   reach AS (
     SELECT t.project, agent, min(start_time) - INTERVAL 7 DAY AS earliest FROM readings JOIN internal.turns t USING (turn_id) GROUP BY ALL),
   placed AS MATERIALIZED (
-    SELECT t.project, turn_id, p.picked_at AS cohort, turn_id NOT IN ${FLAGGED_TURNS} AS eligible
+    SELECT t.project, turn_id, coalesce(p.picked_at, 'infinity') AS cohort, turn_id NOT IN ${FLAGGED_TURNS} AS eligible
     FROM ${CLOSED} t JOIN reach r ON t.project = r.project AND t.agent IS NOT DISTINCT FROM r.agent AND start_time >= earliest
-    ASOF JOIN (SELECT DISTINCT project, picked_at FROM readings) p ON t.project = p.project AND t.received_at <= p.picked_at),
+    ASOF LEFT JOIN (SELECT DISTINCT project, picked_at FROM readings) p ON t.project = p.project AND t.received_at <= p.picked_at),
   cohorts AS (SELECT project, cohort, count(*) FILTER (eligible) AS eligible FROM placed GROUP BY ALL),
   judged AS (
     SELECT issue_id, cohort, count(*) AS read, count(*) FILTER (eligible) AS eligible, count(*) FILTER (picked = 'random') AS random,
