@@ -22,8 +22,7 @@ export function estimateTurns(found: number, cohorts: SampleCounts[] | undefined
     some.reduce((total, one) => total + of(one), 0)
   const unread = sum((cohort) => cohort.unread)
   const among = `${seen}, having read ${formatCount(sum(({ read }) => read))}`
-  if (unread === 0)
-    return { turns: found, low: found, high: found, text: `${among}. No unflagged turn is unread.` }
+  if (unread === 0) return { turns: found, low: found, high: found, text: `${among}. No unflagged turn is unread.` }
 
   // A cohort's picks speak for its own unread turns. Unequal weights make them worth fewer (Kish's effective size).
   const sampled = cohorts.filter((cohort) => cohort.random > 0 && cohort.unread > 0)
