@@ -3,7 +3,7 @@ import type { Workspace } from '../../store/workspace.ts'
 import type { DailyLimits, Spending } from '../spending.ts'
 
 export interface Pause {
-  why: 'budget' | 'provider'
+  why: 'budget' | 'provider' | 'model'
   message: string
   until: number
 }
@@ -54,7 +54,7 @@ export async function openPauses(workspace: Workspace, spending: Spending, limit
       const isStreak = failed >= FAILED_JOBS_IN_A_ROW
       const wait = Math.min(24, 2 ** (failed - FAILED_JOBS_IN_A_ROW)) * HOUR_MS
       const message = `${failed} jobs in a row have failed, so this model may not be up to the work. The last: ${excerpt(outcome, 300)}`
-      const pause = await set({ why: 'provider', message, until: isStreak ? Date.now() + wait : 0 }, failed)
+      const pause = await set({ why: 'model', message, until: isStreak ? Date.now() + wait : 0 }, failed)
       return isStreak ? pause : null
     },
     clear: async () => (stored.items.size > 0 ? stored.remove('') : undefined),

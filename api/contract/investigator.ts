@@ -17,7 +17,7 @@ const status = z
     today: spent.extend({ resetsAt: time }),
     nextRunAt: time.nullable().describe('Null while it is off. Nothing runs then unless turns have arrived'),
     running: z.string().nullable().describe('The id of the run in hand'),
-    paused: z.object({ why: z.enum(['budget', 'provider']), message: z.string(), until: time }).nullable(),
+    paused: z.object({ why: z.enum(['budget', 'provider', 'model']), message: z.string(), until: time }).nullable(),
   })
   .meta({ id: 'Investigator' })
 

@@ -80,7 +80,7 @@ function RunCell({ run: { runId, startedAt, state, note, projects, counts } }: {
             <Time ms={startedAt} />
           </strong>
         </Link>
-        <StateBadge state={state} />
+        {(state !== 'done' || jobsFailed === 0) && <StateBadge state={state} />}
         {jobsFailed > 0 && <StateBadge state="failed">{formatCount(jobsFailed, 'job')} failed</StateBadge>}
         {isUnderWay && (
           <span className="muted">

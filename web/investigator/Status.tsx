@@ -6,7 +6,11 @@ import { formatCount, formatUsd } from '../ui/format.ts'
 import { Time } from '../ui/Time.tsx'
 import { everyPhrase } from './words.ts'
 
-const PAUSES = { budget: "Paused by today's budget", provider: 'Paused because the provider failed' }
+const PAUSES = {
+  model: 'Paused, since its jobs keep failing',
+  budget: "Paused by today's budget",
+  provider: 'Paused because the provider failed',
+}
 
 /** What it is doing, and what it has spent today in all projects. */
 export function Status({ status }: { status: InvestigatorStatus }): ReactNode {
