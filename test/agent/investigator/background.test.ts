@@ -182,6 +182,11 @@ test('a model that cannot do the work is soon left alone, and an idle server doe
   await setUp.set({ enabled: true })
   expect((await until(async () => (await setUp.status()).paused)).message).toContain('3 jobs in a row')
   expect(setUp.model.requests).toHaveLength(3 * 4)
+  // A failed job's own trace opens an issue too, which may come before the shop's.
+  const failedOn = new Set(setUp.asked('explain').map(({ issueId }) => issueId))
+  const untried = (await setUp.server.sql("SELECT issue_id FROM issues WHERE project = 'shop' ORDER BY ALL")).filter(
+    ({ issue_id }) => !failedOn.has(issue_id),
+  )
 
   setUp.model.play(investigating())
   await setUp.skip(61)
@@ -189,7 +194,7 @@ test('a model that cannot do the work is soon left alone, and an idle server doe
   await setUp.passHours(48)
   await setUp.restart()
   await setUp.passHours(48)
-  expect(await reportCount()).toBe(1)
+  expect(await setUp.server.sql("SELECT issue_id FROM reports WHERE project = 'shop' ORDER BY ALL")).toEqual(untried)
 })
 
 test('a stream that breaks is paid for', async () => {
