@@ -8,7 +8,10 @@ const BARE_ID = /`?\b([\da-f]{32}|[\da-f]{16})\b`?/gi
 const MAX_CITATIONS = 200
 
 /** Finds the links to our own pages and the bare ids in an answer, and looks each up. */
-export function citationChecker(reads: Pick<Reads, 'existing'>, ruleIds: () => string[]): Agent['citationsIn'] {
+export function citationChecker(
+  reads: Pick<Reads, 'existing'>,
+  ruleIds: () => string[],
+): NonNullable<Agent['citationsIn']> {
   return async (answer) => {
     const links = [...answer.matchAll(LINK)].map((match) => ({ match, ...readLink(match[1] ?? match[2] ?? '') }))
     const isInLink = (index: number): boolean =>

@@ -5,8 +5,11 @@ import { receiveOverHttp } from '../collector/http.ts'
 import { SqlError } from '../store/sql.ts'
 import { alertHandlers } from './alerts.ts'
 import { chatHandlers, chatStream } from './chats.ts'
+import { datasetHandlers } from './datasets.ts'
 import { demoHandlers } from './demo.ts'
 import { RequestError } from './errors.ts'
+import { evaluatorHandlers } from './evaluators.ts'
+import { experimentHandlers } from './experiments.ts'
 import { filterHandlers } from './filter.ts'
 import { investigatorHandlers } from './investigator.ts'
 import { issueHandlers } from './issues.ts'
@@ -14,12 +17,15 @@ import { mcpRoutes } from './mcp.ts'
 import { mount } from './mount.ts'
 import { overviewHandlers } from './overview.ts'
 import { pageRoutes } from './pages.ts'
+import { promptHandlers } from './prompts.ts'
+import { replayHandlers } from './replays.ts'
 import { reportHandlers } from './reports.ts'
 import { ruleHandlers } from './rules.ts'
 import { serverHandlers } from './server.ts'
 import type { Services } from './services.ts'
 import { sessionHandlers } from './sessions.ts'
 import { sqlHandlers } from './sql.ts'
+import { taskHandlers } from './tasks.ts'
 import { turnHandlers } from './turns.ts'
 import type { ApiError } from './types.ts'
 
@@ -59,6 +65,12 @@ export function createApp(services: Services, { version, webRoot, onError }: App
     ...filterHandlers(services),
     ...investigatorHandlers(services),
     ...reportHandlers(services),
+    ...datasetHandlers(services),
+    ...replayHandlers(services),
+    ...experimentHandlers(services),
+    ...evaluatorHandlers(services),
+    ...promptHandlers(services),
+    ...taskHandlers(services),
   }
   const tooLarge = (): never => {
     throw new RequestError(413, 'the body is over 1 MiB', 'Send a shorter one.')

@@ -6,6 +6,7 @@ import type { Spending } from '../agent/spending.ts'
 import type { Toolkit } from '../agent/tools/index.ts'
 import type { Tracer } from '../agent/tracing.ts'
 import type { Intake } from '../collector/intake.ts'
+import type { Evals } from '../evals/index.ts'
 import type { Outbox } from '../rules/alerts/outbox.ts'
 import type { TargetBook } from '../rules/alerts/target-book.ts'
 import type { Engine } from '../rules/engine.ts'
@@ -26,6 +27,7 @@ export interface Services {
   preview: Previewer
   assistant: Assistant
   investigator: Investigator
+  evals: Evals
   spending: Spending
   models: Models
   memories: Memories

@@ -62,3 +62,7 @@ export type Watch = Answer<'POST /api/watches'>
 export type Investigation = Answer<'GET /api/issues/{issueId}/investigation'>
 export type Report = Investigation['reports'][number]
 export type RuleDraft = NonNullable<Investigation['draft']>
+
+export type { Case, Step } from '../evals/case.ts'
+export type { Check, CheckResult } from '../evals/checks/check.ts'
+export type Task = Answer<'GET /api/tasks/{taskId}'>

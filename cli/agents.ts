@@ -2,22 +2,29 @@ import { join } from 'node:path'
 import type { Logger } from 'pino'
 import { openAssistant } from '../agent/assistant/assistant.ts'
 import { createMemories } from '../agent/harness/memory.ts'
+import type { Skill } from '../agent/harness/tool.ts'
 import { type InvestigatorOptions, openInvestigator } from '../agent/investigator/investigator.ts'
 import { openSchedule } from '../agent/investigator/schedule.ts'
 import { loadSkills } from '../agent/skills/load.ts'
-import { openSpending } from '../agent/spending.ts'
+import { openSpending, type Price } from '../agent/spending.ts'
 import { createToolkit } from '../agent/tools/index.ts'
 import type { Tracer } from '../agent/tracing.ts'
 import type { Services } from '../api/services.ts'
+import { recordingOf } from '../collector/assembly/recording.ts'
 import { createPricer } from '../collector/prices.ts'
+import { openEvals } from '../evals/index.ts'
+import type { ReplayOptions } from '../evals/replay/index.ts'
 import type { Rulebook } from '../rules/rulebook.ts'
 import type { Config } from './config.ts'
 import type { Stores } from './data-folder.ts'
 import { createModels, type Environment } from './models.ts'
-import { SKILLS_ROOT, VERSION } from './package.ts'
+import { EVAL_SKILLS_ROOT, SKILLS_ROOT, VERSION } from './package.ts'
 
 export interface Agents
-  extends Pick<Services, 'assistant' | 'investigator' | 'spending' | 'models' | 'memories' | 'toolkit' | 'tracer'> {
+  extends Pick<
+    Services,
+    'assistant' | 'investigator' | 'evals' | 'spending' | 'models' | 'memories' | 'toolkit' | 'tracer'
+  > {
   /** Ends what is running, and sends its spans. The server must still be listening. */
   stop(): Promise<void>
 }
@@ -30,6 +37,7 @@ interface AgentWiring {
   config(): Config
   ownUrl(): string
   onFound: InvestigatorOptions['onFound']
+  replayOptions: ReplayOptions
 }
 
 export async function wireAgents({
@@ -40,6 +48,7 @@ export async function wireAgents({
   config,
   ownUrl,
   onFound,
+  replayOptions,
 }: AgentWiring): Promise<Agents> {
   const { telemetry, workspace, folder } = stores
   const models = createModels(env, () => config().models)
@@ -51,6 +60,38 @@ export async function wireAgents({
     tracing ??= import('../agent/tracing.ts').then(({ createTracer }) => createTracer(ownUrl(), VERSION))
     return tracing
   }
+  const skills = (): Promise<Skill[]> =>
+    loadSkills([SKILLS_ROOT, EVAL_SKILLS_ROOT, config().skillsFolder], toolkit, (problem) => log.warn(problem))
+  const price: Price = ({ vendor, model }, usage) =>
+    createPricer(config().prices)({
+      models: [model],
+      provider: vendor,
+      time: Date.now(),
+      usage,
+      reportedUsd: undefined,
+    })
+  const schedule = await openSchedule(workspace, () => config().investigator)
+  const spending = await openSpending(workspace, schedule.current, price)
+  const evals = await openEvals(
+    {
+      telemetry,
+      workspace,
+      rulebook,
+      models,
+      spending,
+      price,
+      toolkit,
+      skills,
+      tracer,
+      ownUrl,
+      assistantSettings: () => config().assistant,
+      record: recordingOf,
+      onError: (err) => log.error({ err }, 'An evaluation failed'),
+    },
+    replayOptions,
+  )
+  toolkit.onDemand.push(...evals.tools)
+  const { wording } = evals.prompts
   const assistant = await openAssistant({
     telemetry,
     workspace,
@@ -59,20 +100,11 @@ export async function wireAgents({
     memories,
     tracer,
     tools: toolkit.always,
-    skills: () => loadSkills([SKILLS_ROOT, config().skillsFolder], toolkit, (problem) => log.warn(problem)),
+    skills,
+    wording,
     settings: () => config().assistant,
     onError: (err) => log.error({ err }, 'The assistant failed'),
   })
-  const schedule = await openSchedule(workspace, () => config().investigator)
-  const spending = await openSpending(workspace, schedule.current, ({ vendor, model }, usage) =>
-    createPricer(config().prices)({
-      models: [model],
-      provider: vendor,
-      time: Date.now(),
-      usage,
-      reportedUsd: undefined,
-    }),
-  )
   const investigator = await openInvestigator({
     telemetry,
     workspace,
@@ -88,8 +120,8 @@ export async function wireAgents({
   })
 
   async function stop(): Promise<void> {
-    await Promise.all([assistant.stop(), investigator.stop()])
+    await Promise.all([assistant.stop(), investigator.stop(), evals.stop()])
     await (await tracing)?.close()
   }
-  return { assistant, investigator, spending, models, memories, toolkit, tracer, stop }
+  return { assistant, investigator, evals, spending, models, memories, toolkit, tracer, stop }
 }

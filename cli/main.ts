@@ -2,40 +2,23 @@
 import { Command, CommanderError, Option } from 'commander'
 import { SEVERITIES } from '../store/finding.ts'
 import { count, port } from './arguments.ts'
+import { declareDatasets } from './declare/datasets.ts'
+import { declareEval } from './declare/eval.ts'
+import { declarePrompts } from './declare/prompts.ts'
+import { declareReplay } from './declare/replay.ts'
 import { UsageError } from './errors.ts'
 import { VERSION } from './package.ts'
 import { warn } from './terminal.ts'
+import { command, configOption, dataOption, subcommand, withDestination } from './usage.ts'
 
 // Commands are loaded when they run, so that --help need not load a database.
 
-const dataOption = (): Option =>
-  new Option('--data <dir>', 'the data folder').env('TRACEHOUND_DATA').default('.tracehound')
-const configOption = (): Option =>
-  new Option('--config <file>', 'the config file (default: tracehound.yaml, if there is one)').env('TRACEHOUND_CONFIG')
 const reasonOption = (): Option => new Option('--reason <text>', 'why; it steers the investigator')
 
 const program = new Command('tracehound')
   .description("Finds the loops, retries and slow turns in your AI agents' OpenTelemetry traces.")
   .version(VERSION)
   .exitOverride()
-
-function command(parent: Command, usage: string, description: string, ...examples: string[]): Command {
-  const help = `\nExamples:\n${examples.map((example) => `  tracehound ${example}`).join('\n')}`
-  return parent.command(usage).description(description).addHelpText('after', help)
-}
-
-/** It takes its parent's options too. */
-function subcommand(parent: Command, usage: string, description: string, ...examples: string[]): Command {
-  return command(parent, usage, description, ...examples).configureHelp({ showGlobalOptions: true })
-}
-
-/** For a command that talks to a server, or opens the data folder itself when no server holds it. */
-function withDestination(client: Command): Command {
-  return client
-    .option('--server <url>', 'a running server (default: whichever holds the data folder)')
-    .addOption(dataOption())
-    .addOption(configOption())
-}
 
 command(
   program,
@@ -200,6 +183,8 @@ const alerts = withDestination(program.command('alerts').description('check the 
 subcommand(alerts, 'test', 'send a test alert to each target', 'alerts test').action(async (_, self) =>
   (await ruleCommands()).testAlerts(self.optsWithGlobals()),
 )
+
+for (const declare of [declareDatasets, declareReplay, declarePrompts, declareEval]) declare(program)
 
 // A reader such as `head` may stop early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -23,9 +23,20 @@ export function createModels(env: Environment, config: () => z.output<typeof mod
   const providers = new Map<string, Provider>()
 
   function choose(task: ModelTask): Endpoint | Unusable | null {
+    return endpointFor(() => namedFor(task) ?? defaultFor(task, namedFor('chat'), env))
+  }
+
+  function connected(endpoint: Endpoint): Provider {
+    const provider = providers.get(nameOf(endpoint)) ?? connect(endpoint)
+    providers.set(nameOf(endpoint), provider)
+    return provider
+  }
+
+  function endpointFor(chosen: () => Choice | undefined): Endpoint | Unusable | null {
     try {
-      const choice = namedFor(task) ?? defaultFor(task, namedFor('chat'), env)
-      const isShared = TASKS.some((other) => /^compatible\s*:/i.test(givenFor(other)?.name ?? ''))
+      const choice = chosen()
+      const isShared =
+        choice?.format === 'compatible' || TASKS.some((other) => /^compatible\s*:/i.test(givenFor(other)?.name ?? ''))
       return choice ? endpointOf(choice, env, isShared) : null
     } catch (error) {
       if (error instanceof Unusable) return error
@@ -50,10 +61,11 @@ export function createModels(env: Environment, config: () => z.output<typeof mod
   return {
     providerFor(task) {
       const endpoint = choose(task)
-      if (!endpoint || endpoint instanceof Unusable) return null
-      const provider = providers.get(nameOf(endpoint)) ?? connect(endpoint)
-      providers.set(nameOf(endpoint), provider)
-      return provider
+      return endpoint && !(endpoint instanceof Unusable) ? connected(endpoint) : null
+    },
+    providerNamed(name) {
+      const endpoint = endpointFor(() => parseName("The model's name", tidy(name))) as Endpoint | Unusable
+      return endpoint instanceof Unusable ? endpoint.message : connected(endpoint)
     },
     status() {
       const choices = TASKS.map(choose)

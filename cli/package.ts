@@ -7,4 +7,5 @@ const require = createRequire(import.meta.url)
 export const VERSION: string = require('tracehound/package.json').version
 const ROOT = dirname(require.resolve('tracehound/package.json'))
 export const WEB_ROOT: string = join(ROOT, 'dist', 'web')
+export const EVAL_SKILLS_ROOT: string = join(ROOT, 'evals', 'skills')
 export const SKILLS_ROOT: string = join(ROOT, 'agent', 'skills')

@@ -5,6 +5,7 @@ import { type AddressInfo, isIPv6 } from 'node:net'
 import { createAdaptorServer } from '@hono/node-server'
 import type { Logger } from 'pino'
 import { listenForGrpc } from '../collector/grpc.ts'
+import type { Evals } from '../evals/index.ts'
 import type { Config } from './config.ts'
 import { announceServer, openDataFolder } from './data-folder.ts'
 import { UsageError } from './errors.ts'
@@ -31,6 +32,8 @@ export interface RunningServer {
   /** Null when the gRPC port could not be had. */
   grpcUrl: string | null
   configure(config: Config): void
+  /** For a command that does what the API may not, such as running another command. */
+  evals: Evals
   /** Answers the requests in hand, then closes the data folder. */
   close(): Promise<void>
 }
@@ -73,7 +76,7 @@ export async function startServer({
   const url = `http://${reachable}:${(http.address() as AddressInfo).port}`
   await announceServer(data, url)
   tracehound.start(url)
-  if (!isTemporary) tracehound.investigator.start()
+  if (!isTemporary) for (const background of [tracehound.investigator, tracehound.evals]) background.start()
 
   async function close(): Promise<void> {
     await tracehound.stopAgents()
@@ -86,5 +89,11 @@ export async function startServer({
     await tracehound.close()
   }
 
-  return { url, grpcUrl: grpc && `http://${reachable}:${grpc.port}`, configure: tracehound.configure, close }
+  return {
+    url,
+    grpcUrl: grpc && `http://${reachable}:${grpc.port}`,
+    configure: tracehound.configure,
+    evals: tracehound.evals,
+    close,
+  }
 }

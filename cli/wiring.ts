@@ -90,6 +90,7 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
     plan,
     async onLive(turns, findings) {
       if (findings.length > 0) agents.investigator.notice()
+      if (turns.length > 0) agents.evals.notice()
       await alert(turns, findings)
     },
     onError: logError('Scanning failed'),
@@ -109,6 +110,7 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
     config: () => settings,
     ownUrl: () => ownUrl,
     onFound: alert,
+    replayOptions: {},
   })
   const services: Services = {
     ...agents,

@@ -1,9 +1,18 @@
 import { createRootRoute, createRoute, createRouter, lazyRouteComponent, redirect } from '@tanstack/react-router'
+import { readDatasetSearch } from './dataset/search.ts'
+import { readDatasetsSearch } from './datasets/search.ts'
+import { readEvaluatorSearch } from './evaluator/search.ts'
+import { readEvaluatorsSearch } from './evaluators/search.ts'
+import { readExperimentSearch } from './experiment/search.ts'
+import { readExperimentsSearch } from './experiments/search.ts'
 import { SetupScreen } from './first-run/SetupScreen.tsx'
 import { readInvestigatorSearch } from './investigator/search.ts'
 import { IssuesScreen } from './issues/IssuesScreen.tsx'
 import { readIssuesSearch } from './issues/search.ts'
+import { readLabellingSearch } from './labelling/search.ts'
 import { readOverviewSearch } from './overview/search.ts'
+import { readPromptSearch } from './prompt/search.ts'
+import { readPromptsSearch } from './prompts/search.ts'
 import { readRuleSearch } from './rule/search.ts'
 import { readRulesSearch } from './rules/search.ts'
 import { parseSearch, readSearch, stringifySearch } from './search.ts'
@@ -29,6 +38,15 @@ const InvestigatorScreen = lazyRouteComponent(
   'InvestigatorScreen',
 )
 const RunScreen = lazyRouteComponent(() => import('./run/RunScreen.tsx'), 'RunScreen')
+const DatasetsScreen = lazyRouteComponent(() => import('./datasets/DatasetsScreen.tsx'), 'DatasetsScreen')
+const DatasetScreen = lazyRouteComponent(() => import('./dataset/DatasetScreen.tsx'), 'DatasetScreen')
+const ExperimentsScreen = lazyRouteComponent(() => import('./experiments/ExperimentsScreen.tsx'), 'ExperimentsScreen')
+const ExperimentScreen = lazyRouteComponent(() => import('./experiment/ExperimentScreen.tsx'), 'ExperimentScreen')
+const EvaluatorsScreen = lazyRouteComponent(() => import('./evaluators/EvaluatorsScreen.tsx'), 'EvaluatorsScreen')
+const EvaluatorScreen = lazyRouteComponent(() => import('./evaluator/EvaluatorScreen.tsx'), 'EvaluatorScreen')
+const LabellingScreen = lazyRouteComponent(() => import('./labelling/LabellingScreen.tsx'), 'LabellingScreen')
+const PromptsScreen = lazyRouteComponent(() => import('./prompts/PromptsScreen.tsx'), 'PromptsScreen')
+const PromptScreen = lazyRouteComponent(() => import('./prompt/PromptScreen.tsx'), 'PromptScreen')
 
 const root = createRootRoute({ component: Shell, validateSearch: readSearch })
 const getParentRoute = (): typeof root => root
@@ -57,6 +75,40 @@ const routeTree = root.addChildren([
     validateSearch: readInvestigatorSearch,
   }),
   createRoute({ getParentRoute, path: '/runs/$runId', component: RunScreen }),
+  createRoute({ getParentRoute, path: '/datasets', component: DatasetsScreen, validateSearch: readDatasetsSearch }),
+  createRoute({ getParentRoute, path: '/datasets/$name', component: DatasetScreen, validateSearch: readDatasetSearch }),
+  createRoute({
+    getParentRoute,
+    path: '/experiments',
+    component: ExperimentsScreen,
+    validateSearch: readExperimentsSearch,
+  }),
+  createRoute({
+    getParentRoute,
+    path: '/experiments/$experimentId',
+    component: ExperimentScreen,
+    validateSearch: readExperimentSearch,
+  }),
+  createRoute({
+    getParentRoute,
+    path: '/evaluators',
+    component: EvaluatorsScreen,
+    validateSearch: readEvaluatorsSearch,
+  }),
+  createRoute({
+    getParentRoute,
+    path: '/evaluators/$name',
+    component: EvaluatorScreen,
+    validateSearch: readEvaluatorSearch,
+  }),
+  createRoute({
+    getParentRoute,
+    path: '/labelling/$name',
+    component: LabellingScreen,
+    validateSearch: readLabellingSearch,
+  }),
+  createRoute({ getParentRoute, path: '/prompts', component: PromptsScreen, validateSearch: readPromptsSearch }),
+  createRoute({ getParentRoute, path: '/prompts/$name', component: PromptScreen, validateSearch: readPromptSearch }),
   // The final slash makes it an index route, which the wildcard below does not outrank.
   createRoute({ getParentRoute, path: '/sessions/', component: SessionsScreen, validateSearch: readSessionsSearch }),
   createRoute({

@@ -1,7 +1,6 @@
 import type { Rulebook } from '../../rules/rulebook.ts'
 import type { Telemetry } from '../../store/telemetry.ts'
 import type { Workspace } from '../../store/workspace.ts'
-import { citationChecker } from '../citations.ts'
 import type { Run, Settings } from '../harness/agent.ts'
 import { SHUTDOWN } from '../harness/endings.ts'
 import type { EventLog } from '../harness/log.ts'
@@ -11,9 +10,11 @@ import type { Provider } from '../harness/provider.ts'
 import type { Skill, Tool } from '../harness/tool.ts'
 import type { Models } from '../providers/models.ts'
 import type { Tracer } from '../tracing.ts'
+import type { Wording } from '../wording.ts'
+import { assistantAgent } from './agent.ts'
 import { type Approvals, createApprovals } from './approvals.ts'
 import { type Chat, openChats } from './chats.ts'
-import { instructionsFor, type PageContext, situationOf } from './instructions.ts'
+import { type PageContext, situationOf } from './instructions.ts'
 import { describeOwnTurns, ownTurnsIn, untilReadable } from './own-turns.ts'
 import { createRemembering } from './remembering.ts'
 
@@ -45,6 +46,7 @@ export interface AssistantOptions {
   tools: Tool[]
   skills(): Promise<Skill[]>
   settings(): Settings
+  wording: Wording
   tracer(): Promise<Tracer>
   onError(error: unknown): void
 }
@@ -68,7 +70,7 @@ interface Running {
 }
 
 export async function openAssistant(options: AssistantOptions): Promise<Assistant> {
-  const { telemetry, rulebook, models, memories, onError } = options
+  const { telemetry, models, memories, onError } = options
   const chats = await openChats(options.workspace)
   const running = new Map<string, Running>()
   let isStopping = false
@@ -87,15 +89,12 @@ export async function openAssistant(options: AssistantOptions): Promise<Assistan
       .sort((a, b) => b.turns - a.turns)
       .map(({ project }) => project)
     return {
-      agent: {
-        name: 'assistant',
-        instructions: instructionsFor(await telemetry.sql.schema()),
+      agent: await assistantAgent({
+        ...options,
         provider,
-        tools: options.tools,
         skills: await options.skills(),
         settings: options.settings(),
-        citationsIn: citationChecker(telemetry.reads, () => rulebook.current().entries.map(({ rule }) => rule.id)),
-      },
+      }),
       task: {
         question,
         situation: [situationOf(page, projects, new Date()), describeOwnTurns(chatId, ownTurnsIn(log.events))]

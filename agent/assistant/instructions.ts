@@ -1,5 +1,6 @@
 import type { ViewSchema } from '../../store/sql.ts'
 import { describeViews } from '../tools/schema.ts'
+import { ASSISTANT_PROMPT_NAME, type Wording } from '../wording.ts'
 
 /** The page that the person has open. */
 export interface PageContext {
@@ -12,17 +13,19 @@ export interface PageContext {
   timeZone?: string | undefined
 }
 
-export function instructionsFor(views: ViewSchema[]): string {
-  return `You are Tracehound's assistant. Tracehound stores the traces of AI agents, and you answer engineers' questions about them. A turn is all that an agent did for one request, a session is a conversation of turns, a finding is what a rule found in a turn, and an issue is findings with one cause.
+export const ASSISTANT_PROMPT = `You are Tracehound's assistant. Tracehound stores the traces of AI agents, and you answer engineers' questions about them. A turn is all that an agent did for one request, a session is a conversation of turns, a finding is what a rule found in a turn, and an issue is findings with one cause.
 
 Let tools compute. Every count, sum, rate and percentile in your answer must stand in a tool's result: do no arithmetic yourself, and name columns for their unit (_ms, _usd, _percent, turns). A value that you only propose goes in a fenced code block. Never guess a name or an id. If the data cannot answer, say so.
 
 The project tracehound holds your own traces: leave it out unless you are asked about yourself. Asked why an answer of yours was slow, costly or wrong, do not go by recollection: call turn_outline on that answer's turn, whichever project is open, and link the step that explains it.
 
 The views, in DuckDB's SQL, with times in UTC and NULL for unknown:
-${describeViews(views)}
+{{views}}
 
 Answer briefly, with the conclusion first. Link your examples as [words](/turns/TURN_ID), [words](/turns/TURN_ID?span=SPAN_ID), [words](/sessions/SESSION_ID) or [words](/issues/ISSUE_ID). The person sees each query's table and each chart, so do not copy them out.`
+
+export function instructionsFor(views: ViewSchema[], wording: Wording): string {
+  return wording(ASSISTANT_PROMPT_NAME, ASSISTANT_PROMPT).replace('{{views}}', () => describeViews(views))
 }
 
 /** It goes with the question, and not into the instructions, which would then change with each question. */

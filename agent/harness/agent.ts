@@ -12,14 +12,14 @@ export interface Agent {
   tools: Tool[]
   skills: Skill[]
   settings: Settings
-  /** Where an answer cites things by id, and whether each exists. */
-  citationsIn(answer: string): Promise<{ start: number; end: number; exists: boolean }[]>
+  /** Where an answer cites things by id, and whether each exists. Without it, neither ids nor figures are checked. */
+  citationsIn?(answer: string): Promise<{ start: number; end: number; exists: boolean }[]>
   deliverable?: Deliverable
 }
 
 export interface Settings {
-  /** `inline` has no plan tool: the model writes its plan in its messages. */
-  plan: 'tool' | 'inline'
+  /** `inline` has no plan tool: the model writes its plan in its messages. `none` is for a job of one step. */
+  plan: 'tool' | 'inline' | 'none'
   maxSteps: number
   /** Input and output, over all the calls of a run. */
   maxTokens: number
@@ -48,7 +48,7 @@ export interface Run {
   signal: AbortSignal
   approve(callId: string, signal: AbortSignal): Promise<boolean>
   /** Stands before each model call, for a run whose spending is limited. To refuse one, it cancels the run. */
-  pay?(prompt: Prompt, call: () => Promise<Reply>): Promise<Reply>
+  pay?: ((prompt: Prompt, call: () => Promise<Reply>) => Promise<Reply>) | undefined
   onBug(error: unknown): void
 }
 

@@ -7,6 +7,7 @@ const MARK = ' (unverified)'
 
 /** Each cited id must exist, and each figure must be in a tool result of this log or in a question. */
 export async function checkClaims({ agent, log }: Run, text: string): Promise<Claim[]> {
+  if (!agent.citationsIn) return []
   const asked = new Map(callsIn(log.events).map((call) => [call.id, call.arguments]))
   const results = ofType(log.events, 'tool_done').flatMap((result) =>
     result.isEvidence ? { ...result, asked: asked.get(result.callId) } : [],

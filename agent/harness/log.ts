@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import type { Journal } from '../../store/workspace.ts'
 import { CUT_OFF } from './endings.ts'
 import type { AgentEvent, Happening } from './events.ts'
@@ -86,4 +87,17 @@ export async function reopenLog(journal: Journal, id: string): Promise<EventLog>
   const log = await openLog(journal, id)
   if ((log.events.at(-1)?.type ?? 'ended') !== 'ended') await log.append({ type: 'ended', ...CUT_OFF })
   return log
+}
+
+/** For a run that is never taken up again. It is kept in memory only. */
+export function passingLog(): Promise<EventLog> {
+  const files = new Map<string, string>()
+  const journal: Journal = {
+    append: async () => undefined,
+    read: async () => [],
+    saveFile: async (_, name, text) => void files.set(name, text),
+    readFile: async (_, name) => files.get(name) ?? null,
+    remove: async () => undefined,
+  }
+  return openLog(journal, randomUUID())
 }

@@ -11,6 +11,7 @@ const MAX_ITEMS = 12
 const MAX_LENGTH = 200
 
 const PLAN_RULES: Record<Settings['plan'], string> = {
+  none: '',
   tool:
     'The first open item is your next task. Close finished items with `done` on your next working call or on finish, ' +
     'never with a call of their own. Give an item that cannot be done to finish as `blocked`, with the reason. ' +
@@ -21,6 +22,7 @@ const PLAN_RULES: Record<Settings['plan'], string> = {
 }
 
 export const HOW_TO_PLAN: Record<Settings['plan'], string> = {
+  none: '',
   tool: 'A simple question needs no plan. For one of several parts, call plan together with your first working call.',
   inline:
     'A simple question needs no plan. For one of several parts, write a plan beside your first call, inside ' +

@@ -7,6 +7,8 @@ export type ModelTask = (typeof TASKS)[number]
 export interface Models {
   /** Null when there is none for that task, or it cannot be used. */
   providerFor(task: ModelTask): Provider | null
+  /** For a name such as `anthropic:ID`, with the server's keys. A text says why it cannot be used. */
+  providerNamed(name: string): Provider | string
   status(): ModelStatus
 }
 

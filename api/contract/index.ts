@@ -1,15 +1,21 @@
 import { ALERT_ENDPOINTS } from './alerts.ts'
 import { CHAT_ENDPOINTS } from './chats.ts'
+import { DATASET_ENDPOINTS } from './datasets.ts'
 import { DEMO_ENDPOINTS } from './demo.ts'
+import { EVALUATOR_ENDPOINTS } from './evaluators.ts'
+import { EXPERIMENT_ENDPOINTS } from './experiments.ts'
 import { FILTER_ENDPOINTS } from './filter.ts'
 import { INVESTIGATOR_ENDPOINTS } from './investigator.ts'
 import { ISSUE_ENDPOINTS } from './issues.ts'
 import { OVERVIEW_ENDPOINTS } from './overview.ts'
+import { PROMPT_ENDPOINTS } from './prompts.ts'
+import { REPLAY_ENDPOINTS } from './replays.ts'
 import { REPORT_ENDPOINTS } from './reports.ts'
 import { RULE_ENDPOINTS } from './rules.ts'
 import { SERVER_ENDPOINTS } from './server.ts'
 import { SESSION_ENDPOINTS } from './sessions.ts'
 import { SQL_ENDPOINTS } from './sql.ts'
+import { TASK_ENDPOINTS } from './tasks.ts'
 import { TURN_ENDPOINTS } from './turns.ts'
 
 /** The public JSON API. It is written apart from the store's types, so that those can change while this does not. */
@@ -27,4 +33,10 @@ export const ENDPOINTS = {
   ...FILTER_ENDPOINTS,
   ...INVESTIGATOR_ENDPOINTS,
   ...REPORT_ENDPOINTS,
+  ...DATASET_ENDPOINTS,
+  ...REPLAY_ENDPOINTS,
+  ...EXPERIMENT_ENDPOINTS,
+  ...EVALUATOR_ENDPOINTS,
+  ...PROMPT_ENDPOINTS,
+  ...TASK_ENDPOINTS,
 }

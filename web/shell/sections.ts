@@ -1,4 +1,16 @@
-import { ChartLine, CircleDot, ListChecks, MessagesSquare, Plug, SquareTerminal, Telescope } from 'lucide-react'
+import {
+  ChartLine,
+  CircleDot,
+  Database,
+  FlaskConical,
+  ListChecks,
+  MessagesSquare,
+  Plug,
+  Scale,
+  ScrollText,
+  SquareTerminal,
+  Telescope,
+} from 'lucide-react'
 
 /** The main navigation. `paths` are the beginnings of the pages that belong to a section. */
 export const SECTIONS = [
@@ -8,6 +20,10 @@ export const SECTIONS = [
   { label: 'SQL', to: '/sql', icon: SquareTerminal, keys: 'g>q', paths: ['/sql'] },
   { label: 'Rules', to: '/rules', icon: ListChecks, keys: 'g>r', paths: ['/rules', '/new-rule'] },
   { label: 'Investigator', to: '/investigator', icon: Telescope, keys: 'g>v', paths: ['/investigator', '/runs'] },
+  { label: 'Datasets', to: '/datasets', icon: Database, keys: 'g>d', paths: ['/datasets'] },
+  { label: 'Experiments', to: '/experiments', icon: FlaskConical, keys: 'g>x', paths: ['/experiments'] },
+  { label: 'Evaluators', to: '/evaluators', icon: Scale, keys: 'g>e', paths: ['/evaluators', '/labelling'] },
+  { label: 'Prompts', to: '/prompts', icon: ScrollText, keys: 'g>p', paths: ['/prompts'] },
 ] as const
 
 export const SETUP = { label: 'Connect an agent', to: '/setup', icon: Plug, keys: 'g>c', paths: ['/setup'] } as const

@@ -2,17 +2,10 @@ import { Link } from '@tanstack/react-router'
 import { ChevronRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { usePageSearch } from '../search.ts'
+import type { Section } from '../shell/sections.ts'
 
 /** From a list to one of its items. */
-export function Trail({
-  to,
-  list,
-  item,
-}: {
-  to: '/issues' | '/rules' | '/investigator'
-  list: string
-  item: string
-}): ReactNode {
+export function Trail({ to, list, item }: { to: Section['to']; list: string; item: string }): ReactNode {
   const { project } = usePageSearch()
   return (
     <>

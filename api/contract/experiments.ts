@@ -1,0 +1,3 @@
+import type { Endpoints } from '../endpoint.ts'
+
+export const EXPERIMENT_ENDPOINTS = {} satisfies Endpoints

@@ -1,0 +1,26 @@
+import { type Command, Option } from 'commander'
+
+// What the commands' declarations share.
+
+export const dataOption = (): Option =>
+  new Option('--data <dir>', 'the data folder').env('TRACEHOUND_DATA').default('.tracehound')
+export const configOption = (): Option =>
+  new Option('--config <file>', 'the config file (default: tracehound.yaml, if there is one)').env('TRACEHOUND_CONFIG')
+
+export function command(parent: Command, usage: string, description: string, ...examples: string[]): Command {
+  const help = `\nExamples:\n${examples.map((example) => `  tracehound ${example}`).join('\n')}`
+  return parent.command(usage).description(description).addHelpText('after', help)
+}
+
+/** It takes its parent's options too. */
+export function subcommand(parent: Command, usage: string, description: string, ...examples: string[]): Command {
+  return command(parent, usage, description, ...examples).configureHelp({ showGlobalOptions: true })
+}
+
+/** For a command that talks to a server, or opens the data folder itself when no server holds it. */
+export function withDestination(client: Command): Command {
+  return client
+    .option('--server <url>', 'a running server (default: whichever holds the data folder)')
+    .addOption(dataOption())
+    .addOption(configOption())
+}

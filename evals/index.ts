@@ -1,0 +1,49 @@
+import { type Datasets, openDatasets } from './datasets/index.ts'
+import { type Evaluators, openEvaluators } from './evaluators/index.ts'
+import { type Experiments, openExperiments } from './experiments/index.ts'
+import { type Optimiser, openOptimiser } from './optimiser/index.ts'
+import { openPrompts, type Prompts } from './prompts/index.ts'
+import { openReplayer, type Replayer, type ReplayOptions } from './replay/index.ts'
+import { openTasks, type Tasks, waitTool } from './tasks.ts'
+import type { Part, Workbench } from './workbench.ts'
+
+export interface Evals extends Required<Part> {
+  datasets: Datasets
+  replayer: Replayer
+  prompts: Prompts
+  evaluators: Evaluators
+  experiments: Experiments
+  optimiser: Optimiser
+  tasks: Tasks
+}
+
+export async function openEvals(
+  given: Omit<Workbench, 'tasks' | 'wording'>,
+  replayOptions: ReplayOptions,
+): Promise<Evals> {
+  const tasks = await openTasks(given.workspace, given.onError)
+  const prompts = await openPrompts({ ...given, tasks })
+  const bench = { ...given, tasks, wording: prompts.wording }
+  const datasets = await openDatasets(bench)
+  const replayer = await openReplayer(bench, replayOptions)
+  const evaluators = await openEvaluators(bench, { datasets })
+  const experiments = await openExperiments(bench, { datasets, replayer, prompts, evaluators })
+  const optimiser = await openOptimiser(bench, { datasets, experiments, prompts })
+  const parts = { prompts, datasets, replayer, evaluators, experiments, optimiser }
+  const all: Part[] = Object.values(parts)
+  return {
+    ...parts,
+    tasks,
+    tools: [...all.flatMap(({ tools }) => tools), waitTool(tasks)],
+    start() {
+      for (const part of all) part.start?.()
+    },
+    notice() {
+      for (const part of all) part.notice?.()
+    },
+    async stop() {
+      await tasks.stop()
+      for (const part of all.toReversed()) await part.stop?.()
+    },
+  }
+}

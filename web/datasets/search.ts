@@ -1,0 +1,5 @@
+import { type RawSearch, readSearch, type Search } from '../search.ts'
+
+export function readDatasetsSearch(raw: RawSearch): Search {
+  return readSearch(raw)
+}
