@@ -61,7 +61,7 @@ function interleave(
 type Said = Omit<Message, 'position'>
 
 /** What the turn was asked and what it answered. A span around all the model calls knows best; else the calls do. */
-function readEnds(
+export function readEnds(
   tree: SpanTree,
   chats: SpanNode[],
 ): Pick<Turn, 'input' | 'output'> & { question?: Said; answer?: Said } {
@@ -96,7 +96,7 @@ function readEnds(
 }
 
 /** The topmost first. */
-function ancestorsOf(node: SpanNode | undefined): SpanNode[] {
+export function ancestorsOf(node: SpanNode | undefined): SpanNode[] {
   const ancestors: SpanNode[] = []
   for (let ancestor = node?.parent; ancestor; ancestor = ancestor.parent) ancestors.push(ancestor)
   return ancestors.reverse()

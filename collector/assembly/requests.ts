@@ -53,7 +53,7 @@ function askedUnseen({ facts }: SpanNode, nextInput: Part[]): boolean {
 }
 
 /** Gives each result to a call of the latest batch: the one with its id, or else the first that has none yet. */
-function pairUp(parts: Part[]): Exchange[] {
+export function pairUp(parts: Part[]): Exchange[] {
   const exchanges: Exchange[] = []
   let open: Exchange[] = []
   let answering = false

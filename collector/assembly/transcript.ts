@@ -56,7 +56,7 @@ function textsOf(parts: Part[], role: Role): TextPart[] {
   return parts.filter((part): part is TextPart => part.type === 'text' && part.role === role)
 }
 
-function isFromModel(part: Part): boolean {
+export function isFromModel(part: Part): boolean {
   return part.type === 'call' || (part.type === 'text' && part.role === 'assistant')
 }
 

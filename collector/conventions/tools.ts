@@ -1,8 +1,9 @@
 import { isObject, type Json } from '../../store/json.ts'
+import type { ToolDefinition } from '../../store/recording.ts'
 import { structured, textAt } from './attributes.ts'
 
 /** Reads definitions of tools in the shape of any model API: one, or lists of them, or either as JSON text. */
-export function readToolDefinitions(sent: Json): { name: string; schema: Json | undefined }[] {
+export function readToolDefinitions(sent: Json): ToolDefinition[] {
   const value = structured(sent)
   if (Array.isArray(value)) return value.flatMap(readToolDefinitions)
   if (!isObject(value)) return []
@@ -10,5 +11,6 @@ export function readToolDefinitions(sent: Json): { name: string; schema: Json | 
   if (declared) return readToolDefinitions(declared)
   const name = textAt(value, 'name')
   const schema = structured(value.parameters ?? value.inputSchema ?? value.input_schema)
-  return name ? [{ name, schema: isObject(schema) ? schema : undefined }] : []
+  const description = textAt(value, 'description') ?? ''
+  return name ? [{ name, description, schema: isObject(schema) ? schema : undefined }] : []
 }
