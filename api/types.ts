@@ -66,3 +66,4 @@ export type RuleDraft = NonNullable<Investigation['draft']>
 export type { Case, Step } from '../evals/case.ts'
 export type { Check, CheckResult } from '../evals/checks/check.ts'
 export type Task = Answer<'GET /api/tasks/{taskId}'>
+export type { CaseTrials, Design, Experiment, Results } from '../evals/experiments/experiment.ts'

@@ -1,16 +1,14 @@
-import type { Datasets } from '../datasets/index.ts'
-import type { Evaluators } from '../evaluators/index.ts'
-import type { Prompts } from '../prompts/index.ts'
-import type { Replayer } from '../replay/index.ts'
 import type { Part, Workbench } from '../workbench.ts'
+import { type Lab, openLab } from './lab.ts'
+import type { Parts } from './plan.ts'
 
-export interface Experiments extends Part {
-  readonly shell?: never
-}
+/**
+ * `run(await plan(design))` starts one, `ended` waits for it, and `results` compares its variants.
+ * Without storage, the same is `runTrial` (trial.ts), `observe` (observation.ts) and `compare` (compare.ts).
+ */
+export type Experiments = Lab & Part
 
-export async function openExperiments(
-  _bench: Workbench,
-  _parts: { datasets: Datasets; replayer: Replayer; prompts: Prompts; evaluators: Evaluators },
-): Promise<Experiments> {
-  return { tools: [] } as unknown as Experiments
+export async function openExperiments(bench: Workbench, parts: Parts): Promise<Experiments> {
+  const lab = await openLab(bench, parts)
+  return { ...lab, tools: [] }
 }

@@ -1,0 +1,53 @@
+import { z } from 'zod'
+import { type Case, familyOf } from '../case.ts'
+import { OUTCOMES, type Outcome, outcomeSchema, type Trial } from './trial.ts'
+
+export const MEASURES = ['durationMs', 'costUsd', 'tokens'] as const
+export type Measure = (typeof MEASURES)[number]
+
+const known = z.number().nullable()
+
+export const observationSchema = z.object({
+  caseId: z.string(),
+  family: z.string(),
+  outcome: outcomeSchema,
+  durationMs: known,
+  costUsd: known,
+  tokens: known,
+})
+
+/** All that a comparison needs of a trial. */
+export type Observation = z.output<typeof observationSchema>
+
+export function observe(tried: Case, { outcome, replay }: Trial): Observation {
+  // A replay that stopped short would look quick and cheap.
+  const whole = replay.ended === 'answered' || replay.ended === 'unfinished' ? replay : undefined
+  return {
+    caseId: tried.id,
+    family: familyOf(tried),
+    outcome,
+    durationMs: whole?.durationMs ?? null,
+    costUsd: whole?.costUsd ?? null,
+    tokens: whole?.tokens ?? null,
+  }
+}
+
+export type Tally = Record<Outcome, number>
+
+export function tally(trials: Pick<Observation, 'outcome'>[]): Tally {
+  const counts = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, 0])) as Tally
+  for (const { outcome } of trials) counts[outcome]++
+  return counts
+}
+
+export const CHANGES = ['broken', 'fixed', 'flaky', 'undecided', 'failing', 'passing'] as const
+export type Change = (typeof CHANGES)[number]
+
+/** What became of one case, by its repeats on each side. An undecided trial can hide no break and claim no fix. */
+export function changeOf(before: Pick<Observation, 'outcome'>[], after: Pick<Observation, 'outcome'>[]): Change {
+  const [was, is] = [tally(before), tally(after)]
+  if ((was.pass && was.fail) || (is.pass && is.fail)) return 'flaky'
+  if (is.fail && (was.pass || was.fail)) return was.pass ? 'broken' : 'failing'
+  if (is.pass && is.pass === after.length && (was.pass || was.fail)) return was.fail ? 'fixed' : 'passing'
+  return 'undecided'
+}
