@@ -5,7 +5,7 @@ import { receiveOverHttp } from '../collector/http.ts'
 import { SqlError } from '../store/sql.ts'
 import { alertHandlers } from './alerts.ts'
 import { chatHandlers, chatStream } from './chats.ts'
-import { datasetHandlers } from './datasets.ts'
+import { datasetFiles, datasetHandlers } from './datasets.ts'
 import { demoHandlers } from './demo.ts'
 import { RequestError } from './errors.ts'
 import { evaluatorHandlers } from './evaluators.ts'
@@ -79,6 +79,7 @@ export function createApp(services: Services, { version, webRoot, onError }: App
     .all('/v1/traces', (c) => receiveOverHttp(c.req.raw, intake))
     .post('/api/import', (c) => receiveOverHttp(c.req.raw, intake, { imported: true, project: c.req.query('project') }))
     .use('/api/*', refuseOtherSites)
+    .route('/', datasetFiles(services))
     .use('/api/*', bodyLimit({ maxSize: MAX_JSON_BYTES, onError: tooLarge }))
     .route('/', mount(handlers))
     .route('/', chatStream(services))

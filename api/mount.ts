@@ -39,11 +39,15 @@ function withoutBlanks(query: Record<string, string>): Record<string, string> {
 }
 
 /** A misspelt key would otherwise widen a filter unnoticed. */
-function parseQuery(c: Context, schema: z.ZodObject, hint: string): unknown {
+export function parseQuery<Schema extends z.ZodObject>(
+  c: Context,
+  schema: Schema,
+  hint = GENERAL_HINT,
+): z.output<Schema> {
   const given = withoutBlanks(c.req.query())
   const known = Object.keys(schema.shape)
   const unknown = Object.keys(given).filter((key) => !known.includes(key))
-  if (unknown.length === 0) return parse(schema, given, hint)
+  if (unknown.length === 0) return parse(schema, given, hint) as z.output<Schema>
   throw new RequestError(400, `unknown in the query: ${unknown.join(', ')}. The keys are ${known.join(', ')}`, hint)
 }
 

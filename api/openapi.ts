@@ -3,10 +3,16 @@ import { z } from 'zod'
 import { chatDraft, chatEvent } from './contract/chat-events.ts'
 import { apiError } from './contract/common.ts'
 import { ENDPOINTS } from './contract/index.ts'
+import { DATASET_FILE_ROUTES } from './datasets.ts'
 import { type Endpoint, splitRoute } from './endpoint.ts'
 
 export function describeApi(version: string): object {
-  const routes = [...Object.entries<Endpoint>(ENDPOINTS).map(describeEndpoint), ...OTLP_ROUTES, CHAT_STREAM]
+  const routes = [
+    ...Object.entries<Endpoint>(ENDPOINTS).map(describeEndpoint),
+    ...OTLP_ROUTES,
+    ...DATASET_FILE_ROUTES,
+    CHAT_STREAM,
+  ]
   return new OpenApiGeneratorV31(routes.map((route) => ({ type: 'route', route }))).generateDocument({
     openapi: '3.1.0',
     info: { title: 'Tracehound', version, description: 'Times are milliseconds since 1970. What is unknown is null.' },

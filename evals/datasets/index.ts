@@ -1,30 +1,46 @@
 import type { Case } from '../case.ts'
 import type { Part, Workbench } from '../workbench.ts'
+import { type Browsing, browse } from './browsing.ts'
+import { type Changes, changesTo } from './changes.ts'
+import { type Collector, createCollector } from './collecting.ts'
 import { type Dataset, openShelf } from './shelf.ts'
+import { createSynthesiser, type Synthesiser } from './synthesis.ts'
+import { datasetTools } from './tools.ts'
 import { turnReader } from './turn-cases.ts'
 
-export interface Datasets extends Part {
+/** What cannot be done is a `Refusal`, as for a dataset, a version or a case that is not there. */
+export interface Datasets extends Pick<Part, 'tools'>, Browsing, Changes, Collector, Synthesiser {
   /** The latest changed first. */
   list(): Dataset[]
-  /** As it was at that version, or as it is now. Rejects with a `Refusal` if there is no such dataset or version. */
+  get(name: string): Dataset
+  create(name: string, description: string): Promise<Dataset>
+  describe(name: string, description: string): Promise<Dataset>
+  /** With all its versions. */
+  remove(name: string): Promise<void>
+  /** As it was at that version, or as it is now. */
   read(name: string, version?: number): Promise<{ name: string; version: number; cases: Case[] }>
   /** A case for each request in the turn, in order: most turns have one. Rejects with a `Refusal` that says why there is none. */
   casesOfTurn(turnId: string): Promise<Case[]>
-  /** Makes the dataset if there is none, and gives it a new version with just these cases, unless it has them. */
-  replace(name: string, cases: Case[], note: string): Promise<{ version: number }>
 }
 
 export async function openDatasets(bench: Workbench): Promise<Datasets> {
   const shelf = await openShelf(bench.workspace)
-  return {
-    tools: [],
-    list: shelf.list,
+  const { list, get, create, remove } = shelf
+  const datasets: Omit<Datasets, 'tools'> = {
+    ...browse(shelf),
+    ...changesTo(shelf, bench),
+    ...createCollector(shelf, bench),
+    ...createSynthesiser(shelf, bench),
+    list,
+    get,
+    create,
+    remove,
+    describe: (name, description) => shelf.update(name, () => ({ description })),
     async read(name, wanted) {
       const { version, cases } = await shelf.open(name, wanted)
       return { name, version, cases: await cases() }
     },
     casesOfTurn: async (turnId) => (await turnReader(bench)(turnId)).all,
-    replace: (name, put, note) =>
-      shelf.change(name, ({ contents }) => ({ put, remove: [...contents.keys()], note }), 'create'),
   }
+  return { ...datasets, tools: datasetTools(datasets, shelf, bench) }
 }

@@ -15,6 +15,7 @@ export interface Dataset {
   version: number
   cases: number
   synthetic: number
+  createdAt: number
   changedAt: number
   collecting: Collecting[]
 }
@@ -26,6 +27,8 @@ export interface Collecting {
   since: number
   added: number
   max: number
+  /** Why it has stopped short of that, such as that the dataset is full. */
+  problem: string | null
 }
 
 /** A dataset at one version. */
@@ -91,8 +94,19 @@ export async function openShelf({ collection, journal }: Workspace): Promise<She
       throw new Refusal('conflict', `there is a dataset ${name} already`, 'Choose another name.')
     if (heads.items.size >= LIMITS.datasets)
       throw new Refusal('conflict', `there are ${LIMITS.datasets} datasets, which is the limit`, 'Delete one first.')
+    const createdAt = Date.now()
     const log = `dataset-${randomBytes(12).toString('hex')}`
-    return { name, description, version: 0, cases: 0, synthetic: 0, changedAt: Date.now(), collecting: [], log }
+    return {
+      name,
+      description,
+      version: 0,
+      cases: 0,
+      synthetic: 0,
+      createdAt,
+      changedAt: createdAt,
+      collecting: [],
+      log,
+    }
   }
 
   async function open(head: Head, wanted?: number): Promise<Opened> {

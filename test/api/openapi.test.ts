@@ -4,7 +4,13 @@ import { afterAll, beforeAll, expect, test } from 'vitest'
 import { ENDPOINTS } from '../../api/contract/index.ts'
 import { startTestServer } from '../support/server.ts'
 
-const OTHER_ROUTES = ['POST /api/import', 'POST /v1/traces', 'GET /api/chats/{chatId}/events']
+const OTHER_ROUTES = [
+  'POST /api/import',
+  'POST /v1/traces',
+  'GET /api/datasets/{name}/export',
+  'POST /api/datasets/{name}/import',
+  'GET /api/chats/{chatId}/events',
+]
 
 let server
 let document
