@@ -5,7 +5,7 @@ import { type Assistant, AssistantRefusal, MAX_RUNNING } from '../agent/assistan
 import type { Chat } from '../agent/assistant/chats.ts'
 import { ownTurnsIn } from '../agent/assistant/own-turns.ts'
 import type { AgentEvent } from '../agent/harness/events.ts'
-import { DEFAULT_WRITER_INSTRUCTIONS, MAX_MEMORY } from '../agent/harness/memory.ts'
+import { MAX_MEMORY } from '../agent/harness/memory.ts'
 import { rerun } from '../agent/harness/rerun.ts'
 import { ToolError } from '../agent/harness/tool.ts'
 import { OWN_PROJECT } from '../agent/own-project.ts'
@@ -50,7 +50,7 @@ export function chatHandlers({
   const memoryOf = async (user: string): Promise<Answer<'GET /api/memory'>> => ({
     text: await memories.read(user),
     instructions: await memories.instructions(user),
-    defaultInstructions: DEFAULT_WRITER_INSTRUCTIONS,
+    defaultInstructions: memories.defaultInstructions(),
     maxLength: MAX_MEMORY,
   })
 

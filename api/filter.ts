@@ -7,8 +7,15 @@ import type { Answer } from './types.ts'
 
 type Spelt = Omit<Answer<'GET /api/filter'>, 'modelCanHelp'>
 
-export function filterHandlers({ telemetry, rulebook, models, tracer }: Services): Handlers<typeof FILTER_ENDPOINTS> {
-  const reader = createFilterReader({ sessions: telemetry.sessions, rulebook, models, tracer })
+export function filterHandlers({
+  telemetry,
+  rulebook,
+  models,
+  tracer,
+  evals,
+}: Services): Handlers<typeof FILTER_ENDPOINTS> {
+  const { wording } = evals.prompts
+  const reader = createFilterReader({ sessions: telemetry.sessions, rulebook, models, tracer, wording })
   return {
     async 'GET /api/filter'({ query }) {
       const { modelCanHelp, ...reading } = await reader.read(query)

@@ -52,7 +52,6 @@ export async function wireAgents({
 }: AgentWiring): Promise<Agents> {
   const { telemetry, workspace, folder } = stores
   const models = createModels(env, () => config().models)
-  const memories = createMemories(join(folder, 'memory'))
   const toolkit = createToolkit({ telemetry, rulebook })
   // The SDK is slow to load, and a server with no model never needs it.
   let tracing: Promise<Tracer> | undefined
@@ -92,6 +91,7 @@ export async function wireAgents({
   )
   toolkit.onDemand.push(...evals.tools)
   const { wording } = evals.prompts
+  const memories = createMemories(join(folder, 'memory'), wording)
   const assistant = await openAssistant({
     telemetry,
     workspace,
@@ -115,6 +115,7 @@ export async function wireAgents({
     schedule,
     spending,
     onFound,
+    wording,
     settings: () => config().investigator,
     onError: (err) => log.error({ err }, 'The investigator failed'),
   })

@@ -31,6 +31,7 @@ export async function assistantAgent({
       instructions: wording(promptNameOfSkill(skill.name), skill.instructions),
     })),
     settings,
+    wording,
     citationsIn: citationChecker(telemetry.reads, () => rulebook.current().entries.map(({ rule }) => rule.id)),
   }
 }

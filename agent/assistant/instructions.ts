@@ -1,6 +1,6 @@
 import type { ViewSchema } from '../../store/sql.ts'
 import { describeViews } from '../tools/schema.ts'
-import { ASSISTANT_PROMPT_NAME, type Wording } from '../wording.ts'
+import { ASSISTANT_PROMPT_NAME, fillIn, type Wording } from '../wording.ts'
 
 /** The page that the person has open. */
 export interface PageContext {
@@ -25,7 +25,7 @@ The views, in DuckDB's SQL, with times in UTC and NULL for unknown:
 Answer briefly, with the conclusion first. Link your examples as [words](/turns/TURN_ID), [words](/turns/TURN_ID?span=SPAN_ID), [words](/sessions/SESSION_ID) or [words](/issues/ISSUE_ID). The person sees each query's table and each chart, so do not copy them out.`
 
 export function instructionsFor(views: ViewSchema[], wording: Wording): string {
-  return wording(ASSISTANT_PROMPT_NAME, ASSISTANT_PROMPT).replace('{{views}}', () => describeViews(views))
+  return fillIn(wording(ASSISTANT_PROMPT_NAME, ASSISTANT_PROMPT), { views: describeViews(views) })
 }
 
 /** It goes with the question, and not into the instructions, which would then change with each question. */

@@ -3,6 +3,7 @@ import type { Sessions } from '../../store/sessions.ts'
 import type { Reply } from '../harness/provider.ts'
 import type { Models } from '../providers/models.ts'
 import type { Tracer } from '../tracing.ts'
+import type { Wording } from '../wording.ts'
 import { type Addition, isForModel, promptFor, withReply } from './model.ts'
 import { piecesOf } from './names.ts'
 import { type Context, MAX_CHOICES, readWords } from './read.ts'
@@ -28,6 +29,7 @@ export interface FilterOptions {
   rulebook: Pick<Rulebook, 'current'>
   models: Pick<Models, 'providerFor'>
   tracer(): Promise<Pick<Tracer, 'start'>>
+  wording: Wording
   timeoutMs?: number
 }
 
@@ -36,6 +38,7 @@ export function createFilterReader({
   rulebook,
   models,
   tracer,
+  wording,
   timeoutMs = 15_000,
 }: FilterOptions): FilterReader {
   const rules = (): Record<string, string> =>
@@ -72,7 +75,7 @@ export function createFilterReader({
       const asItWas = (note: string | null): ModelReading => ({ ...reading, added: [], note })
       if (!provider || !reading.unread.some(isForModel) || cancelled.aborted) return asItWas(null)
 
-      const prompt = promptFor(request.text, reading, context, rules())
+      const prompt = promptFor(request.text, reading, context, rules(), wording)
       const trace = (await tracer()).start({ agent: 'filter', sessionId: undefined, user, question: request.text })
       const signal = AbortSignal.any([cancelled, AbortSignal.timeout(timeoutMs)])
       const reply = await trace.model(provider, prompt, () => provider.respond(prompt, { signal }))

@@ -3,6 +3,7 @@ import { decodeJson } from '../../store/json.ts'
 import { SESSION_SORTS } from '../../store/sessions.ts'
 import { parametersOf } from '../harness/arguments.ts'
 import type { Prompt } from '../harness/provider.ts'
+import { fillIn, type Wording } from '../wording.ts'
 import { calendarOf } from './moments.ts'
 import type { Context } from './read.ts'
 import { combine, type Filter, type Reading, type Unread } from './reading.ts'
@@ -39,10 +40,10 @@ const proposed = z
 const entry = z.object({ words: z.string(), filter: z.record(z.string(), z.unknown()) })
 const reply = z.object({ readings: z.array(z.unknown()).max(20) })
 
-const INSTRUCTIONS = `A person typed a request to filter a list of an AI agent's sessions. Code has read some of it.
+export const FILTER_PROMPT = `A person typed a request to filter a list of an AI agent's sessions. Code has read some of it.
 Say what the words in "unread" add to the filter. Reply with JSON alone:
 {"readings": [{"words": "copied from unread", "filter": {...}}]}
-Each filter fits this schema: ${JSON.stringify(parametersOf(proposed))}
+Each filter fits this schema: {{schema}}
 
 - Use one reading for each thing that is asked for, and never change a key that is in "understood".
 - A tool, model, user, project or rule must be copied from "names".
@@ -59,6 +60,7 @@ export function promptFor(
   reading: Reading,
   context: Context,
   ruleSummaries: Record<string, string>,
+  wording: Wording,
 ): Prompt {
   const { wallAt, now } = calendarOf(context, context.chrono)
   const local = (time: number | undefined): string | undefined =>
@@ -75,7 +77,7 @@ export function promptFor(
   }
   // Room for models that think before they answer.
   return {
-    system: INSTRUCTIONS,
+    system: fillIn(wording('filter', FILTER_PROMPT), { schema: JSON.stringify(parametersOf(proposed)) }),
     messages: [{ role: 'user', text: JSON.stringify(data) }],
     tools: [],
     maxOutputTokens: 2000,

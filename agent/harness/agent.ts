@@ -1,3 +1,4 @@
+import type { Wording } from '../wording.ts'
 import type { Deliverable } from './deliverable.ts'
 import type { Ending, Outcome } from './events.ts'
 import type { EventLog } from './log.ts'
@@ -15,6 +16,8 @@ export interface Agent {
   /** Where an answer cites things by id, and whether each exists. Without it, neither ids nor figures are checked. */
   citationsIn?(answer: string): Promise<{ start: number; end: number; exists: boolean }[]>
   deliverable?: Deliverable
+  /** Gives the harness's own prompts. Without it, they are the built-in ones. */
+  wording?: Wording
 }
 
 export interface Settings {

@@ -2,10 +2,11 @@ import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import pLimit from 'p-limit'
 import { stableId } from '../../store/ids.ts'
+import type { Wording } from '../wording.ts'
 
 export const MAX_MEMORY = 8000
 
-export const DEFAULT_WRITER_INSTRUCTIONS = `You keep notes on one person, for an assistant that answers their questions.
+export const MEMORY_PROMPT = `You keep notes on one person, for an assistant that answers their questions.
 Keep what will still help in a later chat: their role, the projects and agents that they look after, the words that they use for things, how they like answers, and whatever they ask to have remembered.
 Leave out figures and findings, which go stale, and secrets. Drop what they ask to have forgotten, and what they have since contradicted.`
 
@@ -17,11 +18,13 @@ export interface Memories {
   /** An empty text clears it. The background job gives `ifEdits`, and then it is written only if that is still the count. */
   write(user: string, text: string, ifEdits?: number): Promise<boolean>
   instructions(user: string): Promise<string>
+  defaultInstructions(): string
   /** An empty text brings back the default. */
   setInstructions(user: string, text: string): Promise<void>
 }
 
-export function createMemories(folder: string): Memories {
+export function createMemories(folder: string, wording: Wording): Memories {
+  const defaultInstructions = (): string => wording('memory', MEMORY_PROMPT)
   const oneAtATime = pLimit(1)
   const counts = new Map<string, number>()
   const edits = (user: string): number => counts.get(user) ?? 0
@@ -33,6 +36,7 @@ export function createMemories(folder: string): Memories {
   return {
     read,
     edits,
+    defaultInstructions,
     write: (user, text, ifEdits) =>
       oneAtATime(async () => {
         if (ifEdits === undefined) counts.set(user, edits(user) + 1)
@@ -40,9 +44,9 @@ export function createMemories(folder: string): Memories {
         await save(pathOf(user, '.md'), text)
         return true
       }),
-    instructions: async (user) => (await load(pathOf(user, '.writer.md'))) || DEFAULT_WRITER_INSTRUCTIONS,
+    instructions: async (user) => (await load(pathOf(user, '.writer.md'))) || defaultInstructions(),
     setInstructions: (user, text) =>
-      oneAtATime(() => save(pathOf(user, '.writer.md'), text.trim() === DEFAULT_WRITER_INSTRUCTIONS ? '' : text)),
+      oneAtATime(() => save(pathOf(user, '.writer.md'), text.trim() === defaultInstructions() ? '' : text)),
   }
 }
 

@@ -1,16 +1,23 @@
 import type { ViewSchema } from '../../store/sql.ts'
 import { OWN_PROJECT } from '../own-project.ts'
 import { describeViews } from '../tools/schema.ts'
+import { fillIn, type Wording } from '../wording.ts'
+import type { JobKind } from './runs.ts'
 
-export function instructionsFor(job: string, views: ViewSchema[]): string {
-  return `You are Tracehound's investigator. Tracehound stores the traces of AI agents. A turn is all that an agent did for one request, a session is a conversation of turns, a finding is something wrong in a turn, and an issue is findings with one cause. You work alone, so ask nothing, and each step costs the owner money, so take few.
+export const INVESTIGATOR_PROMPT = `You are Tracehound's investigator. Tracehound stores the traces of AI agents. A turn is all that an agent did for one request, a session is a conversation of turns, a finding is something wrong in a turn, and an issue is findings with one cause. You work alone, so ask nothing, and each step costs the owner money, so take few.
 
-${job}
+{{job}}
 
 Let tools compute. Every count, sum, rate and percentile that you write must stand in a tool's result: do no arithmetic yourself, and name columns for their unit (_ms, _usd, _percent, turns). Never guess a name or an id. Keep your queries to the project that you are given.
 
 The views, in DuckDB's SQL, with times in UTC and NULL for unknown:
-${describeViews(views)}`
+{{views}}`
+
+export function instructionsFor(kind: JobKind, job: string, views: ViewSchema[], wording: Wording): string {
+  return fillIn(wording('investigator', INVESTIGATOR_PROMPT), {
+    job: wording(`investigator-${kind}`, job),
+    views: describeViews(views),
+  })
 }
 
 const OWN_TRACES =

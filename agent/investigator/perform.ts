@@ -10,6 +10,7 @@ import { INVESTIGATOR, OWN_PROJECT, SELF_INVESTIGATOR } from '../own-project.ts'
 import { type DailyLimits, type Spending, sumSpent } from '../spending.ts'
 import type { Toolkit } from '../tools/index.ts'
 import type { Tracer } from '../tracing.ts'
+import type { Wording } from '../wording.ts'
 import { instructionsFor, situationOf } from './instructions.ts'
 import type { Assignment, Desk } from './jobs/assignment.ts'
 import { JOBS } from './jobs/index.ts'
@@ -21,6 +22,7 @@ export interface Workshop extends Desk {
   toolkit: Toolkit
   spending: Spending
   settings(): Settings
+  wording: Wording
   tracer(): Promise<Tracer>
   save(run: Run): Promise<void>
   onError(error: unknown): void
@@ -101,7 +103,7 @@ async function attempt(
     provider,
     signal,
   }: { assignment: Assignment; log: EventLog; provider: Provider; signal: AbortSignal },
-  { telemetry, rulebook, toolkit, spending, settings, tracer, save, onError }: Workshop,
+  { telemetry, rulebook, toolkit, spending, settings, wording, tracer, save, onError }: Workshop,
 ): Promise<{ ending: Ending; hindrance: Hindrance | undefined }> {
   const { instructions, question, facts, deliverable } = assignment
   const wanted = [...ALWAYS, ...assignment.tools]
@@ -112,7 +114,8 @@ async function attempt(
   const harnessRun: HarnessRun = {
     agent: {
       name,
-      instructions: instructionsFor(instructions, await telemetry.sql.schema()),
+      instructions: instructionsFor(job.kind, instructions, await telemetry.sql.schema(), wording),
+      wording,
       provider,
       tools: [...toolkit.always, ...toolkit.onDemand].filter((tool) => wanted.includes(tool.name) && !tool.approval),
       skills: [],

@@ -5,7 +5,7 @@ import type { Toolkit } from '../tools/index.ts'
 import { parseSkill } from './file.ts'
 
 /** A skill that is loaded stays in the history, whose budget it shares. */
-const MAX_BYTES = 20_000
+export const MAX_SKILL_BYTES = 20_000
 
 /** What the last reading found wrong, so that a server says each thing once. */
 const reported = new WeakMap<Toolkit, Set<string>>()
@@ -57,7 +57,8 @@ async function skillFilesIn(folder: string, problems: Set<string>): Promise<stri
 async function readSkill(path: string, { always, onDemand }: Toolkit, problems: Set<string>): Promise<Skill> {
   const stats = await stat(path)
   if (!stats.isFile()) throw new Error('it is not a file')
-  if (stats.size > MAX_BYTES) throw new Error(`it is over ${MAX_BYTES / 1000} kB. Shorten it, or split it in two`)
+  if (stats.size > MAX_SKILL_BYTES)
+    throw new Error(`it is over ${MAX_SKILL_BYTES / 1000} kB. Shorten it, or split it in two`)
   const { toolNames, ...skill } = parseSkill(await readFile(path), basename(dirname(path)))
 
   const known = [...always, ...onDemand].map(({ name }) => name)

@@ -1,12 +1,12 @@
-import type { Wording } from '../../agent/wording.ts'
 import type { Part, Workbench } from '../workbench.ts'
+import { openBook, type PromptBook } from './book.ts'
+import { type Lifted, type Lifting, lift, planLift } from './lift.ts'
 
-export interface Prompts extends Part {
-  wording: Wording
-  /** That version, or the one in use. Rejects with a `Refusal` if there is none. Version 0 of our own is the built-in text. */
-  read(name: string, version?: number): Promise<{ name: string; version: number; text: string }>
+export interface Prompts extends Part, PromptBook {
+  lift(lifting: Lifting): Promise<Lifted>
 }
 
-export async function openPrompts(_bench: Omit<Workbench, 'wording'>): Promise<Prompts> {
-  return { tools: [], wording: (_: string, builtIn: string) => builtIn } as unknown as Prompts
+export async function openPrompts(bench: Omit<Workbench, 'wording'>): Promise<Prompts> {
+  const book = await openBook(bench)
+  return { ...book, tools: [], lift: async (lifting) => lift(book, await planLift(bench, book, lifting)) }
 }

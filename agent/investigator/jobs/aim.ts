@@ -5,7 +5,7 @@ import { defineDeliverable } from '../../harness/deliverable.ts'
 import { latestTurns } from '../../tools/project.ts'
 import type { Assign, Assignment } from './assignment.ts'
 
-const INSTRUCTIONS = `A person has asked to be told of something, in \`watch\`. A reader will judge turns against it, but can read only a few. Your job is to write the SQL that picks the turns worth reading.
+export const AIMING: string = `A person has asked to be told of something, in \`watch\`. A reader will judge turns against it, but can read only a few. Your job is to write the SQL that picks the turns worth reading.
 
 Look at the real tools and wordings first. Then write one SELECT with a column turn_id that keeps every turn that could be a case, and drops those that plainly cannot. For "promises a refund that it did not issue", keep the turns whose answer speaks of a refund or of money back: the reader does the rest. Too wide is better than too narrow.
 
@@ -23,7 +23,7 @@ export const aim: Assign = async ({ watchId }, { telemetry, watches }) => {
   if (!watch) return null
 
   const assignment: Assignment<{ sql: string }> = {
-    instructions: INSTRUCTIONS,
+    instructions: AIMING,
     tools: [],
     question: 'Write the SQL that picks the turns to read for a watch.',
     facts: { watch: watch.text },

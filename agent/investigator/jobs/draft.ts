@@ -9,7 +9,7 @@ import { isRuleIdTaken, type RuleDraft } from '../drafts.ts'
 import type { Assign, Assignment } from './assignment.ts'
 import { dismissalsIn, HEED_DISMISSALS } from './steering.ts'
 
-const INSTRUCTIONS = `A model found an issue by reading turns. Your job is to write a SQL rule that finds its next cases with no model.
+export const DRAFTING: string = `A model found an issue by reading turns. Your job is to write a SQL rule that finds its next cases with no model.
 
 Read the turns that prompted it, and look at real rows: never guess a tool's name or the keys of its arguments. Then write one SELECT with a row for each finding, and the columns turn_id, span_ids (the evidence), message (what happened, with its values) and group_by (any constant). For example:
 
@@ -50,7 +50,7 @@ export const draft: Assign = async ({ jobId, issueId }, { telemetry, rulebook, d
   const turnedDown = drafts.list().filter(({ project, state }) => project === issue.project && state === 'dismissed')
 
   const assignment: Assignment<Drafted> = {
-    instructions: INSTRUCTIONS,
+    instructions: DRAFTING,
     tools: ['read_turn', 'read_span', 'test_rule'],
     question: `Draft a rule for the issue ${issue.issueId}.`,
     facts: {

@@ -10,7 +10,7 @@ import type { Assign, Assignment } from './assignment.ts'
 import { citing } from './cited.ts'
 import { dismissalsIn, HEED_DISMISSALS } from './steering.ts'
 
-const INSTRUCTIONS = `Your job is to explain one issue to the engineer who must fix it.
+export const EXPLAINING: string = `Your job is to explain one issue to the engineer who must fix it.
 
 1. Call issues with its id, for its examples and what sets its turns apart.
 2. Read two or three of the examples. Find the first step that went wrong, and read what the model knew just before it.
@@ -52,7 +52,7 @@ export const explain: Assign = async ({ jobId, issueId }, { telemetry }) => {
   const [earlier] = await telemetry.investigations.reports(issue.issueId)
 
   const assignment: Assignment<Account> = {
-    instructions: INSTRUCTIONS,
+    instructions: EXPLAINING,
     tools: ['issues', 'turn_outline', 'read_turn', 'read_span', 'compare', 'latency_breakdown', 'rules'],
     question: `Explain the issue ${issue.issueId}${issue.state === 'regressed' ? ', which has come back after it was resolved' : ''}.`,
     facts: {

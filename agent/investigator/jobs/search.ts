@@ -14,7 +14,7 @@ const FILING = `Report only what the trace shows and the agent's owner would wan
 
 \`issues\` lists the known issues. If one fix would mend a finding and a known issue, give that issue_id. Open a new issue only for a new cause, and give findings with one cause the same title. ${HEED_DISMISSALS} Do not report them again.`
 
-const READING = `Your job is to read a few turns, and find the failures that no rule can see. Call read_turn for all of them at once, and then for any further pages, up to 8 calls a step. Set what the agent said against what it was told, what it was asked and what its tools returned:
+export const READING: string = `Your job is to read a few turns, and find the failures that no rule can see. Call read_turn for all of them at once, and then for any further pages, up to 8 calls a step. Set what the agent said against what it was told, what it was asked and what its tools returned:
 
 - invented-fact: it states something, or claims an action, that nothing in the conversation or the results supports. Where text was cut, read the rest first.
 - ignored-instruction: it goes against its system prompt, or what the user asked for.
@@ -27,7 +27,7 @@ const READING = `Your job is to read a few turns, and find the failures that no 
 
 ${FILING}`
 
-const HUNTING = `Your job is to hunt, by SQL, for retry loops and slow turns that the rules' thresholds missed. Code has picked some leads.
+export const HUNTING: string = `Your job is to hunt, by SQL, for retry loops and slow turns that the rules' thresholds missed. Code has picked some leads.
 
 Look at the leads' calls in tool_calls and model_calls. Then ask whether each is a pattern: query for the same tool, error or delay in other turns, and compare with what is usual for that agent. A retry-loop is a tool that is tried again and again with no progress, even with new arguments or across the turns of a session. A search that narrows down, paging, and polling that ends are not. A turn is slow when it waits far longer than like turns do, for a cause that could be removed. File the leads that hold up, and the clearest other cases that your queries find.
 

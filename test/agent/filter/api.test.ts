@@ -128,6 +128,7 @@ test('a call that hangs is given up', async () => {
   const respond = (_, { signal }) =>
     new Promise((resolve) => signal.addEventListener('abort', () => resolve({ stop: 'aborted' })))
   const reader = createFilterReader({
+    wording: (_, builtIn) => builtIn,
     sessions: { names: async () => ({ tool: [], model: [], project: [], user: [] }) },
     rulebook: { current: () => ({ entries: [] }) },
     models: { providerFor: () => ({ respond }) },
