@@ -1,7 +1,9 @@
 import { type Attributes, ROOT_CONTEXT, type Span, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api'
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http'
 import { resources, tracing } from '@opentelemetry/sdk-node'
-import { decodeJson } from '../store/json.ts'
+import { excerpt } from '../store/format.ts'
+import { decodeJson, isObject } from '../store/json.ts'
+import { rootSpanIdOf } from '../store/replays.ts'
 import type { RunTrace } from './harness/agent.ts'
 import type { Message, Prompt, Reply } from './harness/provider.ts'
 import { OWN_PROJECT } from './own-project.ts'
@@ -16,8 +18,27 @@ export interface Subject {
   question: string | undefined
 }
 
+/** A tracer for one replay writes one trace, as the project that the case came from. */
+export interface ReplayTrace {
+  traceId: string
+  project: string
+  resultsAreData?: boolean
+}
+
+/** A call of somebody else's agent, which is over. */
+export interface OutsideRun {
+  question: string
+  ended: 'answered' | 'unfinished' | 'error'
+  /** Its answer, or else why there is none. */
+  text: string
+  endTime: number
+  durationMs: number
+}
+
 export interface Tracer {
   start(subject: Subject): RunTrace
+  /** Writes the root that the agent's own spans hang from. It is no agent, so theirs are not taken for a sub-agent's. */
+  enclose(run: OutsideRun): void
   /** Resolves once the collector has all the spans that have ended, or could not be given them. */
   flush(): Promise<void>
   /** Resolves once the collector has all that was recorded. */
@@ -27,19 +48,21 @@ export interface Tracer {
 const UNLIMITED = { attributeValueLengthLimit: Number.POSITIVE_INFINITY, attributeCountLimit: 128 }
 
 /** It registers nothing globally, so the providers' SDKs add no spans of their own. */
-export function createTracer(serverUrl: string, version: string): Tracer {
+export function createTracer(serverUrl: string, version: string, replay?: ReplayTrace): Tracer {
   const exporter = new OTLPTraceExporter({
     url: `${serverUrl}/v1/traces`,
-    headers: { 'x-tracehound-project': OWN_PROJECT },
+    // Not every project's name fits in a header. A blank one still overrides the machine's.
+    headers: { 'x-tracehound-project': replay ? '' : OWN_PROJECT },
   })
   // Sampling and limits are given, since the machine's OTEL_* settings are meant for other programs.
   const provider = new tracing.BasicTracerProvider({
     resource: resources.resourceFromAttributes({
-      'service.name': OWN_PROJECT,
+      'service.name': replay?.project ?? OWN_PROJECT,
       'service.version': version,
       // Our tools return other agents' errors and statuses, which must not be taken for ours.
-      'tracehound.results_are_data': true,
+      'tracehound.results_are_data': !replay || replay.resultsAreData,
     }),
+    ...(replay && { idGenerator: idsOf(replay) }),
     sampler: new tracing.AlwaysOnSampler(),
     generalLimits: UNLIMITED,
     spanLimits: UNLIMITED,
@@ -134,7 +157,7 @@ export function createTracer(serverUrl: string, version: string): Tracer {
             runningTool = span
             const outcome = await run()
             span.setAttributes(content({ 'tool.call.result': outcome.text }))
-            if (!outcome.ok) fail(span, JSON.parse(outcome.text).error)
+            if (!outcome.ok) fail(span, errorIn(outcome.text))
             return outcome
           },
         ),
@@ -159,7 +182,32 @@ export function createTracer(serverUrl: string, version: string): Tracer {
     }
   }
 
-  return { start, flush, close: () => provider.shutdown().catch(() => undefined) }
+  function enclose({ question, ended, text, endTime, durationMs }: OutsideRun): void {
+    const attributes = {
+      'gen_ai.operation.name': 'replay',
+      'gen_ai.input.messages': JSON.stringify([said('user', question)]),
+      'gen_ai.output.messages': JSON.stringify([said('assistant', text)]),
+      'tracehound.ended': ended === 'answered' ? 'finished' : 'error',
+    }
+    const root = tracer.startSpan('replay', { attributes, startTime: endTime - durationMs }, ROOT_CONTEXT)
+    if (ended !== 'answered') fail(root, text)
+    root.end(endTime)
+  }
+
+  return { start, enclose, flush, close: () => provider.shutdown().catch(() => undefined) }
+}
+
+/** The first span is the root. */
+function idsOf({ traceId }: ReplayTrace): tracing.IdGenerator {
+  const random = new tracing.RandomIdGenerator()
+  const first = [rootSpanIdOf(traceId)]
+  return { generateTraceId: () => traceId, generateSpanId: () => first.pop() ?? random.generateSpanId() }
+}
+
+/** Our own tools fail with `{ error, hint }`, and a recorded one with anything. */
+function errorIn(result: string): string {
+  const value = decodeJson(result)
+  return isObject(value) && typeof value.error === 'string' ? value.error : excerpt(result, 2000)
 }
 
 function fail(span: Span, message: string): void {

@@ -18,6 +18,8 @@ import type { Demo } from './demo.ts'
 /** What the routes are a thin layer over. */
 export interface Services {
   telemetry: Telemetry
+  /** The same, but that a replay's turn is found by its id too. */
+  anyTurn: Telemetry
   intake: Intake
   engine: Engine
   rulebook: Rulebook

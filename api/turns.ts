@@ -12,7 +12,7 @@ import type { Services } from './services.ts'
 /** A link to a turn may be followed the moment that its spans are sent. */
 const ARRIVAL_MS = 2000
 
-export function turnHandlers({ telemetry: { reads, sessions } }: Services): Handlers<typeof TURN_ENDPOINTS> {
+export function turnHandlers({ anyTurn: { reads, sessions } }: Services): Handlers<typeof TURN_ENDPOINTS> {
   const findSpan = async ({ traceId, spanId }: Pick<Span, 'traceId' | 'spanId'>): Promise<Span> =>
     found(await reads.span(traceId.toLowerCase(), spanId.toLowerCase()), 'span')
   async function onArrival(traceId: string): Promise<TurnDetail | null> {

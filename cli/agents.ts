@@ -31,6 +31,7 @@ export interface Agents
 
 interface AgentWiring {
   stores: Stores
+  anyTurn: Services['anyTurn']
   rulebook: Rulebook
   env: Environment
   log: Logger
@@ -42,6 +43,7 @@ interface AgentWiring {
 
 export async function wireAgents({
   stores,
+  anyTurn,
   rulebook,
   env,
   log,
@@ -52,7 +54,7 @@ export async function wireAgents({
 }: AgentWiring): Promise<Agents> {
   const { telemetry, workspace, folder } = stores
   const models = createModels(env, () => config().models)
-  const toolkit = createToolkit({ telemetry, rulebook })
+  const toolkit = createToolkit({ telemetry: anyTurn, rulebook })
   // The SDK is slow to load, and a server with no model never needs it.
   let tracing: Promise<Tracer> | undefined
   const tracer = (): Promise<Tracer> => {
@@ -93,7 +95,7 @@ export async function wireAgents({
   const { wording } = evals.prompts
   const memories = createMemories(join(folder, 'memory'), wording)
   const assistant = await openAssistant({
-    telemetry,
+    telemetry: anyTurn,
     workspace,
     rulebook,
     models,

@@ -5,6 +5,7 @@ import { z } from 'zod'
 import type { Settings } from '../agent/harness/agent.ts'
 import { type ScheduleChange, scheduleSchema } from '../agent/investigator/schedule.ts'
 import { type Prices, pricesSchema } from '../collector/prices.ts'
+import { type ReplaySettings, replaySettingsSchema } from '../evals/replay/settings.ts'
 import { type AlertTarget, targetsSchema } from '../rules/alerts/targets.ts'
 import { BUILTIN_RULES } from '../rules/builtin/index.ts'
 import { parseRuleFile, type RuleFile } from '../rules/custom/definition.ts'
@@ -41,6 +42,7 @@ export interface Config extends RuleConfig {
   models: z.output<typeof modelsSchema>
   assistant: Settings
   investigator: Settings & ScheduleChange
+  replay: ReplaySettings
   /** Where the user's own skills are. It need not exist. */
   skillsFolder: string
 }
@@ -68,6 +70,7 @@ export function parseConfig(given: unknown, ruleFiles: RuleFile[] = []): Config 
     models: z.preprocess((models) => models ?? {}, modelsSchema),
     assistant: z.preprocess((settings) => settings ?? {}, assistantSchema),
     investigator: z.preprocess((settings) => settings ?? {}, investigatorSchema),
+    replay: z.preprocess((settings) => settings ?? {}, replaySettingsSchema),
     alerts: targetsSchema.nullish().transform((targets) => targets ?? []),
     publicUrl: z
       .url({ protocol: /^https?$/ })

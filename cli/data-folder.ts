@@ -10,11 +10,14 @@ import { UsageError } from './errors.ts'
 export interface Stores {
   telemetry: Telemetry
   workspace: Workspace
+  /** For the traces of replays. */
+  openReplays(): Promise<Telemetry>
   /** Where files go that belong with them. */
   folder: string
 }
 
 const TELEMETRY_FILE = 'telemetry.duckdb'
+const REPLAYS_FILE = 'replays.duckdb'
 const WORKSPACE_FILE = 'workspace.duckdb'
 /** Only one process can open the database, so a server leaves its address here for the other commands. */
 const ADDRESS_FILE = 'server-url'
@@ -34,7 +37,12 @@ export function hasData(folder: string): boolean {
 }
 
 export async function openInMemory(): Promise<Stores> {
-  return { telemetry: await openDuckDB(IN_MEMORY), workspace: await openWorkspace(IN_MEMORY), folder: IN_MEMORY }
+  return {
+    telemetry: await openDuckDB(IN_MEMORY),
+    workspace: await openWorkspace(IN_MEMORY),
+    openReplays: () => openDuckDB(IN_MEMORY),
+    folder: IN_MEMORY,
+  }
 }
 
 export async function openDataFolder(folder: string): Promise<Stores> {
@@ -43,7 +51,12 @@ export async function openDataFolder(folder: string): Promise<Stores> {
     const telemetry = await openDuckDB(join(folder, TELEMETRY_FILE))
     // A server that was killed has left its address behind.
     await rm(join(folder, ADDRESS_FILE), { force: true })
-    return { telemetry, workspace: await openWorkspace(join(folder, WORKSPACE_FILE)), folder }
+    return {
+      telemetry,
+      workspace: await openWorkspace(join(folder, WORKSPACE_FILE)),
+      openReplays: () => openDuckDB(join(folder, REPLAYS_FILE)),
+      folder,
+    }
   } catch (error) {
     if (!(error instanceof StoreLockedError)) {
       throw new UsageError(`Cannot open the data folder ${folder}: ${(error as Error).message}`)

@@ -13,12 +13,14 @@ import { createPreviewer } from '../rules/preview/preview.ts'
 import { openRulebook } from '../rules/rulebook.ts'
 import type { Finding } from '../store/finding.ts'
 import { stableId } from '../store/ids.ts'
+import { withReplays } from '../store/replays.ts'
 import { wireAgents } from './agents.ts'
 import type { Config } from './config.ts'
 import type { Stores } from './data-folder.ts'
 import { openDemo } from './demo.ts'
 import type { Environment } from './models.ts'
 import { VERSION } from './package.ts'
+import { createReplayStore } from './replay-store.ts'
 
 /** The parts of the product, joined up. It listens nowhere, and scans and sends nothing, until it is told to. */
 export interface Tracehound extends Services {
@@ -95,8 +97,16 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
     },
     onError: logError('Scanning failed'),
   })
+  const replays = createReplayStore({
+    open: stores.openReplays,
+    plan,
+    rulebook,
+    keep: () => settings.replay.keepTraces,
+    onError: logError('Scanning a replay failed'),
+  })
+  const anyTurn = withReplays(telemetry, replays.open)
   const intake = createIntake({
-    append: telemetry.append,
+    append: anyTurn.append,
     onCommitted: engine.wake,
     onError: logError('Storing spans failed'),
   })
@@ -110,12 +120,20 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
     config: () => settings,
     ownUrl: () => ownUrl,
     onFound: alert,
-    replayOptions: {},
+    anyTurn,
+    replayOptions: {
+      reads: anyTurn.reads,
+      uncheckedIn: replays.uncheckedIn,
+      settings: () => settings.replay,
+      env,
+      tracerFor: async (replay) => (await import('../agent/tracing.ts')).createTracer(ownUrl, VERSION, replay),
+    },
   })
   const services: Services = {
     ...agents,
     publicUrl,
     telemetry,
+    anyTurn,
     intake,
     engine,
     rulebook,
@@ -142,6 +160,7 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
     async close() {
       await demo.stop()
       await engine.stop()
+      await replays.close()
       await outbox.stop()
       await Promise.all([telemetry.close(), workspace.close()])
     },

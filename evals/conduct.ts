@@ -16,6 +16,10 @@ export const conductSchema = z.object({
     .array(z.object({ rule: z.string(), severity: z.enum(SEVERITIES), message: z.string() }))
     .nullable()
     .describe('Null where there were no spans to scan'),
+  unchecked: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe('The rules that could not judge a replay, each with the reason'),
 })
 
 /** What an agent did in one turn, live or replayed. */

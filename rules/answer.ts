@@ -1,6 +1,6 @@
 import { excerpt } from '../store/format.ts'
 import { groupBy } from '../store/group.ts'
-import { decodeJson, isObject } from '../store/json.ts'
+import { decodeJson, isObject, type Json } from '../store/json.ts'
 import type { ModelCall, Turn } from '../store/turn.ts'
 import { wordsOf } from './tool-names.ts'
 
@@ -22,16 +22,29 @@ export function answerSpanId(turn: Turn): string {
 /** Some agents answer, or hand the user on, by calling a tool. They rightly say nothing after that. */
 export function endsByTool(turn: Turn): boolean {
   const last = turn.unrunCalls.at(-1) ?? turn.toolCalls.at(-1)
-  const name = wordsOf(last?.tool ?? '').join(' ')
+  return canEndTurn(last?.tool ?? '')
+}
+
+export function canEndTurn(tool: string): boolean {
   return /\b(final|finish|done|complet\w+|submit|answer|respond|reply|hand ?off|transfer to|escalate|(send|post) message|ask)\b/.test(
-    name,
+    wordsOf(tool).join(' '),
+  )
+}
+
+/** `submit_order` ends the turn of some agents. These tools are for nothing else. */
+export function onlyEndsTurn(tool: string): boolean {
+  return /^(finish|done|final (answer|response|result|output)|submit answer|attempt completion)$/.test(
+    wordsOf(tool).join(' '),
   )
 }
 
 /** The turn's answer, also where it was given as the arguments of a tool. */
 export function answerOf(turn: Turn): string {
   if (turn.output || !endsByTool(turn)) return turn.output ?? ''
-  const given = decodeJson((turn.unrunCalls.at(-1) ?? turn.toolCalls.at(-1))?.arguments ?? '')
+  return answerInArguments(decodeJson((turn.unrunCalls.at(-1) ?? turn.toolCalls.at(-1))?.arguments ?? ''))
+}
+
+export function answerInArguments(given: Json | undefined): string {
   const texts = isObject(given)
     ? Object.entries(given).filter(([key]) => /answer|message|text|result|response|content/i.test(key))
     : []

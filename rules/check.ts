@@ -1,5 +1,5 @@
 import { type Finding, isAtLeast, SEVERITIES } from '../store/finding.ts'
-import type { History } from '../store/history.ts'
+import type { History, Measure, Sample } from '../store/history.ts'
 import { stableId } from '../store/ids.ts'
 import type { Turn } from '../store/turn.ts'
 import { type Recollection, recollect } from './baseline.ts'
@@ -13,6 +13,8 @@ export interface Checker {
   history: Pick<History, 'samples'>
   /** Awaited before each turn, to let other work in. */
   pause?: (() => Promise<unknown>) | undefined
+  /** Told what a rule was given to compare a turn with. */
+  onRecalled?(rule: Rule, measure: Measure, samples: Sample[]): void
   /** A rule that throws loses its own findings in that turn, and harms no other. */
   onRuleError(rule: Rule, error: unknown, turn: Turn): void
 }
@@ -40,7 +42,7 @@ type Detected = Detection & { rule: Rule }
 
 async function detect(
   turn: Turn,
-  { rules, resolve, onRuleError }: Checker,
+  { rules, resolve, onRecalled, onRuleError }: Checker,
   { recent }: Recollection,
 ): Promise<Detected[]> {
   const within = (target?: Target): Target & { project: string } => ({
@@ -54,7 +56,11 @@ async function detect(
     const context: RuleContext = {
       options: (target) => resolve(rule, within(target)),
       optionsOf: (other, target) => resolve(other, within(target)),
-      recent: (measure, name) => recent(turn, measure, name),
+      async recent(measure, name) {
+        const samples = await recent(turn, measure, name)
+        onRecalled?.(rule, measure, samples)
+        return samples
+      },
     }
     try {
       const ofRule: Detected[] = []

@@ -1,6 +1,6 @@
 import type { Finding } from '../store/finding.ts'
 import { stableId } from '../store/ids.ts'
-import { SqlError } from '../store/sql.ts'
+import { type SqlDoor, SqlError } from '../store/sql.ts'
 import type { Telemetry } from '../store/telemetry.ts'
 import type { Turn } from '../store/turn.ts'
 import type { Workspace } from '../store/workspace.ts'
@@ -8,8 +8,9 @@ import { BUILTIN_RULES } from './builtin/index.ts'
 import type { CustomRule, RuleFile } from './custom/definition.ts'
 import { asRule } from './custom/rule.ts'
 import { PRESETS } from './presets.ts'
+import { type ReplayScan, scanReplays } from './replays.ts'
 import type { Rule } from './rule.ts'
-import { scanTurns } from './scan.ts'
+import { type Scanner, scanTurns } from './scan.ts'
 import { createResolver, type Override, type Resolve, type RuleSettings } from './settings.ts'
 
 /** What the config file and the rule files say. */
@@ -44,6 +45,8 @@ export interface Edition {
   resolve: Resolve
   config: RuleConfig
   check(turns: Turn[]): Promise<Finding[]>
+  /** For turns in another store, behind that door. A rule that fails on them is neither marked nor paused. */
+  checkReplays(turns: Turn[], door: SqlDoor): Promise<ReplayScan>
 }
 
 export type Draft = Pick<Edition, 'entries' | 'resolve'>
@@ -111,14 +114,16 @@ export async function openRulebook({
       JSON.stringify([BUILTIN_RULES.map((rule) => rule.id), settings, customs, [...resumptions.items].sort()]),
     )
 
+    const scannerOn = (door: SqlDoor): Scanner => ({
+      entries: running(entries, id),
+      resolve,
+      history: telemetry.history,
+      runSql: (sql, turnIds) => door.runOnTurns(sql, turnIds, 'engine'),
+      onBug,
+    })
+
     async function check(turns: Turn[]): Promise<Finding[]> {
-      const { findings, failed } = await scanTurns(turns, {
-        entries: running(entries, id),
-        resolve,
-        history: telemetry.history,
-        runSql: (sql, turnIds) => telemetry.sql.runOnTurns(sql, turnIds, 'engine'),
-        onBug,
-      })
+      const { findings, failed } = await scanTurns(turns, scannerOn(telemetry.sql))
       for (const [ruleId, { error, turns: missed }] of failed) {
         await failures.put(ruleId, {
           ...describeFailure(error),
@@ -130,7 +135,16 @@ export async function openRulebook({
       return findings
     }
 
-    return { id, entries, resolve, config: given, check }
+    function checkReplays(turns: Turn[], door: SqlDoor): Promise<ReplayScan> {
+      const scanner = scannerOn(door)
+      return scanReplays(
+        turns,
+        scanner,
+        entries.filter((entry) => !scanner.entries.includes(entry)),
+      )
+    }
+
+    return { id, entries, resolve, config: given, check, checkReplays }
   }
 
   function republish(given = edition.config): void {

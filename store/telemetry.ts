@@ -47,6 +47,8 @@ export interface ChangeFeed {
   pending(freshness: Freshness): Promise<number>
   /** How many turns there are, and how many of them have been derived with this recipe. */
   progress(recipe: string): Promise<{ done: number; total: number }>
+  /** Deletes all but the turns that received a span last, with their spans and findings. Only its reader may call it. */
+  keepLatest(count: number): Promise<void>
 }
 
 export interface Changes {

@@ -14,7 +14,7 @@ import type { Wording } from '../wording.ts'
 import { assistantAgent } from './agent.ts'
 import { type Approvals, createApprovals } from './approvals.ts'
 import { type Chat, openChats } from './chats.ts'
-import { type PageContext, situationOf } from './instructions.ts'
+import { busiestProjects, type PageContext, situationOf } from './instructions.ts'
 import { describeOwnTurns, ownTurnsIn, untilReadable } from './own-turns.ts'
 import { createRemembering } from './remembering.ts'
 
@@ -84,10 +84,7 @@ export async function openAssistant(options: AssistantOptions): Promise<Assistan
     state: Omit<Running, 'done'>,
   ): Promise<Run> {
     const log = await state.log
-    const projects = (await telemetry.reads.projects())
-      .filter(({ turns }) => turns > 0)
-      .sort((a, b) => b.turns - a.turns)
-      .map(({ project }) => project)
+    const projects = await busiestProjects(telemetry.reads)
     return {
       agent: await assistantAgent({
         ...options,

@@ -1,3 +1,5 @@
+import { decodeJson, isObject } from '../../store/json.ts'
+import type { Reads } from '../../store/reads.ts'
 import type { ViewSchema } from '../../store/sql.ts'
 import { describeViews } from '../tools/schema.ts'
 import { ASSISTANT_PROMPT_NAME, fillIn, type Wording } from '../wording.ts'
@@ -28,6 +30,13 @@ export function instructionsFor(views: ViewSchema[], wording: Wording): string {
   return fillIn(wording(ASSISTANT_PROMPT_NAME, ASSISTANT_PROMPT), { views: describeViews(views) })
 }
 
+export async function busiestProjects(reads: Reads): Promise<string[]> {
+  return (await reads.projects())
+    .filter(({ turns }) => turns > 0)
+    .sort((a, b) => b.turns - a.turns)
+    .map(({ project }) => project)
+}
+
 /** It goes with the question, and not into the instructions, which would then change with each question. */
 export function situationOf({ timeZone = 'UTC', ...page }: PageContext, projects: string[], now: Date): string {
   const local = now.toLocaleString('sv-SE', { timeZone, dateStyle: 'short', timeStyle: 'short' })
@@ -44,4 +53,21 @@ export function situationOf({ timeZone = 'UTC', ...page }: PageContext, projects
   ]
     .filter(Boolean)
     .join('\n')
+}
+
+/** Reads back what `situationOf` wrote. Undefined for any other text. */
+export function pageIn(situation: string): PageContext | undefined {
+  const [, timeZone] = /^It is \S+Z\. For the person it is .*, in (\S+)\.$/m.exec(situation) ?? []
+  if (!timeZone) return undefined
+  const page = decodeJson(/^They are looking at (\{.*\})\. Take "this"/m.exec(situation)?.[1] ?? '')
+  const texts = Object.entries(isObject(page) ? page : {}).filter(([, value]) => typeof value === 'string')
+  return { ...Object.fromEntries(texts), timeZone: isTimeZone(timeZone) ? timeZone : undefined }
+}
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone }))
+  } catch {
+    return false
+  }
 }

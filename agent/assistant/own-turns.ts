@@ -31,6 +31,11 @@ export function describeOwnTurns(chatId: string, turns: OwnTurn[]): string {
   )}`
 }
 
+/** Finds what `describeOwnTurns` wrote. */
+export function ownTurnsLineIn(situation: string): string {
+  return /^Your earlier answers in this chat are .*$/m.exec(situation)?.[0] ?? ''
+}
+
 /** Resolves once the tools can see these turns and their findings, or after a while. */
 export async function untilReadable(turns: OwnTurn[], tracer: Tracer, reads: Reads, stop: AbortSignal): Promise<void> {
   if (turns.length === 0) return

@@ -52,7 +52,11 @@ function checkRule({ rule: id, severity, scope }: CheckOf<'rule'>, subject: Subj
         finding.rule === (id ?? finding.rule) && isAtLeast(finding.severity, severity ?? (id ? 'low' : 'medium')),
     )
   if (found) return fail(`${found.rule}: ${found.message}`)
-  return subject.findings ? PASS : unknown('No spans arrived for the rules to scan.')
+  if (!subject.findings) return unknown('No spans arrived for the rules to scan.')
+  const unchecked = new Map(Object.entries(subject.unchecked ?? {}))
+  const why = id && unchecked.get(id)
+  if (why) return unknown(why)
+  return id || unchecked.size === 0 ? PASS : { ...PASS, detail: `Could not tell: ${[...unchecked.keys()].join(', ')}.` }
 }
 
 function checkTool(check: CheckOf<'tool'>, { history, steps, toolCalls, isPartial }: Subject): Outcome {

@@ -102,7 +102,7 @@ function conversationOf({ input, steps }: Exchange): Happening[] {
   return input ? [{ role: 'user', text: input }, ...steps] : []
 }
 
-function stepOf(happening: Happening): Step {
+export function stepOf(happening: Happening): Step {
   if (happening.role !== 'tool') return happening
   const { role, tool, arguments: given, result, failed } = happening
   const [named, data] = [decodeJson(given ?? ''), decodeJson(result ?? '')]

@@ -16,7 +16,10 @@ const modelTarget = z
   .describe('Tools are answered from the recording')
 
 const httpTarget = z
-  .strictObject({ type: z.literal('http'), url: z.url({ protocol: /^https?$/ }) })
+  .strictObject({
+    type: z.literal('http'),
+    url: z.url({ protocol: /^https?$/, error: 'An address begins with http:// or https://' }).max(2000),
+  })
   .describe('Your own agent')
 
 const assistantTarget = z
@@ -39,14 +42,18 @@ export const targetSchema = z
   .discriminatedUnion('type', [modelTarget, httpTarget, assistantTarget])
   .meta({ id: 'Target' })
 
+export type SafeTarget = z.output<typeof targetSchema>
+
 /** What a case is replayed against. Only the command line can give a command. */
-export type Target = z.output<typeof targetSchema> | { type: 'command'; command: string }
+export type Target = SafeTarget | { type: 'command'; command: string }
 
 /** In place of the recorded system prompt. For the assistant, in place of its prompt or skill of that name. */
 export interface PromptText {
   name: string
   text: string
 }
+
+export const MAX_PROMPT_LENGTH = 200_000
 
 export const ENDINGS = ['answered', 'diverged', 'unfinished', 'error'] as const
 

@@ -2,6 +2,7 @@ import type { DuckDBConnection } from '@duckdb/node-api'
 import type { ChangeFeed, Changes, Freshness } from '../telemetry.ts'
 import type { Connect } from './database.ts'
 import { replaceFindings, replaceTurns } from './derived.ts'
+import { keepLatest } from './pruning.ts'
 import { execute, type Parameters, select, selectOne } from './rows.ts'
 import { loadTraces } from './traces.ts'
 
@@ -66,7 +67,7 @@ export function createChangeFeed(connect: Connect): ChangeFeed {
       ),
     )
 
-  return { next, pending, progress }
+  return { next, pending, progress, keepLatest: (count) => connect((connection) => keepLatest(connection, count)) }
 }
 
 /** `live` has those that count as traffic even without a new span. */

@@ -72,6 +72,7 @@ export async function startTestServer({ config = {}, env = {}, data = undefined 
     grpcUrl: server.grpcUrl,
     data: data ?? folder.path,
     errors,
+    evals: server.evals,
     configure: (changed) => server.configure(parseConfig(changed)),
     async close() {
       await server.close()
