@@ -6,24 +6,25 @@ import { OUTCOMES } from './trial.ts'
 
 const known = z.number().nullable()
 
-const differenceSchema = z
-  .object({
-    verdict: z
-      .enum(['better', 'worse', 'unclear', 'too-few', 'undecided'])
-      .describe('unclear: no clear difference. too-few: too few cases to tell. undecided: too much is not known'),
-    cases: z.int().describe('How many it rests on'),
-    families: z.int().describe('How many of them are independent'),
-    baseline: known.describe("The baseline's mean on those cases"),
-    change: known.describe('The variant less the baseline'),
-    interval: z.tuple([z.number(), z.number()]).nullable().describe(`95%, paired. Null under ${FEWEST} families`),
-  })
-  .meta({ id: 'Difference' })
+const estimate = z.object({
+  verdict: z
+    .enum(['better', 'worse', 'unclear', 'too-few', 'undecided'])
+    .describe('unclear: no clear difference. too-few: too few cases to tell. undecided: too much is not known'),
+  cases: z.int().describe('How many it rests on'),
+  families: z.int().describe('How many of them are independent'),
+  baseline: known.describe("The baseline's mean on those cases"),
+  interval: z.tuple([z.number(), z.number()]).nullable().describe(`95%, paired. Null under ${FEWEST} families`),
+})
+
+const ratioSchema = estimate
+  .extend({ ratio: known.describe('The variant over the baseline in a typical case: the geometric mean') })
+  .meta({ id: 'Ratio' })
 
 export const comparisonSchema = z.object({
-  quality: differenceSchema.describe('In the share of trials that pass'),
-  durationMs: differenceSchema,
-  costUsd: differenceSchema,
-  tokens: differenceSchema,
+  quality: estimate.extend({ change: known.describe("The share of trials that pass, less the baseline's") }),
+  durationMs: ratioSchema,
+  costUsd: ratioSchema,
+  tokens: ratioSchema,
   cases: z.record(z.enum(CHANGES), z.array(z.string())).describe('The ids of those that both have tried'),
 })
 
@@ -38,16 +39,19 @@ export const summarySchema = z.object({
   tokens: known,
 })
 
-export type Difference = z.output<typeof differenceSchema>
+export type Verdict = z.output<typeof estimate>['verdict']
+export type Ratio = z.output<typeof ratioSchema>
 export type Comparison = z.output<typeof comparisonSchema>
 export type Summary = z.output<typeof summarySchema>
 
-/** A wider interval around 0, as a share of all trials or of the baseline's figure, rules out too little. */
+/** A wider interval around 0, in the share that passes or in the logarithm of a ratio, rules out too little. */
 const WIDEST = 0.5
 /** Of the cases, the most that may be unknown before that is the reason why there is no verdict. */
 const MOST_UNKNOWN = 0.2
-/** A family that was not sampled may differ by this share of the figure, even if none in the sample did. */
-const LEAST_REACH = 0.25
+/** A family that was not sampled may differ by this factor, even if none in the sample did. */
+const LEAST_REACH = Math.log(1.5)
+/** Stands for the ratio where one side is 0, as a local model's price is. */
+const MOST_RATIO = Math.log(1000)
 
 interface Pair {
   caseId: string
@@ -86,7 +90,7 @@ export function compare(baseline: Observation[], variant: Observation[]): Compar
 }
 
 /** The interval holds whichever way the undecided trials would have gone, so nothing is won by having them. */
-function compareQuality(all: Pair[]): Difference {
+function compareQuality(all: Pair[]): Comparison['quality'] {
   const pairs = all.filter(({ before, after }) => decidedRate([...before, ...after]) !== null)
   // Where one side has decided nothing, the estimate takes it to be like the other.
   const rate = (own: Observation[], other: Observation[]): number => decidedRate(own) ?? decidedRate(other) ?? 0
@@ -105,45 +109,53 @@ function compareQuality(all: Pair[]): Difference {
     Math.max(-1, Math.min(plain[0], pairedInterval(worst, 1)[0])),
     Math.min(1, Math.max(plain[1], pairedInterval(best, 1)[1])),
   ]
-  const verdict = verdictOf(interval, 1)
-  const isHidden = isClear(verdictOf(plain, 1)) || mean(best) - mean(worst) > MOST_UNKNOWN
+  const verdict = verdictOf(interval)
+  const isHidden = isClear(verdictOf(plain)) || mean(best) - mean(worst) > MOST_UNKNOWN
   return { ...figures, interval, verdict: isHidden && !isClear(verdict) ? 'undecided' : verdict }
 }
 
-function compareMeasure(all: Pair[], measure: Measure): Difference {
+/** By ratios, since times and costs are so skewed that an interval for the difference of means misses too often. */
+function compareMeasure(all: Pair[], measure: Measure): Ratio {
   const pairs = all.filter(
     ({ before, after }) => measured(before, measure) !== null && measured(after, measure) !== null,
   )
   const was = byFamily(pairs, ({ before }) => measured(before, measure))
-  const differences = byFamily(pairs, ({ after }) => measured(after, measure)).map((is, at) => is - (was[at] ?? 0))
-  const figures = {
-    cases: pairs.length,
-    families: was.length,
-    baseline: meanOrNull(was),
-    change: meanOrNull(differences),
-  }
-  if (was.length < FEWEST) return { ...figures, verdict: whyNone(all), interval: null }
-  const scale = mean(was)
-  const [low, high] = pairedInterval(differences, Math.max(LEAST_REACH * scale, ...differences.map(Math.abs)))
-  // Less is better. And the trials that are missing may well be the slow and costly ones.
-  const verdict = verdictOf([-high, -low], scale)
+  const is = byFamily(pairs, ({ after }) => measured(after, measure))
+  const logs = is.map((value, at) => logRatio(value, was[at] ?? 0))
+  const ratio = logs.length > 0 ? Math.exp(mean(logs)) : null
+  const figures = { cases: pairs.length, families: logs.length, baseline: meanOrNull(was), ratio }
+  if (logs.length < FEWEST) return { ...figures, verdict: whyNone(all), interval: null }
+  const [low, high] = pairedInterval(logs, Math.max(LEAST_REACH, ...logs.map(Math.abs)))
+  const typical = verdictOf([-high, -low])
+  // A little saved on most cases is no gain if a few lose more than all of it.
+  const verdict = typical === (mean(is) > mean(was) ? 'better' : 'worse') ? 'unclear' : typical
+  // The trials that are missing may well be the slow and costly ones.
   const missing = (repeats: Observation[]): number => mean(repeats.map((trial) => Number(trial[measure] === null)))
   const unknown = mean(all.map(({ before, after }) => Math.max(missing(before), missing(after))))
-  return { ...figures, interval: [low, high], verdict: unknown > MOST_UNKNOWN ? 'undecided' : verdict }
+  return {
+    ...figures,
+    interval: [Math.exp(low), Math.exp(high)],
+    verdict: unknown > MOST_UNKNOWN ? 'undecided' : verdict,
+  }
 }
 
-function verdictOf([low, high]: [number, number], scale: number): Difference['verdict'] {
+function logRatio(is: number, was: number): number {
+  return is === was ? 0 : Math.max(-MOST_RATIO, Math.min(MOST_RATIO, Math.log(is / was)))
+}
+
+/** For an interval in which more is better. */
+function verdictOf([low, high]: [number, number]): Verdict {
   if (low > 0) return 'better'
   if (high < 0) return 'worse'
-  return high - low > WIDEST * scale ? 'too-few' : 'unclear'
+  return high - low > WIDEST ? 'too-few' : 'unclear'
 }
 
-function isClear(verdict: Difference['verdict']): boolean {
+function isClear(verdict: Verdict): boolean {
   return verdict === 'better' || verdict === 'worse'
 }
 
 /** More cases would not help where there were enough, and they gave no figure. */
-function whyNone(all: Pair[]): Difference['verdict'] {
+function whyNone(all: Pair[]): Verdict {
   return new Set(all.map(({ family }) => family)).size < FEWEST ? 'too-few' : 'undecided'
 }
 

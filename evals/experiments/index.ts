@@ -1,6 +1,7 @@
 import type { Part, Workbench } from '../workbench.ts'
 import { type Lab, openLab } from './lab.ts'
 import type { Parts } from './plan.ts'
+import { experimentTools } from './tools.ts'
 
 /**
  * `run(await plan(design))` starts one, `ended` waits for it, and `results` compares its variants.
@@ -10,5 +11,5 @@ export type Experiments = Lab & Part
 
 export async function openExperiments(bench: Workbench, parts: Parts): Promise<Experiments> {
   const lab = await openLab(bench, parts)
-  return { ...lab, tools: [] }
+  return { ...lab, tools: experimentTools(lab) }
 }

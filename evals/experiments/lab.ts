@@ -24,6 +24,8 @@ export interface Lab {
   results(experimentId: string): Promise<Results>
   trials(experimentId: string, caseId: string): Promise<CaseTrials>
   cancel(experimentId: string): Promise<Experiment>
+  /** Throws a `Refusal` if no trial is left, or none could be run. */
+  resumable(experimentId: string): Experiment
   resume(experimentId: string): Promise<Experiment>
   remove(experimentId: string): Promise<void>
   stop(): Promise<void>
@@ -50,6 +52,14 @@ export async function openLab(bench: Workbench, parts: Parts): Promise<Lab> {
     const experiment = running.get(experimentId)?.experiment ?? stored.items.get(experimentId)
     if (!experiment) throw new Refusal('absent', `no experiment ${excerpt(experimentId)}`, 'It may have been deleted.')
     return { ...experiment }
+  }
+
+  function resumable(experimentId: string): Experiment {
+    const experiment = get(experimentId)
+    if (experiment.done === experiment.total && experiment.errors === 0)
+      throw new Refusal('conflict', 'all its trials have been run', 'Start a new experiment to run them again.')
+    for (const { target } of experiment.variants) parts.replayer.vet(target)
+    return experiment
   }
 
   async function begin(given: Experiment): Promise<Experiment> {
@@ -97,15 +107,9 @@ export async function openLab(bench: Workbench, parts: Parts): Promise<Lab> {
     results: async (experimentId) => resultsOf(get(experimentId), records(experimentId)),
     trials: async (experimentId, caseId) => trialsOf(get(experimentId), records(experimentId), caseId),
     cancel: (experimentId) => oneAtATime(() => cancel(experimentId)),
+    resumable,
     resume: (experimentId) =>
-      oneAtATime(async () => {
-        const experiment = get(experimentId)
-        if (running.has(experimentId)) return experiment
-        if (experiment.done === experiment.total && experiment.errors === 0)
-          throw new Refusal('conflict', 'all its trials have been run', 'Start a new experiment to run them again.')
-        for (const { target } of experiment.variants) parts.replayer.vet(target)
-        return begin(experiment)
-      }),
+      oneAtATime(() => (running.has(experimentId) ? get(experimentId) : begin(resumable(experimentId)))),
     remove: (experimentId) =>
       oneAtATime(async () => {
         await cancel(experimentId)

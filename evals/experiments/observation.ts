@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { type Case, familyOf } from '../case.ts'
-import { OUTCOMES, type Outcome, outcomeSchema, type Trial } from './trial.ts'
+import { type Outcome, outcomeSchema, type Trial } from './trial.ts'
 
 export const MEASURES = ['durationMs', 'costUsd', 'tokens'] as const
 export type Measure = (typeof MEASURES)[number]
@@ -35,7 +35,7 @@ export function observe(tried: Case, { outcome, replay }: Trial): Observation {
 export type Tally = Record<Outcome, number>
 
 export function tally(trials: Pick<Observation, 'outcome'>[]): Tally {
-  const counts = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, 0])) as Tally
+  const counts = { pass: 0, fail: 0, diverged: 0, error: 0, unknown: 0 }
   for (const { outcome } of trials) counts[outcome]++
   return counts
 }
