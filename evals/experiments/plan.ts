@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { z } from 'zod'
 import { Refusal } from '../../agent/refusal.ts'
+import { ASSISTANT_PROMPT_NAME, promptNameOfSkill } from '../../agent/wording.ts'
 import { excerpt, formatCount } from '../../store/format.ts'
 import { type Case, familyOf } from '../case.ts'
 import { describeCheck } from '../checks/words.ts'
@@ -108,12 +109,15 @@ async function pin(
   replayer.vet(given)
   const target =
     given.type === 'http' ? given : { ...given, model: given.model ?? models.status().models.chat ?? undefined }
-  const nameOf = (prompt: typeof named): string => prompt?.name ?? (given.type === 'assistant' ? 'assistant' : 'prompt')
-  if (named?.text !== undefined) return { target, prompt: { name: nameOf(named), version: null }, text: named.text }
-  // Left alone, the assistant takes the version in use, and that is the very one that a person may switch meanwhile.
-  const rival = all.find((other) => other.prompt && other.target.type === 'assistant' && given.type === 'assistant')
-  if (!named && !rival) return { target, prompt: null, text: '' }
-  const { name, version, text } = await prompts.read(nameOf(named ?? rival?.prompt), named?.version)
+  const isAssistant = given.type === 'assistant'
+  if (named?.text !== undefined) {
+    const name = named.name ?? (isAssistant ? ASSISTANT_PROMPT_NAME : 'prompt')
+    return { target, prompt: { name, version: null }, text: named.text }
+  }
+  if (!named && !isAssistant) return { target, prompt: null, text: '' }
+  // Left alone, the assistant takes the version in use of the prompt on trial, which a person may switch meanwhile.
+  const skill = all.find(({ prompt }) => prompt?.name?.startsWith(promptNameOfSkill('')))?.prompt?.name
+  const { name, version, text } = await prompts.read(named?.name ?? skill ?? ASSISTANT_PROMPT_NAME, named?.version)
   return { target, prompt: { name, version }, text }
 }
 

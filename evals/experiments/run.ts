@@ -3,10 +3,10 @@ import type { Replayer } from '../replay/index.ts'
 import type { Workbench } from '../workbench.ts'
 import type { Experiment } from './experiment.ts'
 import { type Entry, keyOf, type Records, type Slot } from './records.ts'
-import { runTrial, type Trial, type Trying } from './trial.ts'
+import { runTrial, type Trying } from './trial.ts'
 
-/** One variant's trials that may fail in a row, for a provider's fault, before the experiment stops. */
-export const MOST_IN_A_ROW = 5
+/** One variant's trials that may end in an error in a row before the experiment stops. */
+const MOST_IN_A_ROW = 5
 
 export interface Running {
   /** Its `done` and `errors` are kept up to date. */
@@ -25,7 +25,7 @@ export async function runTrials(
 ): Promise<string | undefined> {
   const [tryings, entries, write] = await Promise.all([records.tryings(), records.entries(), records.writer()])
   const { missing, erred } = slotsLeft(experiment, entries)
-  // The errors come last, so that cases which can never be tried do not keep the rest from their turn.
+  // The errors come last, the oldest first, so that cases which can never be tried do not keep the rest from their turn.
   const queue = [...missing, ...erred].values()
   const again = new Set(erred)
   const inARow = experiment.variants.map(() => 0)
@@ -38,7 +38,7 @@ export async function runTrials(
     await write(slot, tried, trial)
     experiment.done += Number(!again.has(slot))
     experiment.errors += Number(trial.outcome === 'error') - Number(again.has(slot))
-    const failures = isOutage(trial) ? (inARow[slot.variant] ?? 0) + 1 : 0
+    const failures = trial.outcome === 'error' ? (inARow[slot.variant] ?? 0) + 1 : 0
     inARow[slot.variant] = failures
     if (failures >= MOST_IN_A_ROW)
       reason ??= `${failures} trials in a row of ${experiment.variants[slot.variant]?.name} ended in an error. ${trial.why}`
@@ -71,23 +71,15 @@ function whenFree(inTurn: LimitFunction, signal: AbortSignal, task: () => Promis
   })
 }
 
-/** A check that is wrong for one case, such as a rule that is gone, says nothing of the next. */
-function isOutage({ outcome, replay, checks }: Trial): boolean {
-  return (
-    outcome === 'error' &&
-    (replay.ended === 'error' || checks.some(({ verdict, model }) => verdict === 'error' && model))
-  )
-}
-
 /** The variants try a case one after another, and take turns to go first, so that drift and warm caches hit all alike. */
 function slotsLeft({ cases, variants, repeats }: Experiment, entries: Entry[]): { missing: Slot[]; erred: Slot[] } {
-  const outcomes = new Map(entries.map((entry) => [keyOf(entry), entry.outcome]))
+  const tried = new Set(entries.map(keyOf))
   const slots: Slot[] = []
   for (let repeat = 0; repeat < repeats; repeat++)
     for (let at = 0; at < cases; at++)
       for (const place of variants.keys()) slots.push({ at, repeat, variant: (place + at + repeat) % variants.length })
   return {
-    missing: slots.filter((slot) => !outcomes.has(keyOf(slot))),
-    erred: slots.filter((slot) => outcomes.get(keyOf(slot)) === 'error'),
+    missing: slots.filter((slot) => !tried.has(keyOf(slot))),
+    erred: entries.filter(({ outcome }) => outcome === 'error').sort((a, b) => a.seq - b.seq),
   }
 }
