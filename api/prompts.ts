@@ -6,11 +6,11 @@ import type { Handlers } from './endpoint.ts'
 import type { Services } from './services.ts'
 import type { Answer } from './types.ts'
 
-export function promptHandlers({ evals: { prompts, tasks } }: Services): Handlers<typeof PROMPT_ENDPOINTS> {
+export function promptHandlers({ evals: { prompts, optimiser } }: Services): Handlers<typeof PROMPT_ENDPOINTS> {
   const list = async (): Promise<{ prompts: Summary[] }> => ({ prompts: (await prompts.all()).map(summaryOf) })
 
   async function detailOf(prompt: Prompt): Promise<Answer<'GET /api/prompts/{name}'>> {
-    const { name, own, inUse, versions, switches } = prompt
+    const { own, inUse, versions, switches } = prompt
     const summary = summaryOf(prompt)
     const { base } = versionOf(prompt, inUse)
     return {
@@ -20,7 +20,7 @@ export function promptHandlers({ evals: { prompts, tasks } }: Services): Handler
       formerBuiltIn: summary.isOutdated && base ? await prompts.textOf(prompt, base) : null,
       versions: versions.map(({ hash, base, ...version }) => version).reverse(),
       switches: switches.toReversed(),
-      optimising: tasks.latest('optimise', name),
+      optimising: optimiser.latest(prompt),
     }
   }
 
@@ -32,6 +32,7 @@ export function promptHandlers({ evals: { prompts, tasks } }: Services): Handler
     'GET /api/prompts/{name}/text': ({ params, query }) => prompts.read(params.name, query.version),
     'GET /api/prompts/{name}/diff': ({ params, query }) => compareVersions(prompts, params.name, query),
     'POST /api/prompts/{name}/versions': ({ params, body }) => prompts.save(params.name, { ...body, origin: 'typed' }),
+    'POST /api/prompts/{name}/optimise': ({ params, body }) => optimiser.optimise(params.name, body),
     'POST /api/prompts/{name}/use': ({ params, body, user }) => prompts.use(params.name, body, user).then(detailOf),
     'POST /api/prompts/{name}/back': ({ params, body, user }) =>
       prompts.use(params.name, { ...body, version: 'previous' }, user).then(detailOf),

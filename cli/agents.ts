@@ -104,6 +104,7 @@ export async function wireAgents({
     tools: toolkit.always,
     skills,
     wording,
+    hasPage: evals.hasPage,
     settings: () => config().assistant,
     onError: (err) => log.error({ err }, 'The assistant failed'),
   })

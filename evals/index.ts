@@ -1,7 +1,9 @@
+import type { HasPage } from '../agent/citations.ts'
 import { type Datasets, openDatasets } from './datasets/index.ts'
 import { type Evaluators, openEvaluators } from './evaluators/index.ts'
 import { type Experiments, openExperiments } from './experiments/index.ts'
 import { type Optimiser, openOptimiser } from './optimiser/index.ts'
+import { pageChecker } from './pages.ts'
 import { openPrompts, type Prompts } from './prompts/index.ts'
 import { openReplayer, type Replayer, type ReplayOptions } from './replay/index.ts'
 import { openTasks, type Tasks, waitTool } from './tasks.ts'
@@ -15,25 +17,28 @@ export interface Evals extends Required<Part> {
   experiments: Experiments
   optimiser: Optimiser
   tasks: Tasks
+  hasPage: HasPage
 }
 
 export async function openEvals(
-  given: Omit<Workbench, 'tasks' | 'wording'>,
+  given: Omit<Workbench, 'tasks' | 'wording' | 'hasPage'>,
   replayOptions: ReplayOptions,
 ): Promise<Evals> {
   const tasks = await openTasks(given.workspace, given.onError)
-  const prompts = await openPrompts({ ...given, tasks })
-  const bench = { ...given, tasks, wording: prompts.wording }
+  const prompts = await openPrompts(given)
+  const hasPage: HasPage = (...link) => pageChecker(parts)(...link)
+  const bench = { ...given, tasks, hasPage, wording: prompts.wording }
   const datasets = await openDatasets(bench)
   const replayer = await openReplayer(bench, replayOptions)
   const evaluators = await openEvaluators(bench, { datasets })
   const experiments = await openExperiments(bench, { datasets, replayer, prompts, evaluators })
-  const optimiser = await openOptimiser(bench, { datasets, experiments, prompts })
+  const optimiser = await openOptimiser(bench, { datasets, experiments, prompts, replayer })
   const parts = { prompts, datasets, replayer, evaluators, experiments, optimiser }
   const all: Part[] = Object.values(parts)
   return {
     ...parts,
     tasks,
+    hasPage,
     tools: [...all.flatMap(({ tools }) => tools), waitTool(tasks)],
     start() {
       for (const part of all) part.start?.()

@@ -1,3 +1,4 @@
+import type { HasPage } from '../agent/citations.ts'
 import type { Settings } from '../agent/harness/agent.ts'
 import type { Skill, Tool } from '../agent/harness/tool.ts'
 import type { Models } from '../agent/providers/models.ts'
@@ -26,6 +27,7 @@ export interface Workbench {
   skills(): Promise<Skill[]>
   assistantSettings(): Settings
   wording: Wording
+  hasPage: HasPage
   /** Reads a turn's conversation from its spans, whatever their dialect. */
   record(spans: [Span, ...Span[]]): Recording
   tracer(): Promise<Tracer>

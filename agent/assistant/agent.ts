@@ -1,6 +1,6 @@
 import type { Rulebook } from '../../rules/rulebook.ts'
 import type { Telemetry } from '../../store/telemetry.ts'
-import { citationChecker } from '../citations.ts'
+import { citationChecker, type HasPage } from '../citations.ts'
 import type { Agent } from '../harness/agent.ts'
 import { ASSISTANT } from '../own-project.ts'
 import { promptNameOfSkill, type Wording } from '../wording.ts'
@@ -10,6 +10,7 @@ export interface AssistantParts extends Pick<Agent, 'provider' | 'tools' | 'skil
   telemetry: Telemetry
   rulebook: Rulebook
   wording: Wording
+  hasPage: HasPage
 }
 
 /** The same for a chat and for a replay, so that a replay tests what people get. */
@@ -32,6 +33,10 @@ export async function assistantAgent({
     })),
     settings,
     wording,
-    citationsIn: citationChecker(telemetry.reads, () => rulebook.current().entries.map(({ rule }) => rule.id)),
+    citationsIn: citationChecker(
+      telemetry.reads,
+      () => rulebook.current().entries.map(({ rule }) => rule.id),
+      parts.hasPage,
+    ),
   }
 }

@@ -1,6 +1,7 @@
 import type { Rulebook } from '../../rules/rulebook.ts'
 import type { Telemetry } from '../../store/telemetry.ts'
 import type { Workspace } from '../../store/workspace.ts'
+import type { HasPage } from '../citations.ts'
 import type { Run, Settings } from '../harness/agent.ts'
 import { SHUTDOWN } from '../harness/endings.ts'
 import type { EventLog } from '../harness/log.ts'
@@ -47,6 +48,7 @@ export interface AssistantOptions {
   skills(): Promise<Skill[]>
   settings(): Settings
   wording: Wording
+  hasPage: HasPage
   tracer(): Promise<Tracer>
   onError(error: unknown): void
 }

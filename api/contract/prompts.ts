@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { optimisingSchema } from '../../evals/optimiser/plan.ts'
 import { ORIGINS } from '../../evals/prompts/versions.ts'
 import type { Endpoints } from '../endpoint.ts'
 import { time } from './common.ts'
@@ -15,6 +16,7 @@ const summary = z.object({
   latest: z.int(),
   changedAt: time.nullable().describe('When a version was last saved or switched to'),
   isOutdated: z.boolean().describe('The built-in text has changed since the version in use was derived from it'),
+  isReplayable: z.boolean().describe('It can be tried in an experiment, and optimised'),
 })
 
 const proposal = z.object({
@@ -23,7 +25,6 @@ const proposal = z.object({
   traceId: z.string().nullable(),
   dataset: z.string(),
   shown: z.array(z.string()).describe('The ids of the failing cases that the model was shown'),
-  heldOut: z.int().describe('How many cases it is tried on'),
   experimentId: z.string().nullable(),
 })
 
@@ -109,5 +110,11 @@ export const PROMPT_ENDPOINTS = {
     body: z.strictObject({ from }),
     answer: prompt,
     hint: 'Send JSON such as {}',
+  },
+  'POST /api/prompts/{name}/optimise': {
+    summary: 'Starts a task that proposes a version from failing cases, and tries it on others. It never switches',
+    body: optimisingSchema,
+    answer: task,
+    hint: 'Send JSON such as {"dataset": "refunds"}',
   },
 } satisfies Endpoints

@@ -1,9 +1,11 @@
+import { PAGES } from '../../agent/citations.ts'
+
 const CODE = /(?<fence>`{3,}|~{3,})[^\n`]*\n[\s\S]*?(?:\k<fence>|$)|(?<ticks>`+)[^`\n]+\k<ticks>/
 const TARGET = /\]\((?<target>(?:[^()\n]|\([^()\n]*\))*)\)/
 /** Such as `[name]: https://…`, which gives its address to each `[name]` and `![name]`. */
 const DEFINITION = /(?<=(?:^|\n)[ \t>]*)\[(?<name>[^\]\n]+)\]:\s*(?<address>\S*[/.]\S+)/
 const TOKEN = new RegExp([CODE, /\\./, DEFINITION, /!?\[/, TARGET, /\]\(?/].map(({ source }) => source).join('|'), 'g')
-const OWN_PAGE = /^\/(?:turns|sessions|issues|rules)\/\S+$/
+const OWN_PAGE = new RegExp(String.raw`^/(?:${PAGES})/\S+$`)
 const DOTS = /[/\\](?:\.|%2e){1,2}(?:[/\\?#]|$)/i
 
 /**

@@ -6,7 +6,7 @@ import type { CaseTrials, Experiment, Results } from './experiment.ts'
 
 // Results as a model reads them. A key ends in its unit, which is where the check of an answer's figures looks for it.
 
-const VERDICTS: Record<Verdict, string> = {
+export const VERDICTS: Record<Verdict, string> = {
   better: 'better',
   worse: 'worse',
   unclear: 'no clear difference',

@@ -6,7 +6,7 @@ import { type Entry, keyOf, type Records, type Slot } from './records.ts'
 import { runTrial, type Trying } from './trial.ts'
 
 /** One variant's trials that may end in an error in a row before the experiment stops. */
-const MOST_IN_A_ROW = 5
+export const MOST_IN_A_ROW = 5
 
 export interface Running {
   /** Its `done` and `errors` are kept up to date. */

@@ -35,6 +35,7 @@ export interface PromptBook {
   wording: Wording
   /** The user's by name, and then our own. */
   all(): Promise<Prompt[]>
+  find(name: string): Promise<Prompt | undefined>
   get(name: string): Promise<Prompt>
   textOf(prompt: Prompt, hash: string): Promise<string>
   /** That version, or the one in use. Rejects with a `Refusal` if there is none. Version 0 of our own is the built-in text. */
@@ -105,7 +106,9 @@ export async function openBook({ workspace, skills }: Pick<Workbench, 'workspace
   }
 
   async function create(name: string, text: string, version: Version): Promise<Saved> {
-    vetName(name, usersNames().length)
+    vetName(name)
+    if (usersNames().length >= LIMITS.prompts)
+      throw new Refusal('conflict', `there are ${LIMITS.prompts} prompts, which is the limit`, 'Delete one first.')
     const head = { ...headOf(name), isOwn: false, inUse: 1, text, versions: [version] }
     await journal.saveFile(head.log, version.hash, text)
     await heads.put(name, head)
@@ -163,6 +166,7 @@ export async function openBook({ workspace, skills }: Pick<Workbench, 'workspace
       const own = ownPrompts(await skills())
       return [...usersNames().map((name) => promptOf(name)), ...own.map((one) => promptOf(one.name, one))]
     },
+    find,
     get,
     textOf,
     async read(name, wanted) {

@@ -11,6 +11,8 @@ import { HUNTING, READING } from '../../agent/investigator/jobs/search.ts'
 import { ASSISTANT, INVESTIGATOR } from '../../agent/own-project.ts'
 import { ASSISTANT_PROMPT_NAME, promptNameOfSkill } from '../../agent/wording.ts'
 import { JUDGE_PROMPT } from '../checks/judge.ts'
+import { SYNTHESIS_PROMPT } from '../datasets/variations.ts'
+import { OPTIMISER_PROMPT } from '../optimiser/instructions.ts'
 
 /** A prompt or a skill of our own agents. */
 export interface OwnPrompt {
@@ -33,6 +35,8 @@ const AGENT_PROMPTS: [name: string, agent: string | null, text: string, descript
   ['investigator-aim', INVESTIGATOR, AIMING, 'Writes the SQL that picks turns for a watch'],
   ['investigator', INVESTIGATOR, INVESTIGATOR_PROMPT, "What all the investigator's jobs share"],
   ['judge', 'judge', JUDGE_PROMPT, 'Judges a turn by a rubric'],
+  ['synthesiser', 'synthesiser', SYNTHESIS_PROMPT, "Writes variations of a dataset's cases"],
+  ['optimiser', 'optimiser', OPTIMISER_PROMPT, 'Rewrites a prompt from its failing cases'],
   ['filter', 'filter', FILTER_PROMPT, 'Reads the words of a filter that code could not'],
   ['memory', 'memory', MEMORY_PROMPT, 'Keeps the notes on a person who has not written instructions of their own'],
   ['checkpoint', null, CHECKPOINT_PROMPT, 'Sums up a conversation that has grown too long'],

@@ -1,3 +1,4 @@
+import { ASSISTANT_PROMPT_NAME } from '../../agent/wording.ts'
 import { type Prompt, type PromptBook, versionOf } from './book.ts'
 import { patchOf } from './patch.ts'
 
@@ -10,6 +11,16 @@ export interface Summary {
   latest: number
   changedAt: number | null
   isOutdated: boolean
+  isReplayable: boolean
+}
+
+export function pageOf(name: string, version: number | null = null): string {
+  return `/prompts/${encodeURIComponent(name)}${version === null ? '' : `?version=${version}`}`
+}
+
+/** Of our own agents, only the assistant is a target. */
+export function isReplayable({ name, own }: Prompt): boolean {
+  return own?.kind !== 'agent' || name === ASSISTANT_PROMPT_NAME
 }
 
 export function summaryOf(prompt: Prompt): Summary {
@@ -23,6 +34,7 @@ export function summaryOf(prompt: Prompt): Summary {
     latest: versions.at(-1)?.version ?? 0,
     changedAt: Math.max(versions.at(-1)?.savedAt ?? 0, switches.at(-1)?.at ?? 0) || null,
     isOutdated: versionOf(prompt, inUse).base !== versions[0]?.base,
+    isReplayable: isReplayable(prompt),
   }
 }
 

@@ -10,7 +10,6 @@ export interface Proposal {
   dataset: string
   /** The ids of the failing cases that the model was shown. */
   shown: string[]
-  heldOut: number
   experimentId: string | null
 }
 

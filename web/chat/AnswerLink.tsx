@@ -1,9 +1,12 @@
 import { Link, type LinkOptions } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
-import { usePageSearch } from '../search.ts'
+import { type Search, usePageSearch } from '../search.ts'
 import { InertLink } from '../ui/Markdown.tsx'
 
-const OWN_PAGE = /^\/(turns|sessions|issues|rules)\/([^?#]+)(?:\?([^#]*))?/
+export const PAGES = 'turns|sessions|issues|rules|datasets|experiments|evaluators|labelling|prompts'
+const OWN_PAGE = new RegExp(String.raw`^/(${PAGES})/([^?#]+)(?:\?([^#]*))?`)
+/** What a link may choose on a page of the evals. None of these opens a form or fills one in. */
+const CHOICES = ['version', 'against', 'case', 'variant', 'show', 'q']
 
 /** A trace can put words in the model's mouth, so its links lead only to pages that show one stored thing. */
 export function AnswerLink({ href, children }: { href?: string | undefined; children?: ReactNode }): ReactNode {
@@ -25,6 +28,11 @@ function targetOf(href: string, chosen: string | undefined): LinkOptions | undef
   if (page === 'turns') return { to: '/turns/$turnId', params: { turnId: id }, search: { project, span, finding } }
   if (page === 'issues') return { to: '/issues/$issueId', params: { issueId: id }, search: { project } }
   if (page === 'rules') return { to: '/rules/$ruleId', params: { ruleId: id }, search: { project } }
+  const choices = [...new URLSearchParams(query)].filter(([key]) => CHOICES.includes(key))
+  const search: Search = { ...Object.fromEntries(choices), project }
+  if (page === 'experiments') return { to: '/experiments/$experimentId', params: { experimentId: id }, search }
+  if (page === 'datasets' || page === 'evaluators' || page === 'labelling' || page === 'prompts')
+    return { to: `/${page}/$name`, params: { name: id }, search }
   // A session is looked for within the project, and may be of another than the chosen one.
   return { to: '/sessions/$sessionId', params: { sessionId: id }, search: { project: named, turn, span, finding } }
 }

@@ -5,6 +5,7 @@ import type { Label } from '../data/chats.ts'
 import { Button } from '../ui/Button.tsx'
 import { CopyButton } from '../ui/CopyButton.tsx'
 import { formatCount, formatDuration } from '../ui/format.ts'
+import { PAGES } from './AnswerLink.tsx'
 import { type EventOf, type Exchange, stepsOf } from './exchanges.ts'
 import { Verdict } from './Verdict.tsx'
 
@@ -32,7 +33,7 @@ export function Footer({ chatId, exchange, ending, label, onAsk }: FooterProps):
     tokens && formatCount(tokens, 'token'),
   ]
   const absolute = (): string =>
-    ending.answer.replace(/\]\((?=\/(turns|sessions|issues|rules)\/)/g, `](${location.origin}`)
+    ending.answer.replace(new RegExp(String.raw`\]\((?=/(${PAGES})/)`, 'g'), `](${location.origin}`)
   const footer = (thumbs: ReactNode): ReactNode => (
     <footer className="exchange-footer">
       <span className="truncate" title={`${started.model}, ${new Date(started.at).toLocaleString()}`}>
