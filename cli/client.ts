@@ -100,7 +100,7 @@ async function folderClient(
 /** A server with steady traffic may never be without pending turns. */
 const SETTLE_TIMEOUT_MS = 30_000
 
-function remoteClient(server: string): Client {
+export function remoteClient(server: string): Client {
   const name = (server.includes('://') ? server : `http://${server}`).replace(/\/+$/, '')
   const client: Client = {
     name,

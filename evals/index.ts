@@ -1,7 +1,9 @@
 import type { HasPage } from '../agent/citations.ts'
+import type { Case } from './case.ts'
 import { type Datasets, openDatasets } from './datasets/index.ts'
 import { type Evaluators, openEvaluators } from './evaluators/index.ts'
 import { type Experiments, openExperiments } from './experiments/index.ts'
+import { runTrial, type Trial, type Trying } from './experiments/trial.ts'
 import { type Optimiser, openOptimiser } from './optimiser/index.ts'
 import { pageChecker } from './pages.ts'
 import { openPrompts, type Prompts } from './prompts/index.ts'
@@ -16,6 +18,8 @@ export interface Evals extends Required<Part> {
   evaluators: Evaluators
   experiments: Experiments
   optimiser: Optimiser
+  /** Replays and checks one case, outside any experiment. */
+  tryCase(tried: Case, trying: Trying, signal: AbortSignal): Promise<Trial>
   tasks: Tasks
   hasPage: HasPage
 }
@@ -37,6 +41,7 @@ export async function openEvals(
   const all: Part[] = Object.values(parts)
   return {
     ...parts,
+    tryCase: (tried, trying, signal) => runTrial(bench, replayer, tried, trying, signal),
     tasks,
     hasPage,
     tools: [...all.flatMap(({ tools }) => tools), waitTool(tasks)],

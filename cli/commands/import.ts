@@ -14,17 +14,27 @@ const MAX_TRIES = 30
 const PARALLEL_REQUESTS = 16
 
 export async function importFiles(paths: string[], options: Destination & { project?: string }): Promise<void> {
-  const route = `/api/import${options.project ? `?${new URLSearchParams({ project: options.project })}` : ''}`
   await withClient(options, { create: true }, async (client) => {
     await callApi(client, '/api/health')
-    let spans = 0
-    const files = await readInputs(paths, async (file, path) => {
-      await pLimit(PARALLEL_REQUESTS).map(file.requests, (request) => send(client, route, request, path))
-      spans += file.spans.length
-    })
-    await client.settle()
+    const { spans, files } = await sendFiles(client, paths, options.project)
     print(`Imported ${formatCount(spans, 'span')} from ${formatCount(files, 'file')} into ${client.name}.`)
   })
+}
+
+/** Resolves once they have been scanned. */
+export async function sendFiles(
+  client: Client,
+  paths: string[],
+  project?: string,
+): Promise<{ spans: number; files: number }> {
+  const route = `/api/import${project ? `?${new URLSearchParams({ project })}` : ''}`
+  let spans = 0
+  const files = await readInputs(paths, async (file, path) => {
+    await pLimit(PARALLEL_REQUESTS).map(file.requests, (request) => send(client, route, request, path))
+    spans += file.spans.length
+  })
+  await client.settle()
+  return { spans, files }
 }
 
 async function send(client: Client, route: string, { body, encoding }: FileRequest, path: string): Promise<void> {

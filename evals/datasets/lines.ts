@@ -3,7 +3,7 @@ import type { z } from 'zod'
 import { Refusal } from '../../agent/refusal.ts'
 import { excerpt, formatCount } from '../../store/format.ts'
 import { stableId } from '../../store/ids.ts'
-import { isObject, type Json, parseJson } from '../../store/json.ts'
+import { isObject, type Json, type JsonObject, parseJson } from '../../store/json.ts'
 import { type Case, caseSchema, type Step } from '../case.ts'
 import { type Piece, piecesOf } from './pieces.ts'
 
@@ -58,6 +58,27 @@ function unless<Value>(value: Value, usual: unknown): Value | undefined {
 
 /** All the cases of a file, in its order. If any line is bad, it throws a `Refusal` that names every one. */
 export function readLines(file: Uint8Array | string): Case[] {
+  return readJsonLines(file, {
+    read: readCase,
+    hint: 'Each line is one case, such as {"id":"late-order","input":"Where is my order?"}. Mend these and try again.',
+    repeated: (one, line) =>
+      one.id === idOf(one) ? `it asks the same as line ${line}, so each needs an id` : undefined,
+  })
+}
+
+interface LineFormat<Item> {
+  /** The item, or why it is none. */
+  read(value: JsonObject): Item | string
+  hint: string
+  /** Better words for an id that an earlier line has. */
+  repeated?(item: Item, line: number): string | undefined
+}
+
+/** Any file that has a line for each case. */
+export function readJsonLines<Item extends { id: string }>(
+  file: Uint8Array | string,
+  format: LineFormat<Item>,
+): Item[] {
   const { text, isDamaged } = typeof file === 'string' ? { text: file, isDamaged: false } : decode(file)
   const lines = text.split(/\r\n?|\n/)
   const where = (test: (line: string) => boolean, cause: string): Fault[] =>
@@ -71,23 +92,23 @@ export function readLines(file: Uint8Array | string): Case[] {
     'Finish the merge: keep one line for each case, and delete the markers.',
   )
 
-  const cases: Case[] = []
+  const cases: Item[] = []
   const faults: Fault[] = []
   const firstLines = new Map<string, number>()
   for (const piece of piecesOf(lines)) {
-    const read = readCase(piece)
+    const value = objectIn(piece)
+    const read = typeof value === 'string' ? value : format.read(value)
     const earlier = typeof read === 'string' ? undefined : firstLines.get(read.id)
     if (typeof read === 'string') faults.push({ line: piece.line, cause: read })
-    else if (earlier) faults.push({ line: piece.line, cause: repeated(read, earlier) })
-    else {
+    else if (earlier) {
+      const usual = `the id ${JSON.stringify(excerpt(read.id))} is on line ${earlier} too`
+      faults.push({ line: piece.line, cause: format.repeated?.(read, earlier) ?? usual })
+    } else {
       firstLines.set(read.id, piece.line)
       cases.push(read)
     }
   }
-  refuse(
-    faults,
-    'Each line is one case, such as {"id":"late-order","input":"Where is my order?"}. Mend these and try again.',
-  )
+  refuse(faults, format.hint)
   return cases
 }
 
@@ -97,8 +118,8 @@ function decode(bytes: Uint8Array): { text: string; isDamaged: boolean } {
   return { text: new TextDecoder(encoding).decode(bytes), isDamaged: !encoding && !isUtf8(bytes) }
 }
 
-/** The case, or why it is none. */
-function readCase({ text, fault }: Piece): Case | string {
+/** The object, or why it is none. */
+function objectIn({ text, fault }: Piece): JsonObject | string {
   if (fault) return fault
   let value: Json
   try {
@@ -107,7 +128,10 @@ function readCase({ text, fault }: Piece): Case | string {
   } catch (error) {
     return error instanceof RangeError ? 'nested too deeply' : `not JSON (${excerpt((error as Error).message, 120)})`
   }
-  if (!isObject(value)) return `a case is a JSON object, and this is ${excerpt(text, 40)}`
+  return isObject(value) ? value : `a case is a JSON object, and this is ${excerpt(text, 40)}`
+}
+
+function readCase(value: JsonObject): Case | string {
   // Tables that are saved as JSON have null for an empty cell, and number their rows.
   const { id = '', ...given } = Object.fromEntries(Object.entries(value).filter(([, member]) => member !== null))
   const hasId = String(id).trim() !== ''
@@ -119,12 +143,6 @@ function readCase({ text, fault }: Piece): Case | string {
 /** From what is asked, so that it stays when the expectations are edited. */
 function idOf({ system, history, input }: Case): string {
   return `case-${stableId(system, JSON.stringify(history.map(tidy)), input)}`
-}
-
-function repeated(one: Case, line: number): string {
-  return one.id === idOf(one)
-    ? `it asks the same as line ${line}, so each needs an id`
-    : `the id ${JSON.stringify(excerpt(one.id))} is on line ${line} too`
 }
 
 function inWords(issue: z.core.$ZodIssue): string {

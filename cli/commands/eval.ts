@@ -1,0 +1,106 @@
+import { writeFile } from 'node:fs/promises'
+import { parse } from 'node:path'
+import { readLines } from '../../evals/datasets/lines.ts'
+import { LIMITS } from '../../evals/experiments/experiment.ts'
+import { formatCount } from '../../store/format.ts'
+import { remoteClient } from '../client.ts'
+import { loadConfig } from '../config.ts'
+import { UsageError } from '../errors.ts'
+import { readBaseline, writeBaseline } from '../eval/baseline.ts'
+import { readCases, vetOutput } from '../eval/files.ts'
+import { junitOf } from '../eval/junit.ts'
+import { type Evaluation, evaluate } from '../eval/standing.ts'
+import { withTemporaryServer } from '../eval/temporary-server.ts'
+import { printEvaluation } from '../eval/text.ts'
+import { tryAll } from '../eval/trials.ts'
+import { watchForInterrupt } from '../interrupt.ts'
+import { promptFileOf, type TargetFlags, targetOf } from '../replay/target.ts'
+import { print, warn } from '../terminal.ts'
+import { sendFiles } from './import.ts'
+
+export interface EvalOptions extends TargetFlags {
+  repeats: number
+  concurrency: number
+  baseline?: string
+  saveBaseline?: string
+  junit?: string
+  json?: boolean
+  traces?: string[]
+  host: string
+  port?: number
+  grpcPort?: number
+  config?: string
+}
+
+/** An agent that is running already cannot be told an address, so it finds the collector where exporters look. */
+const USUAL_PORTS = { port: 4318, grpcPort: 4317 }
+
+export async function evalFile(file: string, options: EvalOptions): Promise<void> {
+  const { repeats, concurrency, host, traces } = options
+  for (const flag of ['repeats', 'concurrency'] as const)
+    if (options[flag] > LIMITS[flag]) throw new UsageError(`--${flag} is at most ${LIMITS[flag]}.`)
+  const trying = { target: targetOf(options), prompt: await promptFileOf(options) }
+  const config = loadConfig(options.config)
+  const cases = await readCases(file, readLines, "Name a dataset's JSON Lines file.")
+  const baseline =
+    options.baseline === undefined
+      ? undefined
+      : await readCases(options.baseline, readBaseline, 'Make a baseline with --save-baseline.')
+  await vetOutputs(file, options)
+
+  const interrupted = (): void => {
+    warn('Interrupted. No file was written.')
+    process.exitCode = 130
+  }
+  const { signal } = watchForInterrupt(interrupted)
+  const isHttp = trying.target.type === 'http'
+  const usual = isHttp && options.port === undefined ? USUAL_PORTS : undefined
+  const ports = { port: options.port ?? usual?.port, grpcPort: options.grpcPort ?? usual?.grpcPort }
+  const tried = await withTemporaryServer({ config, env: process.env, host, ...ports }, async (server) => {
+    server.evals.replayer.vet(trying.target)
+    if (traces) await sendFiles(remoteClient(server.url), traces)
+    if (isHttp) warn(`Taking the agent's spans at ${server.url}${ports.grpcPort ? describeGrpc(server.grpcUrl) : ''}`)
+    return tryAll(
+      cases.map((one) => ({ tried: one })),
+      { repeats, concurrency, signal },
+      (item) => server.evals.tryCase(item.tried, trying, signal),
+    )
+  })
+
+  const evaluation = evaluate(tried, repeats, baseline)
+  if (options.json) print(JSON.stringify({ ...evaluation, ...(signal.aborted && { exitCode: 130 }) }, null, 2))
+  else printEvaluation(evaluation)
+  if (signal.aborted) return interrupted()
+  process.exitCode = evaluation.exitCode
+  if (options.junit) await writeFile(options.junit, junitOf(parse(file).name, evaluation))
+  await keepBaseline(evaluation, options)
+}
+
+function describeGrpc(url: string | null): string {
+  return url ? `, and by gRPC at ${url}` : '. Its gRPC port is in use: choose another with --grpc-port.'
+}
+
+async function vetOutputs(file: string, options: EvalOptions): Promise<void> {
+  const { baseline, saveBaseline, junit, promptFile, config, traces = [] } = options
+  const inputs = [file, promptFile, config, ...traces]
+  if (saveBaseline !== undefined) await vetOutput('--save-baseline', saveBaseline, inputs)
+  if (junit !== undefined) await vetOutput('--junit', junit, [...inputs, baseline, saveBaseline])
+}
+
+async function keepBaseline({ cases, counts, missing }: Evaluation, options: EvalOptions): Promise<void> {
+  const { baseline, saveBaseline } = options
+  if (!saveBaseline) {
+    const isStale = counts.fixed + missing.length > 0 || cases.some((one) => typeof one.baseline === 'string')
+    if (isStale) warn(`The baseline is out of date. To hold later runs to this one, add --save-baseline ${baseline}`)
+    return
+  }
+  // Such a trial would be saved as a failure, which later runs would be forgiven.
+  const open = cases.filter(
+    ({ results, trials }) => results.filter(({ outcome }) => outcome === 'pass' || outcome === 'fail').length < trials,
+  )
+  if (open.length > 0)
+    return warn(`The baseline was not saved: ${formatCount(open.length, 'case')} had undecided trials.`)
+  await writeFile(saveBaseline, writeBaseline(cases))
+  const accepted = cases.filter(({ passed, trials }) => passed < trials).length
+  warn(`Saved ${saveBaseline}${accepted > 0 ? `, which accepts ${formatCount(accepted, 'failing case')}` : ''}.`)
+}
