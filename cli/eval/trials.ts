@@ -1,5 +1,5 @@
 import pLimit from 'p-limit'
-import { isOutage, MOST_IN_A_ROW } from '../../evals/experiments/run.ts'
+import { MOST_IN_A_ROW } from '../../evals/experiments/run.ts'
 import type { Trial } from '../../evals/experiments/trial.ts'
 import { warn } from '../terminal.ts'
 import type { Tried } from './standing.ts'
@@ -34,7 +34,7 @@ export async function tryAll<Item extends Pick<Tried, 'tried'>>(
       if (!trial) return
       slot.results.push(trial)
       done++
-      inARow = isOutage(trial) ? inARow + 1 : 0
+      inARow = trial.outcome === 'error' ? inARow + 1 : 0
       hasGivenUp ||= inARow >= MOST_IN_A_ROW
       show(progress())
     })
