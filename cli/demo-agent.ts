@@ -11,17 +11,22 @@ export interface DemoProgress {
   total: number
 }
 
+export interface DemoStage {
+  state: 'sending' | 'scanning' | 'evaluating'
+  progress: DemoProgress | null
+}
+
 /** What the agent's process tells the server. */
-export type DemoMessage = { progress: DemoProgress } | { failure: string }
+export type DemoMessage = DemoStage | { failure: string }
 
 /**
- * Runs the example agent until the server at `url` has its week. It gets a process of its own, so that its scripted
- * model and its global OpenTelemetry SDK stay out of the server's.
+ * Runs the example agent until the server at `url` has its week and its experiment. It gets a process of its own, so
+ * that its scripted model and its global OpenTelemetry SDK stay out of the server's.
  */
 export async function runDemoAgent(
   { url, endsAt }: { url: string; endsAt: number },
   signal: AbortSignal,
-  onProgress: (progress: DemoProgress) => void,
+  onProgress: (stage: DemoStage) => void,
 ): Promise<void> {
   signal.throwIfAborted()
   const extension = extname(import.meta.url)
@@ -43,7 +48,7 @@ export async function runDemoAgent(
   })
   child.on('message', (message: DemoMessage) => {
     if ('failure' in message) failure = message.failure
-    else onProgress(message.progress)
+    else onProgress(message)
   })
   const [code, endedBy] = await once(child, 'close').finally(() => signal.removeEventListener('abort', end))
   if (code === 0) return

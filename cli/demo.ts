@@ -1,12 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import type { Demo, DemoStatus } from '../api/demo.ts'
-import type { Engine } from '../rules/engine.ts'
 import type { Workspace } from '../store/workspace.ts'
 import { DEMO_PROJECT, runDemoAgent } from './demo-agent.ts'
 
 export interface DemoOptions {
   workspace: Workspace
-  engine: Engine
   ownUrl(): string
 }
 
@@ -17,10 +14,8 @@ interface Week {
 }
 
 const WEEK = 'week'
-/** A server with steady traffic may never be without pending turns. */
-const SCAN_TIMEOUT_MS = 30_000
 
-export async function openDemo({ workspace, engine, ownUrl }: DemoOptions): Promise<Demo> {
+export async function openDemo({ workspace, ownUrl }: DemoOptions): Promise<Demo> {
   const weeks = await workspace.collection<Week>('demo')
   const stopping = new AbortController()
   let status = statusAtStart(weeks.items.get(WEEK))
@@ -29,12 +24,10 @@ export async function openDemo({ workspace, engine, ownUrl }: DemoOptions): Prom
   async function load(): Promise<void> {
     const endsAt = weeks.items.get(WEEK)?.endsAt ?? Date.now()
     await weeks.put(WEEK, { endsAt, sent: false })
-    await runDemoAgent({ url: ownUrl(), endsAt }, stopping.signal, (progress) => {
-      status = statusOf('sending', { progress })
+    await runDemoAgent({ url: ownUrl(), endsAt }, stopping.signal, ({ state, progress }) => {
+      status = statusOf(state, { progress })
     })
     await weeks.put(WEEK, { endsAt, sent: true })
-    status = statusOf('scanning')
-    await Promise.race([engine.drain(), sleep(SCAN_TIMEOUT_MS, undefined, { ref: false, signal: stopping.signal })])
     status = statusOf('loaded')
   }
 

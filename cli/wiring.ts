@@ -110,7 +110,7 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
     onCommitted: engine.wake,
     onError: logError('Storing spans failed'),
   })
-  const demo = await openDemo({ workspace, engine, ownUrl: () => ownUrl })
+  const demo = await openDemo({ workspace, ownUrl: () => ownUrl })
   const preview = createPreviewer({ telemetry, plan, onBug })
   const { stop: stopAgents, ...agents } = await wireAgents({
     stores,

@@ -3,12 +3,12 @@ import type { Endpoints } from '../endpoint.ts'
 
 const demo = z
   .object({
-    state: z.enum(['absent', 'sending', 'scanning', 'loaded', 'failed']),
+    state: z.enum(['absent', 'sending', 'scanning', 'evaluating', 'loaded', 'failed']),
     project: z.string().describe('Where its turns go'),
     progress: z
       .object({ done: z.int(), total: z.int() })
       .nullable()
-      .describe('Sessions sent, while it is sending. Null until the agent has started.'),
+      .describe('Sessions sent, while it is sending, and trials run, while it is evaluating'),
     failure: z.string().nullable().describe('Why it failed'),
   })
   .meta({ id: 'Demo' })

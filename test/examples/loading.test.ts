@@ -11,7 +11,7 @@ const stored = (server: TestServer) =>
     SELECT project, count(DISTINCT session_id) AS sessions, count(*) AS turns, sum(span_count) AS spans
     FROM turns GROUP BY project`)
 const until = (server: TestServer, reached) =>
-  vi.waitUntil(async () => reached(await server.get('/api/demo')), { timeout: 50_000, interval: 10 })
+  vi.waitUntil(async () => reached(await server.get('/api/demo')), { timeout: 100_000, interval: 25 })
 
 test('the demo is stored once, through a restart half-way and further presses, and sends no alerts', async () => {
   const folder = scratchFolder()
@@ -46,10 +46,18 @@ test('the demo is stored once, through a restart half-way and further presses, a
   expect(await stored(server)).toEqual(WEEK)
   expect(await server.get('/api/alerts')).toMatchObject({ deliveries: [] })
 
+  const [experiment, ...others] = (await server.get('/api/experiments')).experiments
+  expect([experiment, others]).toMatchObject([{ state: 'done', cases: 24, done: 72, errors: 0 }, []])
+  const { variants } = await server.get(`/api/experiments/${experiment.experimentId}/results`)
+  expect(variants.slice(1).map(({ comparison: { cases } }) => [cases.fixed.length, cases.broken.length])).toEqual([
+    [14, 10],
+    [14, 0],
+  ])
+
   await restart()
   expect(await press()).toBe('loaded')
   expect(await stored(server)).toEqual(WEEK)
-})
+}, 150_000)
 
 test('an export that is refused fails with its cause', async () => {
   const server = await startTestServer()

@@ -8,7 +8,7 @@ export type Demo = Answer<'GET /api/demo'>
 const PROGRESS_MS = 400
 
 export function isUnderWay(demo: Demo | undefined): boolean {
-  return demo?.state === 'sending' || demo?.state === 'scanning'
+  return ['sending', 'scanning', 'evaluating'].includes(demo?.state ?? '')
 }
 
 export function useDemo(): UseQueryResult<Demo> {

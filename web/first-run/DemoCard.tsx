@@ -13,8 +13,8 @@ export function DemoCard(): ReactNode {
     <section className="card setup-card" aria-label="Demo">
       <h2>{isUnderWay(query.data) ? 'Loading the demo' : 'Look around with a demo'}</h2>
       <p className="muted">
-        A simulated week of a shop’s support agent, with loops, slow turns and false answers to find. It gets a project
-        of its own, needs no key and sends no alerts.
+        A simulated week of a shop’s support agent, with loops, slow turns and false answers to find, and an experiment
+        with two fixes. It gets a project of its own, needs no key and sends no alerts.
       </p>
       <Loaded query={query}>{(demo) => <DemoState demo={demo} />}</Loaded>
     </section>
@@ -51,14 +51,14 @@ function DemoState({ demo }: { demo: Demo }): ReactNode {
 
 function Progress({ demo: { state, progress } }: { demo: Demo }): ReactNode {
   const scanning = state === 'scanning'
-  const sending = progress ? 'Sending its traces' : 'Starting the agent'
+  const [doing, unit] = state === 'evaluating' ? ['Trying two fixes', 'trial'] : ['Sending its traces', 'session']
   return (
     <div className="demo-progress">
       <progress aria-label="Loading the demo" value={scanning ? 1 : progress ? progress.done / progress.total : 0} />
-      <span role="status">{scanning ? 'Checking the turns' : sending}…</span>
+      <span role="status">{scanning ? 'Checking the turns' : progress ? doing : 'Starting the agent'}…</span>
       {progress && (
         <span className="muted">
-          {formatCount(progress.done)} of {formatCount(progress.total, 'session')}
+          {formatCount(progress.done)} of {formatCount(progress.total, unit)}
         </span>
       )}
     </div>
