@@ -32,10 +32,14 @@ export function datasetHandlers({ evals: { datasets, tasks } }: Services): Handl
       const one = await datasets.readCase(params.name, params.caseId, query.version)
       return { case: one, expects: one.expect.map(describeCheck) }
     },
+    'PUT /api/datasets/{name}/cases/{caseId}': ({ params, body }) =>
+      datasets.editCase(params.name, params.caseId, body),
+    'POST /api/datasets/{name}/write': ({ params, body }) => datasets.write(params.name, body),
     'PUT /api/datasets/{name}/expectations': ({ params, body }) =>
       datasets.setExpectations(params.name, body.ids, body.expect),
     'POST /api/datasets/{name}/remove': ({ params, body }) => datasets.removeCases(params.name, body.ids),
     'GET /api/datasets/{name}/versions': async ({ params }) => ({ versions: await datasets.versions(params.name) }),
+    'GET /api/datasets/{name}/changes': ({ params, query }) => datasets.differences(params.name, query.version, query),
     'POST /api/datasets/{name}/restore': ({ params, body }) => datasets.restore(params.name, body.version),
     'PUT /api/datasets/{name}/collecting/{issueId}': ({ params, body }) =>
       datasets.collect(params.name, params.issueId, body.max),

@@ -10,12 +10,12 @@ const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?(?:\d[\d.eE+-]*|NaN|Infinity)/g
 const UNSAFE_NUMBER = /^-?(?:\d{16,}|NaN|Infinity)$/
 
 /** `JSON.parse`, but integers past 2^53 and Python's bare NaN and Infinity become strings, so no digit is lost. */
-export function parseJson(text: string): Json {
+export function parseJson(text: string, staysNumber = (token: string) => Number.isSafeInteger(Number(token))): Json {
   if (!MAY_HOLD_UNSAFE_NUMBER.test(text)) return JSON.parse(text)
   let inString = false
   const quoteIfUnsafe = (token: string): string => {
     if (token === '"') inString = !inString
-    return !inString && UNSAFE_NUMBER.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token
+    return !inString && UNSAFE_NUMBER.test(token) && !staysNumber(token) ? `"${token}"` : token
   }
   return JSON.parse(text.replace(ESCAPE_QUOTE_OR_NUMBER, quoteIfUnsafe))
 }

@@ -12,6 +12,13 @@ import { task } from './tasks.ts'
 const description = z.string().trim().max(2000)
 const ids = z.array(z.string()).min(1).max(LIMITS.cases)
 
+const input = z.string().regex(/\S/, 'It is empty').describe('What the user says')
+const expect = z.array(checkSchema).max(LIMITS.checks)
+const paging = {
+  offset: z.coerce.number().int().min(0).default(0),
+  limit: z.coerce.number().int().min(1).max(1000).default(100),
+}
+
 const dataset = z
   .object({
     name: z.string(),
@@ -78,8 +85,7 @@ export const DATASET_ENDPOINTS = {
     summary: 'A page of its cases, in the order of their ids',
     query: atVersion.extend({
       q: searchText.optional().describe('Words that the id, the input or the expectations must have'),
-      offset: z.coerce.number().int().min(0).default(0),
-      limit: z.coerce.number().int().min(1).max(1000).default(100),
+      ...paging,
     }),
     answer: z.object({ version: z.int(), total: z.int(), cases: z.array(caseSummary) }),
   },
@@ -96,15 +102,45 @@ export const DATASET_ENDPOINTS = {
     query: atVersion,
     answer: z.object({ case: caseSchema, expects: caseSummary.shape.expects }),
   },
+  'PUT /api/datasets/{name}/cases/{caseId}': {
+    summary: 'Changes its input or what it expects. The rest stays',
+    body: z.strictObject({ input, expect }).partial(),
+    answer: changed,
+  },
+  'POST /api/datasets/{name}/write': {
+    summary: 'Adds a case that is given, and not taken from a trace',
+    body: z.strictObject({
+      input,
+      expect: expect.optional(),
+      system: z.string().optional(),
+      like: z.string().optional().describe('The id of the case from which it takes all that is not given'),
+    }),
+    answer: changed.extend({ id: z.string() }),
+  },
   'PUT /api/datasets/{name}/expectations': {
     summary: 'Replaces what these cases expect',
-    body: z.strictObject({ ids, expect: z.array(checkSchema).max(50) }),
+    body: z.strictObject({ ids, expect }),
     answer: changed,
   },
   'POST /api/datasets/{name}/remove': { summary: 'Removes cases', body: z.strictObject({ ids }), answer: changed },
   'GET /api/datasets/{name}/versions': {
     summary: 'Its versions, the newest first',
     answer: z.object({ versions: z.array(changed.extend({ version: z.int(), at: time, note: z.string() })) }),
+  },
+  'GET /api/datasets/{name}/changes': {
+    summary: 'The cases that a version added, changed or removed, in the order of their ids',
+    query: z.object({ version: z.coerce.number().int().min(1), ...paging }),
+    answer: z.object({
+      total: z.int(),
+      differences: z.array(
+        z.object({
+          id: z.string(),
+          before: caseSummary.nullable(),
+          after: caseSummary.nullable(),
+          parts: z.array(z.string()).describe('The keys that differ, where it has both'),
+        }),
+      ),
+    }),
   },
   'POST /api/datasets/{name}/restore': {
     summary: 'Makes a new version with the cases of an earlier one',

@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from 'node:util'
 import { Refusal } from '../../agent/refusal.ts'
 import { excerpt, formatCount } from '../../store/format.ts'
-import type { Case } from '../case.ts'
+import { type Case, caseSchema } from '../case.ts'
 import type { Check } from '../checks/check.ts'
 import type { Workbench } from '../workbench.ts'
-import { readLines } from './lines.ts'
+import { LIMITS } from './limits.ts'
+import { idOf, readLines } from './lines.ts'
 import type { Changed, Opened, Shelf } from './shelf.ts'
 import { type Gathered, gather, type Source } from './sources.ts'
 import type { Stored } from './versions.ts'
@@ -15,14 +17,19 @@ export interface Added extends Changed, Pick<Gathered, 'skipped'> {
   ids: string[]
 }
 
+/** A case that a person writes. With `like`, it has that case's system prompt, history, tools and recorded calls. */
+export type Written = Pick<Case, 'input'> & Partial<Pick<Case, 'expect' | 'system'>> & { like?: string | undefined }
+
 /** Each makes one version, unless it changes nothing. */
 export interface Changes {
-  /** Makes the dataset if there is none. A case that it has already stays as it is. */
+  /** Makes the dataset if there is none. A case that it has already stays, and only another issue adds its check to it. */
   add(name: string, source: Source): Promise<Added>
   /** Makes the dataset if there is none, and leaves it with just these cases. */
   replace(name: string, cases: Case[], note: string): Promise<Changed>
   /** Makes the dataset if there is none. A line wins over the case with its id. */
   importFile(name: string, file: Uint8Array, mode: (typeof IMPORT_MODES)[number], note?: string): Promise<Changed>
+  write(name: string, written: Written): Promise<Changed & { id: string }>
+  editCase(name: string, id: string, edit: Partial<Pick<Case, 'input' | 'expect'>>): Promise<Changed>
   setExpectations(name: string, ids: string[], expect: Check[]): Promise<Changed>
   removeCases(name: string, ids: string[]): Promise<Changed>
   restore(name: string, version: number): Promise<Changed>
@@ -38,7 +45,11 @@ export function changesTo(shelf: Shelf, bench: Workbench): Changes {
       const { cases, skipped, origin } = await gather(bench, source)
       const changed = await shelf.change(
         name,
-        ({ contents }) => ({ put: cases.filter(({ id }) => !contents.has(id)), note: `Added from ${origin}` }),
+        async (now) => {
+          const had = await now.cases(cases.flatMap(({ id }) => now.contents.get(id) ?? []))
+          const byId = new Map(had.map((one) => [one.id, one]))
+          return { put: cases.map((one) => merged(byId.get(one.id), one)), note: `Added from ${origin}` }
+        },
         'create',
       )
       return { ...changed, ids: cases.map(({ id }) => id), skipped }
@@ -49,10 +60,29 @@ export function changesTo(shelf: Shelf, bench: Workbench): Changes {
       if (put.length === 0) throw new Refusal('invalid', 'the file has no cases', 'Check that it is the right file.')
       return mode === 'replace' ? replace(name, put, note) : shelf.change(name, () => ({ put, note }), 'create')
     },
+    async write(name, { like, ...written }) {
+      let id = ''
+      const changed = await shelf.change(name, async (now) => {
+        const model = like === undefined ? undefined : await caseIn(now, like)
+        // The agent's words were its answer to another input, so only the calls are kept.
+        const recorded = model?.recorded.filter(({ role }) => role === 'tool')
+        const one = caseSchema.parse({ ...model, recorded, ...written, id: '?' })
+        id = idOf(one)
+        if (now.contents.has(id))
+          throw new Refusal('conflict', `${name} has that case already, as ${id}`, 'Edit that one, or ask otherwise.')
+        return { put: [{ ...one, id }], note: `Wrote ${quoted(one)}` }
+      })
+      return { ...changed, id }
+    },
+    editCase: (name, id, edit) =>
+      shelf.change(name, async (now) => {
+        const one = await caseIn(now, id)
+        return { put: [{ ...one, ...edit }], note: `Edited ${quoted(one)}` }
+      }),
     setExpectations: (name, ids, expect) =>
       shelf.change(name, async (now) => {
         const cases = await now.cases(findCases(now, ids))
-        const which = cases.length === 1 ? `"${excerpt(cases[0]?.input ?? '', 60)}"` : formatCount(cases.length, 'case')
+        const which = cases[0] && cases.length === 1 ? quoted(cases[0]) : formatCount(cases.length, 'case')
         return { put: cases.map((one) => ({ ...one, expect })), note: `Changed what is expected of ${which}` }
       }),
     removeCases: (name, ids) =>
@@ -67,6 +97,24 @@ export function changesTo(shelf: Shelf, bench: Workbench): Changes {
         note: `Restored version ${version}`,
       })),
   }
+}
+
+/** A turn with two faults guards against both, once both issues have been added. */
+function merged(old: Case | undefined, fresh: Case): Case {
+  const issueId = fresh.source?.issueId
+  if (!old) return fresh
+  if (!issueId || issueId === old.source?.issueId) return old
+  const lacking = fresh.expect.filter((check) => !old.expect.some((other) => isDeepStrictEqual(check, other)))
+  return { ...old, expect: [...old.expect, ...lacking].slice(0, LIMITS.checks) }
+}
+
+function quoted({ input }: Case): string {
+  return `"${excerpt(input, 60)}"`
+}
+
+export async function caseIn(opened: Opened, id: string): Promise<Case> {
+  const [one] = await opened.cases(findCases(opened, [id]))
+  return one as Case
 }
 
 export function findCases({ contents, dataset, version }: Opened, ids: string[]): Stored[] {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Refusal } from '../../agent/refusal.ts'
 import type { Part, Workbench } from '../workbench.ts'
-import { LIMITS } from './limits.ts'
+import { DEFAULTS, LIMITS } from './limits.ts'
 import type { Collecting, Dataset, Shelf } from './shelf.ts'
 import { casesOf, findIssue, originOf } from './sources.ts'
 
@@ -27,6 +27,13 @@ export function createCollector(shelf: Shelf, bench: Workbench): Collector {
     shelf.update(name, ({ collecting }) => ({
       collecting: collecting.map((old) => (old.issueId === issueId ? { ...old, ...edit(old) } : old)),
     }))
+
+  async function runningSince(issueId: string): Promise<number[]> {
+    const { issues, reads } = bench.telemetry
+    const newest = await issues.examples(issueId, 'newest', DEFAULTS.examples)
+    const details = await Promise.all([...new Set(newest.map(({ turnId }) => turnId))].map((id) => reads.turn(id)))
+    return details.flatMap((detail) => (detail && !detail.turn.closed ? detail.turn.startTime : []))
+  }
 
   async function take(name: string, { issueId, title, since }: Collecting): Promise<void> {
     const key = `${name} ${issueId}`
@@ -93,8 +100,9 @@ export function createCollector(shelf: Shelf, bench: Workbench): Collector {
       await working
     },
     async collect(name, given, max) {
-      // By the turns' own clock, which need not agree with ours.
-      const { issueId, title, lastSeen: since } = await findIssue(bench.telemetry.issues, given)
+      const { issueId, title, lastSeen } = await findIssue(bench.telemetry.issues, given)
+      // By the turns' own clock, which may lag ours. A turn that is still running could not be added yet, and is due.
+      const since = Math.min(lastSeen, Date.now(), ...(await runningSince(issueId)).map((start) => start - 1))
       const dataset = await shelf.update(name, ({ collecting }) => {
         const others = collecting.filter((other) => other.issueId !== issueId)
         const old = collecting.find((other) => other.issueId === issueId)

@@ -4,6 +4,8 @@ export const MIB = 2 ** 20
 export const LIMITS = {
   datasets: 200,
   cases: 5000,
+  /** Of one case. */
+  checks: 50,
   caseBytes: 4 * MIB,
   datasetBytes: 64 * MIB,
   /** A full dataset is twice the size in UTF-16. */

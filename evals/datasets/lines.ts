@@ -123,7 +123,8 @@ function objectIn({ text, fault }: Piece): JsonObject | string {
   if (fault) return fault
   let value: Json
   try {
-    value = parseJson(text)
+    // A number that keeps its digits stays one, or an export of 1e18 would come back as text.
+    value = parseJson(text, (token) => JSON.stringify(Number(token)) === token)
     JSON.stringify(value)
   } catch (error) {
     return error instanceof RangeError ? 'nested too deeply' : `not JSON (${excerpt((error as Error).message, 120)})`
@@ -137,11 +138,13 @@ function readCase(value: JsonObject): Case | string {
   const hasId = String(id).trim() !== ''
   const parsed = caseSchema.safeParse({ ...given, id: hasId ? (typeof id === 'number' ? String(id) : id) : '?' })
   if (!parsed.success) return parsed.error.issues.slice(0, 5).map(inWords).join('; ')
+  // A browser would take these for folders, and cannot put half a character into an address.
+  if (/^\.\.?$/.test(parsed.data.id) || !parsed.data.id.isWellFormed()) return 'its id cannot go into an address'
   return hasId ? parsed.data : { ...parsed.data, id: idOf(parsed.data) }
 }
 
 /** From what is asked, so that it stays when the expectations are edited. */
-function idOf({ system, history, input }: Case): string {
+export function idOf({ system, history, input }: Case): string {
   return `case-${stableId(system, JSON.stringify(history.map(tidy)), input)}`
 }
 

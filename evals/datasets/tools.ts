@@ -11,7 +11,7 @@ import { afterWaiting } from '../tasks.ts'
 import type { Workbench } from '../workbench.ts'
 import { findCases } from './changes.ts'
 import type { Datasets } from './index.ts'
-import { DEFAULTS } from './limits.ts'
+import { DEFAULTS, LIMITS } from './limits.ts'
 import { lineOf } from './lines.ts'
 import type { Shelf } from './shelf.ts'
 import { gather, type Source, sourceSchema } from './sources.ts'
@@ -112,9 +112,15 @@ function addTool(datasets: Offered, shelf: Shelf, bench: Workbench): Tool {
     },
     async run(given) {
       const { dataset, issue_id, keep_collecting = false } = given
-      const { added, cases, version, ids, skipped } = await datasets.add(dataset, sourceOf(given))
+      const { added, changed, cases, version, ids, skipped } = await datasets.add(dataset, sourceOf(given))
       if (keep_collecting && issue_id) await datasets.collect(dataset, issue_id, DEFAULTS.collected)
-      const counts = { added, there_already: ids.length - added, skipped_turns: skipped.length, cases }
+      const counts = {
+        added,
+        there_already: ids.length - added,
+        given_a_check: changed,
+        skipped_turns: skipped.length,
+        cases,
+      }
       const why = previewOf(
         skipped.map(({ reason }) => reason),
         1000,
@@ -129,7 +135,7 @@ function editTool(datasets: Offered, shelf: Shelf): Tool {
     dataset: z.string().trim(),
     action: z.enum(['expect', 'remove', 'restore', 'stop_collecting']),
     case_ids: z.array(z.string()).min(1).optional().describe('For expect and remove'),
-    expect: z.array(checkSchema).max(50).optional().describe('In place of all that those cases expect'),
+    expect: z.array(checkSchema).max(LIMITS.checks).optional().describe('In place of all that those cases expect'),
     version: z.int().min(1).optional().describe('To restore'),
     issue_id: z.string().optional().describe('To stop collecting'),
   })

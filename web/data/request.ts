@@ -22,7 +22,7 @@ export function callApi<Of extends Route>(route: Of, given: RequestOf<Of>, signa
   return request(path + stringifySearch({ ...query }), { method, signal, ...content })
 }
 
-async function request<Body>(url: string, init: RequestInit): Promise<Body> {
+export async function request<Body>(url: string, init: RequestInit): Promise<Body> {
   const response = await fetch(url, init).catch(() => {
     throw new RequestFailure(null, { error: 'cannot reach the server', hint: 'Check that Tracehound is running.' })
   })

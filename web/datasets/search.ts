@@ -1,5 +1,10 @@
-import { type RawSearch, readSearch, type Search } from '../search.ts'
+import { flagOf, type RawSearch, readSearch, type Search } from '../search.ts'
 
-export function readDatasetsSearch(raw: RawSearch): Search {
-  return readSearch(raw)
+export interface DatasetsSearch extends Search {
+  /** The dialog for a new dataset is open. */
+  new?: true | undefined
+}
+
+export function readDatasetsSearch(raw: RawSearch): DatasetsSearch {
+  return { ...readSearch(raw), new: flagOf(raw.new) }
 }

@@ -2,6 +2,7 @@ import { BellOff, CalendarCheck, Check, RotateCcw } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { Issue } from '../../api/types.ts'
 import type { useSetIssueState } from '../data/issues.ts'
+import { AddToDataset } from '../evals/AddToDataset.tsx'
 import { useCommand } from '../keys/commands.ts'
 import { Button } from '../ui/Button.tsx'
 import { FixedSince } from './FixedSince.tsx'
@@ -42,6 +43,7 @@ export function IssueActions({ issue, change }: IssueActionsProps): ReactNode {
           Mute
         </Button>
       )}
+      <AddToDataset source={{ issueId: issue.issueId }} />
       {asksWhy && <MuteDialog issue={issue} onClose={() => setAsksWhy(false)} />}
       {asksSince && <FixedSince issue={issue} onClose={() => setAsksSince(false)} />}
     </div>

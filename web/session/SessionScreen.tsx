@@ -4,6 +4,7 @@ import { ChevronRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { SessionSummary } from '../../api/types.ts'
 import { useSession } from '../data/turns.ts'
+import { AddToDataset } from '../evals/AddToDataset.tsx'
 import { useTraceSearch } from '../trace/search.ts'
 import { TracePage } from '../trace/TracePage.tsx'
 import { Facts } from '../ui/Facts.tsx'
@@ -22,7 +23,7 @@ export function SessionScreen(): ReactNode {
       <Loaded query={query}>
         {({ session, turns }) => (
           <>
-            <SessionHeader session={session} />
+            <SessionHeader key={sessionId} session={session} />
             <SessionTurns key={`${session.project} ${sessionId}`} turns={turns} />
           </>
         )}
@@ -40,6 +41,7 @@ function SessionHeader({ session }: { session: SessionSummary }): ReactNode {
   return (
     <PageHeader
       title={titleOf(session)}
+      actions={<AddToDataset source={{ sessionId: session.sessionId, project: session.project }} />}
       trail={
         <>
           <Link to="/sessions" search={{ project }} activeOptions={{ exact: true }}>

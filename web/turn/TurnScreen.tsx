@@ -4,6 +4,7 @@ import { type ReactNode, useMemo } from 'react'
 import type { TurnDetail } from '../../api/types.ts'
 import { useTurn } from '../data/turns.ts'
 import type { Turn } from '../data/types.ts'
+import { AddToDataset } from '../evals/AddToDataset.tsx'
 import { useTraceSearch } from '../trace/search.ts'
 import { type Story, storyOf } from '../trace/story.ts'
 import { TracePage } from '../trace/TracePage.tsx'
@@ -56,7 +57,7 @@ function LoadedTurn({ detail }: { detail: TurnDetail }): ReactNode {
   )
   return (
     <>
-      <PageHeader title={titleOf(turn)} trail={trail}>
+      <PageHeader title={titleOf(turn)} trail={trail} actions={<AddToDataset source={{ turnId }} />}>
         <TurnFacts
           turn={turn}
           leading={{ Project: project, User: turn.userId, Agent: turn.agent, Spans: formatCount(turn.spanCount) }}

@@ -1,0 +1,42 @@
+import type { ReactNode } from 'react'
+import { Button } from './Button.tsx'
+import { Dialog } from './Dialog.tsx'
+import { Failure } from './states.tsx'
+
+interface FormDialogProps {
+  title: string
+  /** The words on the button. */
+  action: string
+  variant?: 'primary' | 'danger'
+  disabled?: boolean
+  /** Of the request that `onSubmit` starts. */
+  change: { isPending: boolean; error: Error | null }
+  onSubmit(): void
+  onClose(): void
+  children: ReactNode
+}
+
+/** A dialog whose fields make one request. It stays open, with the cause, if that fails. */
+export function FormDialog(props: FormDialogProps): ReactNode {
+  const { title, action, variant = 'primary', disabled = false, change, onSubmit, onClose, children } = props
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <form
+        className="form"
+        onSubmit={(event) => {
+          event.preventDefault()
+          if (!change.isPending) onSubmit()
+        }}
+      >
+        {children}
+        <Failure error={change.error} />
+        <div className="actions">
+          <Button type="submit" variant={variant} disabled={disabled} aria-busy={change.isPending}>
+            {action}
+          </Button>
+          <Button onClick={onClose}>Cancel</Button>
+        </div>
+      </form>
+    </Dialog>
+  )
+}
