@@ -1,7 +1,7 @@
 import type { Reads } from '../store/reads.ts'
 import type { Agent } from './harness/agent.ts'
 
-const EVAL_PAGES = ['datasets', 'experiments', 'evaluators', 'labelling', 'prompts']
+const EVAL_PAGES = ['datasets', 'experiments', 'evaluators', 'labelling', 'prompts', 'replays']
 /** The first parts of the addresses that an answer may link to. */
 export const PAGES: string = ['turns', 'sessions', 'issues', 'rules', ...EVAL_PAGES].join('|')
 

@@ -2,6 +2,7 @@ import { contentOf } from '../collector/assembly/content.ts'
 import { asForest } from '../collector/assembly/parents.ts'
 import { criticalPath } from '../rules/critical-path.ts'
 import { MAX_MATCHES, type TurnDetail } from '../store/reads.ts'
+import { isReplayId } from '../store/replays.ts'
 import { type Span, timingOf } from '../store/span.ts'
 import { searchPatterns } from '../store/text-search.ts'
 import type { TURN_ENDPOINTS } from './contract/turns.ts'
@@ -24,7 +25,7 @@ export function turnHandlers({ anyTurn: { reads, sessions } }: Services): Handle
       const traceId = params.traceId.toLowerCase()
       const stored = found((await reads.turn(traceId)) ?? (await onArrival(traceId)), 'turn')
       const detail = { ...stored, spans: asForest(stored.spans) }
-      return { ...detail, criticalPath: criticalPath({ ...detail.turn, ...detail }) }
+      return { ...detail, isReplay: isReplayId(traceId), criticalPath: criticalPath({ ...detail.turn, ...detail }) }
     },
     'GET /api/turns/{traceId}/tool-calls/{callId}': async ({ params: { traceId, callId } }) =>
       found(await reads.toolCall(traceId.toLowerCase(), callId.toLowerCase()), 'tool call'),

@@ -67,5 +67,6 @@ export type { Case, Step } from '../evals/case.ts'
 export type { Check, CheckResult } from '../evals/checks/check.ts'
 export type { Conduct } from '../evals/conduct.ts'
 export type { Replay, SafeTarget as Target } from '../evals/replay/target.ts'
+export type SavedReplay = Answer<'GET /api/replays/{replayId}'>
 export type Task = Answer<'GET /api/tasks/{taskId}'>
 export type { CaseTrials, Design, Experiment, Results } from '../evals/experiments/experiment.ts'

@@ -8,12 +8,14 @@ import { type Optimiser, openOptimiser } from './optimiser/index.ts'
 import { pageChecker } from './pages.ts'
 import { openPrompts, type Prompts } from './prompts/index.ts'
 import { openReplayer, type Replayer, type ReplayOptions } from './replay/index.ts'
+import { openReplays, type Replays } from './replays/index.ts'
 import { openTasks, type Tasks, waitTool } from './tasks.ts'
 import type { Part, Workbench } from './workbench.ts'
 
 export interface Evals extends Required<Part> {
   datasets: Datasets
   replayer: Replayer
+  replays: Replays
   prompts: Prompts
   evaluators: Evaluators
   experiments: Experiments
@@ -34,10 +36,11 @@ export async function openEvals(
   const bench = { ...given, tasks, hasPage, wording: prompts.wording }
   const datasets = await openDatasets(bench)
   const replayer = await openReplayer(bench, replayOptions)
+  const replays = await openReplays(bench, { datasets, prompts, replayer })
   const evaluators = await openEvaluators(bench, { datasets })
   const experiments = await openExperiments(bench, { datasets, replayer, prompts, evaluators })
   const optimiser = await openOptimiser(bench, { datasets, experiments, prompts, replayer })
-  const parts = { prompts, datasets, replayer, evaluators, experiments, optimiser }
+  const parts = { prompts, datasets, replayer, replays, evaluators, experiments, optimiser }
   const all: Part[] = Object.values(parts)
   return {
     ...parts,

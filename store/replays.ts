@@ -14,7 +14,7 @@ export function newReplayId(): string {
 }
 
 export function isReplayId(traceId: string): boolean {
-  return traceId.length === 32 && traceId.startsWith(MARK, MARK_AT)
+  return traceId.startsWith(MARK, MARK_AT) && /^[\da-f]{32}$/.test(traceId)
 }
 
 /**

@@ -13,6 +13,7 @@ import { readLabellingSearch } from './labelling/search.ts'
 import { readOverviewSearch } from './overview/search.ts'
 import { readPromptSearch } from './prompt/search.ts'
 import { readPromptsSearch } from './prompts/search.ts'
+import { readNewReplaySearch } from './replay/search.ts'
 import { readRuleSearch } from './rule/search.ts'
 import { readRulesSearch } from './rules/search.ts'
 import { parseSearch, readSearch, stringifySearch } from './search.ts'
@@ -38,6 +39,8 @@ const InvestigatorScreen = lazyRouteComponent(
   'InvestigatorScreen',
 )
 const RunScreen = lazyRouteComponent(() => import('./run/RunScreen.tsx'), 'RunScreen')
+const NewReplayScreen = lazyRouteComponent(() => import('./replay/NewReplayScreen.tsx'), 'NewReplayScreen')
+const ReplayScreen = lazyRouteComponent(() => import('./replay/ReplayScreen.tsx'), 'ReplayScreen')
 const DatasetsScreen = lazyRouteComponent(() => import('./datasets/DatasetsScreen.tsx'), 'DatasetsScreen')
 const DatasetScreen = lazyRouteComponent(() => import('./dataset/DatasetScreen.tsx'), 'DatasetScreen')
 const ExperimentsScreen = lazyRouteComponent(() => import('./experiments/ExperimentsScreen.tsx'), 'ExperimentsScreen')
@@ -75,6 +78,13 @@ const routeTree = root.addChildren([
     validateSearch: readInvestigatorSearch,
   }),
   createRoute({ getParentRoute, path: '/runs/$runId', component: RunScreen }),
+  createRoute({
+    getParentRoute,
+    path: '/replays/new',
+    component: NewReplayScreen,
+    validateSearch: readNewReplaySearch,
+  }),
+  createRoute({ getParentRoute, path: '/replays/$replayId', component: ReplayScreen }),
   createRoute({ getParentRoute, path: '/datasets', component: DatasetsScreen, validateSearch: readDatasetsSearch }),
   createRoute({ getParentRoute, path: '/datasets/$name', component: DatasetScreen, validateSearch: readDatasetSearch }),
   createRoute({

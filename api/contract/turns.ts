@@ -102,6 +102,7 @@ export const TURN_ENDPOINTS = {
       spans: z.array(z.object(spanOutline)).describe('A parent that is missing, or would close a cycle, is null'),
       findings: z.array(z.object({ ...findingFields, muted: z.boolean() })),
       labels: z.array(label),
+      isReplay: z.boolean().describe('Then it is in no session, and its findings are in no issue'),
       criticalPath: z.array(stretch).describe('What the turn was waiting for, from its start to its end'),
     }),
   },

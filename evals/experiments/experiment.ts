@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { caseSchema } from '../case.ts'
-import { targetSchema } from '../replay/target.ts'
+import { promptChoiceSchema, targetSchema } from '../replay/target.ts'
 import { comparisonSchema, summarySchema } from './compare.ts'
 import { CHANGES } from './observation.ts'
 import { outcomeSchema, trialSchema } from './trial.ts'
@@ -13,7 +13,6 @@ export const LIMITS = {
   trials: 10_000,
   /** Trials at a time, in one experiment and in all together. */
   concurrency: 8,
-  promptLength: 200_000,
 }
 
 const name = z.string().trim().min(1).max(100)
@@ -21,18 +20,7 @@ const name = z.string().trim().min(1).max(100)
 const variant = z.strictObject({
   name: name.optional().describe('By default, what sets it apart'),
   target: targetSchema.default({ type: 'model' }),
-  prompt: z
-    .strictObject({
-      name: name.optional().describe("A stored prompt. With a text, the assistant's prompt or skill that it replaces"),
-      version: z.int().min(0).optional().describe('By default the one in use'),
-      text: z.string().min(1).max(LIMITS.promptLength).optional(),
-    })
-    .refine(
-      ({ name, version, text }) => (text === undefined ? name !== undefined : version === undefined),
-      'A prompt is a name, perhaps with a version, or else a text',
-    )
-    .optional()
-    .describe('Without it, each case has the prompt that was recorded'),
+  prompt: promptChoiceSchema.optional().describe('Without it, each case has the prompt that was recorded'),
 })
 
 export const designSchema = z.strictObject({

@@ -42,7 +42,16 @@ export async function runTrial(
   { target, prompt, checks: extra = [] }: Trying,
   signal: AbortSignal,
 ): Promise<Trial> {
-  const replay = await replayer.replay(tried, target, prompt, signal)
+  return checkReplay(bench, tried, await replayer.replay(tried, target, prompt, signal), extra, signal)
+}
+
+export async function checkReplay(
+  bench: Workbench,
+  tried: Case,
+  replay: Replay,
+  extra: NonNullable<Trying['checks']>,
+  signal: AbortSignal,
+): Promise<Trial> {
   if (replay.ended === 'error') return { outcome: 'error', why: replay.note, checks: [], replay }
   const { system, history, input, source } = tried
   const subject: Subject = {

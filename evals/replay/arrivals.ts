@@ -71,5 +71,5 @@ function isWhole({ spans }: TurnDetail, hasGrown: boolean, { traceId, answeredAt
   const tops = own.filter(({ parentSpanId }) => !parentSpanId || parentSpanId === rootId || !known.has(parentSpanId))
   const isLast = own.some((span) => Math.abs(answeredAt - endTimeOf(span)) < NEAR_MS)
   if (tops.some(({ parentSpanId }) => parentSpanId !== rootId)) return hasExited || (hasGrown && isLast)
-  return hasExited || hasGrown || isLast || (tops.length === 1 && tops[0]?.kind === 'agent')
+  return hasExited || hasGrown || isLast
 }

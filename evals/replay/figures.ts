@@ -1,5 +1,5 @@
 import type { Reads, TurnDetail } from '../../store/reads.ts'
-import { tokensOf } from '../../store/turn.ts'
+import { sumKnown, tokensOf, totalCost } from '../../store/turn.ts'
 import type { Step } from '../case.ts'
 import type { Conduct } from '../conduct.ts'
 import { stepOf } from '../datasets/turn-cases.ts'
@@ -16,12 +16,12 @@ export const UNKNOWN_FIGURES: Figures = {
 }
 
 /** An agent's span alone tells nothing of its calls, and a trace with none at all is not scanned. */
-export function figuresOf(detail: TurnDetail | null): Figures {
+export function figuresOf(detail: Pick<TurnDetail, 'modelCalls' | 'toolCalls' | 'findings'> | null): Figures {
   if (!detail || detail.modelCalls.length + detail.toolCalls.length === 0) return UNKNOWN_FIGURES
-  const { turn, modelCalls, toolCalls, findings } = detail
+  const { modelCalls, toolCalls, findings } = detail
   return {
-    tokens: tokensOf(turn),
-    costUsd: turn.costUsd,
+    tokens: sumKnown(modelCalls.map(tokensOf)),
+    costUsd: totalCost(modelCalls),
     modelCalls: modelCalls.length || null,
     toolCalls: toolCalls.length,
     findings: findings.map(({ rule, severity, message }) => ({ rule, severity, message })),

@@ -22,7 +22,13 @@ export interface Replayer extends Part {
   /** Throws a `Refusal` if no case could be replayed against it, as with no model. It calls nothing. */
   vet(target: Target): void
   /** Resolves once its trace has been scanned. It rejects only when the signal aborts. */
-  replay(replayed: Case, target: Target, prompt: PromptText | undefined, signal: AbortSignal): Promise<Replay>
+  replay(
+    replayed: Case,
+    target: Target,
+    prompt: PromptText | undefined,
+    signal: AbortSignal,
+    traceId?: string,
+  ): Promise<Replay>
   /** The rest of a replay whose command has just been run elsewhere, under that trace id. */
   conclude(replayed: Case, traceId: string, run: AgentRun, signal: AbortSignal): Promise<Replay>
 }
@@ -137,8 +143,8 @@ export async function openReplayer(bench: Workbench, options: ReplayOptions): Pr
       else if (!target.command.trim())
         throw new Refusal('invalid', 'the command is empty', 'Give the line that runs your agent.')
     },
-    replay: (replayed, target, prompt, given) =>
-      guarded(given, (signal) => replayOn(target, { replayed, prompt, traceId: newReplayId(), signal })),
+    replay: (replayed, target, prompt, given, traceId = newReplayId()) =>
+      guarded(given, (signal) => replayOn(target, { replayed, prompt, traceId, signal })),
     conclude: (replayed, traceId, run, given) =>
       guarded(given, (signal) => afterAgent({ replayed, prompt: undefined, traceId, signal }, run, traceId, true)),
     async stop() {

@@ -55,6 +55,23 @@ export interface PromptText {
 
 export const MAX_PROMPT_LENGTH = 200_000
 
+export const promptChoiceSchema = z
+  .strictObject({
+    name: z
+      .string()
+      .trim()
+      .min(1)
+      .max(100)
+      .optional()
+      .describe("A stored prompt. With a text, the assistant's prompt or skill that it replaces"),
+    version: z.int().min(0).optional().describe('By default the one in use'),
+    text: z.string().min(1).max(MAX_PROMPT_LENGTH).optional(),
+  })
+  .refine(
+    ({ name, version, text }) => (text === undefined ? name !== undefined : version === undefined),
+    'A prompt is a name, perhaps with a version, or else a text',
+  )
+
 export const ENDINGS = ['answered', 'diverged', 'unfinished', 'error'] as const
 
 export const replaySchema = conductSchema.extend({

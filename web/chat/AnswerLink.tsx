@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { type Search, usePageSearch } from '../search.ts'
 import { InertLink } from '../ui/Markdown.tsx'
 
-export const PAGES = 'turns|sessions|issues|rules|datasets|experiments|evaluators|labelling|prompts'
+export const PAGES = 'turns|sessions|issues|rules|datasets|experiments|evaluators|labelling|prompts|replays'
 const OWN_PAGE = new RegExp(String.raw`^/(${PAGES})/([^?#]+)(?:\?([^#]*))?`)
 /** What a link may choose on a page of the evals. None of these opens a form or fills one in. */
 const CHOICES = ['version', 'against', 'case', 'variant', 'show', 'q']
@@ -28,6 +28,7 @@ function targetOf(href: string, chosen: string | undefined): LinkOptions | undef
   if (page === 'turns') return { to: '/turns/$turnId', params: { turnId: id }, search: { project, span, finding } }
   if (page === 'issues') return { to: '/issues/$issueId', params: { issueId: id }, search: { project } }
   if (page === 'rules') return { to: '/rules/$ruleId', params: { ruleId: id }, search: { project } }
+  if (page === 'replays') return { to: '/replays/$replayId', params: { replayId: id }, search: { project } }
   const choices = [...new URLSearchParams(query)].filter(([key]) => CHOICES.includes(key))
   const search: Search = { ...Object.fromEntries(choices), project }
   if (page === 'experiments') return { to: '/experiments/$experimentId', params: { experimentId: id }, search }

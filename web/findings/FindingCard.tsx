@@ -18,6 +18,7 @@ import { wastePhrase } from './waste.ts'
 export function FindingCard({ finding, at }: { finding: Finding; at: Selection }): ReactNode {
   const { rule, severity, message, issueId, muted, model } = finding
   const { project } = usePageSearch()
+  const { isReplay } = at.story.detail
   const waste = wastePhrase(finding)
   return (
     <div className="finding" data-tone={toneOf([finding]) ?? 'neutral'}>
@@ -26,14 +27,16 @@ export function FindingCard({ finding, at }: { finding: Finding; at: Selection }
         {model && <ModelMark model={model} />}
         {muted && <Badge>muted</Badge>}
         <span className="muted finding-waste">{waste && `${waste} wasted`}</span>
-        <MarkButtons finding={finding} />
+        {!isReplay && <MarkButtons finding={finding} />}
       </div>
       <p dir="auto">{excerpt(message, 600)}</p>
       <div className="finding-line">
         <Stepper finding={finding} at={at} />
-        <Link to="/issues/$issueId" params={{ issueId }} search={{ project }} className="link">
-          See the issue
-        </Link>
+        {!isReplay && (
+          <Link to="/issues/$issueId" params={{ issueId }} search={{ project }} className="link">
+            See the issue
+          </Link>
+        )}
       </div>
     </div>
   )

@@ -15,7 +15,7 @@ import {
 /** The main navigation. `paths` are the beginnings of the pages that belong to a section. */
 export const SECTIONS = [
   { label: 'Issues', to: '/issues', icon: CircleDot, keys: 'g>i', paths: ['/issues'] },
-  { label: 'Sessions', to: '/sessions', icon: MessagesSquare, keys: 'g>s', paths: ['/sessions', '/turns'] },
+  { label: 'Sessions', to: '/sessions', icon: MessagesSquare, keys: 'g>s', paths: ['/sessions', '/turns', '/replays'] },
   { label: 'Overview', to: '/overview', icon: ChartLine, keys: 'g>o', paths: ['/overview'] },
   { label: 'SQL', to: '/sql', icon: SquareTerminal, keys: 'g>q', paths: ['/sql'] },
   { label: 'Rules', to: '/rules', icon: ListChecks, keys: 'g>r', paths: ['/rules', '/new-rule'] },

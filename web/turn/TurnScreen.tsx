@@ -14,6 +14,7 @@ import { excerpt, formatCount } from '../ui/format.ts'
 import { PageHeader } from '../ui/Page.tsx'
 import { Loaded } from '../ui/states.tsx'
 import { Labels } from './Labels.tsx'
+import { ReplayLink, ReplayNotice } from './replaying.tsx'
 
 export function TurnScreen(): ReactNode {
   const { turnId } = useParams({ from: '/turns/$turnId' })
@@ -30,7 +31,7 @@ function titleOf({ input, name, turnId }: Turn): string {
 }
 
 function LoadedTurn({ detail }: { detail: TurnDetail }): ReactNode {
-  const { turn, findings } = detail
+  const { turn, findings, isReplay } = detail
   const { project, sessionId, turnId } = turn
   const { project: chosen, span, item } = useTraceSearch()
   const stories = useMemo((): [Story] => [storyOf(detail)], [detail])
@@ -55,14 +56,21 @@ function LoadedTurn({ detail }: { detail: TurnDetail }): ReactNode {
       </span>
     </>
   )
+  const actions = (
+    <div className="actions">
+      {turn.isAgent && <ReplayLink turnId={turnId} />}
+      <AddToDataset source={{ turnId }} />
+    </div>
+  )
   return (
     <>
-      <PageHeader title={titleOf(turn)} trail={trail} actions={<AddToDataset source={{ turnId }} />}>
+      <PageHeader title={titleOf(turn)} trail={!isReplay && trail} actions={!isReplay && actions}>
         <TurnFacts
           turn={turn}
           leading={{ Project: project, User: turn.userId, Agent: turn.agent, Spans: formatCount(turn.spanCount) }}
         />
         <Labels labels={detail.labels} />
+        {isReplay && <ReplayNotice replayId={turnId} />}
       </PageHeader>
       <TraceView stories={stories} turns={turns} />
     </>
