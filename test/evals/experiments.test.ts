@@ -18,6 +18,7 @@ const folder = scratchFolder()
 const variants = [{}, { prompt: { text: CAREFUL } }]
 const WAIT = { timeout: 30_000, interval: 20 }
 let model
+let env
 let server
 
 const start = (design) => startExperiment(server, { variants, ...design })
@@ -46,7 +47,9 @@ function holdAfter(count) {
 
 beforeAll(async () => {
   model = await startModelServer('anthropic')
-  server = await startTestServer({ env: model.env, data: folder.path })
+  // A model whose price is known.
+  env = { ...model.env, TRACEHOUND_MODEL: 'anthropic:claude-haiku-4-5' }
+  server = await startTestServer({ env, data: folder.path })
   await importCases(server, 'three', idsOf('bad', 3))
 })
 beforeEach(() => model.play(orderModel))
@@ -107,13 +110,13 @@ describe('a run', () => {
 
   it('marks a judge that is not aligned, hides the prompt on trial from it, and scores nothing by its failure', async () => {
     await importCases(server, 'judged', idsOf('good', 1))
-    await server.request('POST', '/api/evaluators', { name: 'helpful', check: { type: 'judge', rubric: 'It helps.' } })
+    await server.request('POST', '/api/evaluators', { name: 'on-topic', check: { type: 'judge', rubric: 'It helps.' } })
     model.play((request) => (request.tools.includes('finish') ? { status: 403 } : orderModel(request)))
-    const failed = await run({ dataset: 'judged', evaluators: ['helpful'] })
+    const failed = await run({ dataset: 'judged', evaluators: ['on-topic'] })
     expect(failed.experiment).toMatchObject({
       errors: 2,
-      unaligned: ['helpful'],
-      evaluators: [{ name: 'helpful', version: 1 }],
+      unaligned: ['on-topic'],
+      evaluators: [{ name: 'on-topic', version: 1 }],
     })
     expect(failed.variants[1].summary.trials).toMatchObject({ pass: 0, fail: 0, error: 1 })
 
@@ -122,7 +125,7 @@ describe('a run', () => {
     const mended = await resultsOf(server, failed.experiment.experimentId)
     expect(mended.experiment).toMatchObject({ done: 2, errors: 0 })
     expect((await trialsOf(mended, 'good-1'))[1]).toMatchObject([
-      { outcome: 'pass', checks: [{ verdict: 'pass' }, { label: 'helpful', verdict: 'pass' }] },
+      { outcome: 'pass', checks: [{ verdict: 'pass' }, { label: 'on-topic', verdict: 'pass' }] },
     ])
     expect(JSON.stringify(model.requests.filter(({ tools }) => tools.includes('finish')))).not.toContain('carefully')
   })
@@ -192,7 +195,7 @@ describe('cancelling and resuming', () => {
 
     for (const { path } of [crashed, folder]) {
       model.play(orderModel)
-      server = await startTestServer({ env: model.env, data: path })
+      server = await startTestServer({ env, data: path })
       expect(await server.get(`/api/experiments/${id}`)).toMatchObject({
         state: 'stopped',
         note: 'The server stopped before it was done.',
@@ -252,7 +255,7 @@ it.each([
   [{ variants: [{ prompt: { name: 'absent' } }] }, 404, /absent/],
   [{ variants: [{ prompt: { text: 'Hello.', version: 1 } }] }, 400, /or else a text/],
   [{ variants: [{ target: { type: 'command', command: 'true' } }] }, 400, /target/],
-  [{ variants: [{ target: { type: 'model', model: 'nobody:x' } }] }, 400, /nobody/],
+  [{ variants: [{ target: { type: 'model', model: 'nobody:x' } }] }, 400, /known provider/],
   [{ variants: Array(7).fill({}) }, 400, /variants/],
   [{ concurrency: 9 }, 400, /concurrency/],
 ])('refuses %j', async (design, status, error) => {
