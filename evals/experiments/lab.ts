@@ -7,7 +7,7 @@ import { type CaseTrials, type Design, type Experiment, LIMITS, type Results } f
 import { type Parts, type Plan, planFor } from './plan.ts'
 import { type Records, recordsOf } from './records.ts'
 import { resultsOf, trialsOf } from './results.ts'
-import { runTrials } from './run.ts'
+import { OWN_FAULT, runTrials } from './run.ts'
 
 /** All that take an id throw a `Refusal` if there is no such experiment. */
 export interface Lab {
@@ -69,6 +69,10 @@ export async function openLab(bench: Workbench, parts: Parts): Promise<Lab> {
     const stopper = new AbortController()
     const { signal } = stopper
     const ended = runTrials(bench, parts.replayer, { experiment, records: records(experimentId), inTurn, signal })
+      .catch((error) => {
+        bench.onError(error)
+        return OWN_FAULT
+      })
       .then((note) =>
         stored.put(experimentId, { ...experiment, ...endingOf(experiment, signal, note), endedAt: Date.now() }),
       )

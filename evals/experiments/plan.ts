@@ -121,11 +121,11 @@ async function pin(
   return { target, prompt: { name, version }, text }
 }
 
-/** A variant with no name is called by what it does not share with the others. */
+/** A variant with no name is called by what it changes, and the baseline by the first thing that any of them does. */
 function namesFor(pinned: Pinned[], asked: Asked['variants']): string[] {
   const traits = pinned.map(({ target, prompt }) => [
     prompt ? (prompt.version === null ? 'new text' : `${prompt.name} v${prompt.version}`) : 'as recorded',
-    target.type === 'http' ? new URL(target.url).host : (target.model ?? ''),
+    target.type === 'http' ? new URL(target.url).host : (target.model?.replace(/^\w+:/, '') ?? ''),
     target.type === 'assistant'
       ? Object.entries(target.settings ?? {})
           .flat()
@@ -134,8 +134,9 @@ function namesFor(pinned: Pinned[], asked: Asked['variants']): string[] {
   ])
   const names: string[] = []
   for (const [at, own] of traits.entries()) {
-    const apart = own.filter((trait, kind) => trait && traits.some((other) => other[kind] !== trait))
-    const wanted = asked[at]?.name ?? (apart.join(', ') || own[0] || '')
+    const others = at === 0 ? traits : traits.slice(0, 1)
+    const apart = own.filter((trait, kind) => trait && others.some((other) => other[kind] !== trait))
+    const wanted = asked[at]?.name ?? ((at === 0 ? apart[0] : apart.join(', ')) || own[0] || '')
     let name = wanted
     for (let copy = 2; names.includes(name); copy++) name = `${wanted} (${copy})`
     names.push(name)

@@ -7,8 +7,9 @@ import { runTrial, type Trying } from './trial.ts'
 
 /** One variant's trials that may end in an error in a row before the experiment stops. */
 export const MOST_IN_A_ROW = 5
+export const OWN_FAULT = "Tracehound failed. The server's log has the cause."
 
-export interface Running {
+interface Running {
   /** Its `done` and `errors` are kept up to date. */
   experiment: Experiment
   records: Records
@@ -50,7 +51,7 @@ export async function runTrials(
       await whenFree(inTurn, signal, () => attempt(slot)).catch((error) => {
         if (signal.aborted) return
         bench.onError(error)
-        reason ??= "Tracehound failed. The server's log has the cause."
+        reason ??= OWN_FAULT
       })
     }
   }

@@ -63,6 +63,7 @@ function ExperimentView({ results }: { results: Results }): ReactNode {
 }
 
 function Caveats({ experiment: { state, note, done, total, unaligned } }: { experiment: Experiment }): ReactNode {
+  const { project } = usePageSearch()
   return (
     <>
       {note && (
@@ -80,7 +81,13 @@ function Caveats({ experiment: { state, note, done, total, unaligned } }: { expe
       {unaligned.length > 0 && (
         <div className="notice problem" data-tone="medium">
           <strong>Quality rests on a judge that is not aligned yet</strong>
-          <p>{unaligned.join('\n')}</p>
+          <p>
+            When this began, people's labels did not bear out <bdi>{unaligned.join('; ')}</bdi>. Read the transcripts, or{' '}
+            <Link to="/evaluators" search={{ project }} className="link">
+              hold the judge to your own labels
+            </Link>
+            .
+          </p>
         </div>
       )}
     </>

@@ -16,7 +16,7 @@ interface SwitchPromptProps {
 }
 
 /** Every variant with a stored prompt has it, whatever its figures: the choice is a person's. */
-export function SwitchPrompt({ experiment, variant: { prompt }, comparison }: SwitchPromptProps): ReactNode {
+export function SwitchPrompt({ experiment, variant: { prompt, target }, comparison }: SwitchPromptProps): ReactNode {
   const stored = usePromptList().data?.prompts.find(({ name }) => name === prompt?.name)
   const [isAsking, setAsking] = useState(false)
   const change = useSwitchPrompt()
@@ -41,6 +41,8 @@ export function SwitchPrompt({ experiment, variant: { prompt }, comparison }: Sw
               It fixed {formatCount(comparison.cases.fixed.length, 'case')} and broke{' '}
               {formatCount(comparison.cases.broken.length)}. Quality:{' '}
               {shiftOf(comparison, 'quality').verdict.toLowerCase()}.
+              {JSON.stringify(target) !== JSON.stringify(experiment.variants[0]?.target) &&
+                ' It also ran against another target than the baseline, and only the prompt is switched.'}
               {experiment.done < experiment.total && ' Not all trials have been run.'}
             </p>
           )}

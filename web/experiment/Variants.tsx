@@ -5,7 +5,7 @@ import type { Experiment, Results } from '../../api/types.ts'
 import type { Comparison, Summary, Variant } from '../data/experiments.ts'
 import { usePageSearch } from '../search.ts'
 import { Badge } from '../ui/Badge.tsx'
-import { formatCount, formatDuration, formatUsd } from '../ui/format.ts'
+import { formatCount, formatDuration, formatPercent, formatUsd, NOTHING, UNKNOWN } from '../ui/format.ts'
 import { type Column, Table } from '../ui/Table.tsx'
 import { SwitchPrompt } from './SwitchPrompt.tsx'
 import { describeTarget, formatPassRate, formatShift, type Measure, shiftOf, undecidedIn } from './words.ts'
@@ -17,28 +17,21 @@ interface Row {
   comparison: Comparison | null
 }
 
-const MEASURES: { measure: Measure; title: string; figure(summary: Summary): string }[] = [
-  { measure: 'quality', title: 'Pass rate', figure: formatPassRate },
-  { measure: 'durationMs', title: 'Time a turn', figure: ({ durationMs }) => formatDuration(durationMs) },
-  { measure: 'costUsd', title: 'Cost a turn', figure: ({ costUsd }) => formatUsd(costUsd) },
-  { measure: 'tokens', title: 'Tokens a turn', figure: ({ tokens }) => formatCount(tokens) },
-]
+const MEASURES: Record<Measure, { title: string; format(value: number): string }> = {
+  quality: { title: 'Pass rate', format: formatPercent },
+  durationMs: { title: 'Time per turn', format: formatDuration },
+  costUsd: { title: 'Cost per turn', format: formatUsd },
+  tokens: { title: 'Tokens per turn', format: formatCount },
+}
 
 export function Variants({ results: { experiment, variants } }: { results: Results }): ReactNode {
   const rows = variants.map((figures, place) => ({ ...figures, place, variant: experiment.variants[place] as Variant }))
   const columns: Column<Row>[] = [
     { title: 'Variant', cell: (row) => <Heading {...row} experiment={experiment} /> },
-    ...MEASURES.map(({ measure, title, figure }) => ({
+    ...Object.entries(MEASURES).map(([measure, { title }]) => ({
       title,
       width: 176,
-      cell: ({ summary, comparison }: Row) => (
-        <div className="variant-measure">
-          <strong>{figure(summary)}</strong>
-          {comparison && (measure === 'quality' || summary[measure] !== null) && (
-            <Against comparison={comparison} measure={measure} />
-          )}
-        </div>
-      ),
+      cell: (row: Row) => <Figure {...row} measure={measure as Measure} />,
     })),
   ]
   return (
@@ -113,10 +106,22 @@ function Heading({ place, variant, summary, comparison, experiment }: Row & { ex
   )
 }
 
+function Figure({ summary, comparison, measure }: Row & { measure: Measure }): ReactNode {
+  const mean = measure === 'quality' ? null : summary[measure]
+  const figure = measure === 'quality' ? formatPassRate(summary) : mean === null ? null : MEASURES[measure].format(mean)
+  const hasTrials = summary.passRate !== null
+  return (
+    <div className="variant-measure">
+      {figure ? <strong>{figure}</strong> : <span className="muted">{hasTrials ? UNKNOWN : NOTHING}</span>}
+      {figure && comparison && <Against comparison={comparison} measure={measure} />}
+    </div>
+  )
+}
+
 function Against({ comparison, measure }: { comparison: Comparison; measure: Measure }): ReactNode {
   const shift = shiftOf(comparison, measure)
   const [value, interval] = formatShift(shift, measure)
-  const { cases } = comparison[measure]
+  const { cases, baseline } = comparison[measure]
   const tried = Object.values(comparison.cases).flat().length
   return (
     <>
@@ -129,6 +134,7 @@ function Against({ comparison, measure }: { comparison: Comparison; measure: Mea
       {cases < tried && (
         <span className="muted">
           on {formatCount(cases)} of {formatCount(tried, 'case')}
+          {baseline !== null && `, where the baseline has ${MEASURES[measure].format(baseline)}`}
         </span>
       )}
     </>

@@ -1,6 +1,6 @@
 import type { CaseRow, Comparison, Summary, Trial, Variant } from '../data/experiments.ts'
 import type { Tone } from '../ui/Badge.tsx'
-import { formatCount, formatPercent, UNKNOWN } from '../ui/format.ts'
+import { formatCount, formatPercent } from '../ui/format.ts'
 
 export type Change = NonNullable<CaseRow['variants'][number]['change']>
 
@@ -70,8 +70,8 @@ export function formatShift({ value, interval }: Shift, measure: Measure): [valu
   ]
 }
 
-export function formatPassRate({ passRate, trials }: Summary): string {
-  if (!passRate || trials.pass + trials.fail === 0) return UNKNOWN
+export function formatPassRate({ passRate, trials }: Summary): string | null {
+  if (!passRate || trials.pass + trials.fail === 0) return null
   return [...new Set(passRate.map(formatPercent))].join(' to ')
 }
 
