@@ -15,7 +15,8 @@ export const LIMITS = {
   concurrency: 8,
 }
 
-const name = z.string().trim().min(1).max(100)
+// One line, since an approval lists the names and must not be made to say more.
+const name = z.string().trim().min(1).max(100).regex(/^.*$/, 'A name is one line')
 
 const variant = z.strictObject({
   name: name.optional().describe('By default, what sets it apart'),

@@ -96,7 +96,7 @@ function against({ dataset, version, variants, evaluators }: Experiment): string
   const lines = variants.map(({ name, target, prompt }) => {
     const where =
       target.type === 'http'
-        ? `your agent at ${target.url}, whose tools really run`
+        ? `your agent at ${new URL(target.url).href}, whose tools really run`
         : target.type === 'model'
           ? `${target.model}, with tools answered from the recording`
           : `the assistant on ${target.model}${target.settings ? ` with ${JSON.stringify(target.settings)}` : ''}`

@@ -188,9 +188,9 @@ describe('cancelling and resuming', () => {
     holdAfter(4)
     const id = await start({ dataset: 'three', concurrency: 1 })
     await vi.waitUntil(() => model.requests.length === 5, WAIT)
-    // The folder as a crash would leave it.
+    // The workspace as a crash would leave it.
     const crashed = scratchFolder()
-    cpSync(folder.path, crashed.path, { recursive: true, filter: (path) => !/server\.json|lock/.test(path) })
+    cpSync(folder.path, crashed.path, { recursive: true, filter: (path) => path === folder.path || /workspace/.test(path) })
     await server.close()
 
     for (const { path } of [crashed, folder]) {
@@ -211,8 +211,9 @@ describe('cancelling and resuming', () => {
   })
 
   it('deletes one that is running', async () => {
-    holdAfter(1)
+    holdAfter(0)
     const id = await start({ dataset: 'three' })
+    await vi.waitUntil(() => model.requests.length === 4, WAIT)
     const { body } = await server.request('DELETE', `/api/experiments/${id}`)
     expect(body.experiments.map(({ experimentId }) => experimentId)).not.toContain(id)
     expect((await server.request('GET', `/api/experiments/${id}/results`)).status).toBe(404)

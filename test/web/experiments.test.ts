@@ -28,7 +28,9 @@ it('starts from a link, compares the transcripts, and switches the prompt', asyn
   await page.getByText('done', { exact: true }).waitFor()
   const [, baseline, variant] = await page.getByRole('table', { name: 'Variants' }).getByRole('row').all()
   expect(await baseline.innerText()).toMatch(/This version is in use\s+17%/)
-  expect(await variant.innerText()).toMatch(/10 fixed\s+1 broken.*92%\s+\+75 points \(\+21 to \+100\)\s+Better.*unknown/s)
+  expect(await variant.innerText()).toMatch(
+    /10 fixed\s+1 broken.*92%\s+\+75 points \(\+21 to \+100\)\s+Better.*unknown/s,
+  )
   const plot = page.getByRole('region', { name: 'Speed against quality' })
   await eventually(() => plot.locator('.recharts-scatter-symbol').count()).toBe(2)
 
@@ -53,7 +55,11 @@ it('starts from a link, compares the transcripts, and switches the prompt', asyn
 
 it('cancels and resumes, shows what is undecided, and deletes', async () => {
   model.play(() => ({ text: 'One moment, please.', until: new Promise(() => {}) }))
-  const id = await startExperiment(app.server, { name: '<b>Few</b>', dataset: 'few', variants: [{}, { prompt: { text: CAREFUL } }] })
+  const id = await startExperiment(app.server, {
+    name: '<b>Few</b>',
+    dataset: 'few',
+    variants: [{}, { prompt: { text: CAREFUL } }],
+  })
   const page = await app.open('/experiments', { viewport: { width: 390, height: 800 }, colorScheme: 'dark' })
   await page.getByRole('link', { name: '<b>Few</b>' }).click()
   await page.getByRole('button', { name: 'Cancel' }).click()
