@@ -13,7 +13,8 @@ export const VERDICTS: Record<Verdict, string> = {
   'too-few': 'too few cases to tell',
   undecided: 'too much is unknown to tell',
 }
-const MOST_CASES = 5
+/** Examples of each change. The counts are always whole. */
+const MOST_CASES = { broken: 8, other: 2 }
 const TRANSCRIPT_ROOM = 2500
 
 function rounded(value: number | null, factor = 1): number | null {
@@ -93,7 +94,7 @@ function casesOf({ cases }: Results, place: number): Record<string, Json> {
   return Object.fromEntries(
     wanted.map((change) => {
       const found = cases.filter(({ variants }) => variants[place]?.change === change)
-      const some = found.slice(0, MOST_CASES).map(({ caseId, input, variants }) => ({
+      const some = found.slice(0, MOST_CASES[change === 'broken' ? change : 'other']).map(({ caseId, input, variants }) => ({
         case: caseId,
         input: excerpt(input),
         why: excerpt(variants[change === 'fixed' ? 0 : place]?.why ?? '', 120),

@@ -32,7 +32,7 @@ export function observe(tried: Case, { outcome, replay }: Trial): Observation {
   }
 }
 
-export type Tally = Record<Outcome, number>
+type Tally = Record<Outcome, number>
 
 export function tally(trials: Pick<Observation, 'outcome'>[]): Tally {
   const counts = { pass: 0, fail: 0, diverged: 0, error: 0, unknown: 0 }

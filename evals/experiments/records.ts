@@ -15,7 +15,7 @@ export interface Slot {
 
 export type Entry = Slot & Observation & { why: string; seq: number; file: string }
 
-export interface Heading {
+interface Heading {
   caseId: string
   input: string
   synthetic: boolean

@@ -190,7 +190,10 @@ describe('cancelling and resuming', () => {
     await vi.waitUntil(() => model.requests.length === 5, WAIT)
     // The workspace as a crash would leave it.
     const crashed = scratchFolder()
-    cpSync(folder.path, crashed.path, { recursive: true, filter: (path) => path === folder.path || /workspace/.test(path) })
+    cpSync(folder.path, crashed.path, {
+      recursive: true,
+      filter: (path) => path === folder.path || /workspace/.test(path),
+    })
     await server.close()
 
     for (const { path } of [crashed, folder]) {
