@@ -50,11 +50,10 @@ export const STEPS: Question[] = [
     sql: 'SELECT 100 * avg((visits > 1)::INT) FROM (SELECT count(*) AS visits FROM sessions GROUP BY user_id)',
   },
   {
-    id: 'dearest-day-tool',
-    text: 'On the day whose turns cost the most, which tool was called most often? Go by the day on which a turn began.',
-    form: first('name of the tool'),
-    sql: `SELECT tool, count(*) FROM tool_calls JOIN turns began USING (turn_id) WHERE began.start_time::DATE =
-      (SELECT start_time::DATE FROM turns GROUP BY 1 ORDER BY sum(cost_usd) DESC LIMIT 1) GROUP BY tool ORDER BY 2 DESC`,
+    id: 'dearest-day-users',
+    text: 'On the day whose turns cost the most, how many different users began a turn? Go by the day on which a turn began.',
+    form: amount('count'),
+    sql: 'SELECT count(DISTINCT user_id) FROM turns GROUP BY start_time::DATE QUALIFY rank() OVER (ORDER BY sum(cost_usd) DESC) = 1',
   },
 ]
 

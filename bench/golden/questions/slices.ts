@@ -48,10 +48,10 @@ export const RELEASES: Question[] = [
     sql: "SELECT count(*) FROM releases WHERE release = '1.8.0'",
   },
   {
-    id: 'before',
-    text: 'Which release (service.version) served the earliest turn?',
-    form: first('version'),
-    sql: 'SELECT release, min(start_time) FROM turns JOIN releases USING (turn_id) GROUP BY release ORDER BY 2',
+    id: 'first-day',
+    text: 'On which day did release 1.8.0 (service.version) serve its first turn?',
+    form: first('date, as YYYY-MM-DD'),
+    sql: "SELECT strftime(min(start_time), '%Y-%m-%d') FROM turns JOIN releases USING (turn_id) WHERE release = '1.8.0'",
   },
   {
     id: 'cost-change',
