@@ -65,7 +65,8 @@ function isNumber(line: string, truth: number, { unit, decimals }: Extract<Form,
   const size = sizes.reduce((product, factor) => product * factor, 1)
   const value = Number(`${sign}${whole.replace(/\D/g, '')}.${fraction}`) * size
   // Zeros at the end may be padding, as in $3.10 for 3.1.
-  const step = Math.min(10 ** -decimals, size * 10 ** -fraction.replace(/0+$/, '').length)
+  const written = value.toFixed(9).replace(/^.*\.|0+$/g, '').length
+  const step = 10 ** -Math.max(decimals, written)
   // The assistant's tools give 7 significant digits, so no finer figure can be asked of it.
   return Math.abs(value - truth) <= Math.max(step / 2, Math.min(Math.abs(truth) * 1e-6, 10 ** -decimals / 2)) + 1e-12
 }

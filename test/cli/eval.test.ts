@@ -57,7 +57,9 @@ test('a baseline forgives what failed then, and a prompt that breaks a case is c
   const saving = await run(...flags, '--save-baseline', 'baseline.jsonl')
   expect(saving).toMatchObject({ code: 1, stderr: 'Saved baseline.jsonl, which accepts 1 failing case.\n' })
   const baseline = read('baseline.jsonl')
-  expect(baseline).toMatch(/^{"id":"greet","passed":2,"trials":2,.*\n{"id":"refund","passed":0,.*\n{"id":"track","passed":2,.*\n$/)
+  expect(baseline).toMatch(
+    /^{"id":"greet","passed":2,"trials":2,.*\n{"id":"refund","passed":0,.*\n{"id":"track","passed":2,.*\n$/,
+  )
 
   const same = await run(...flags, '--baseline', 'baseline.jsonl', '--save-baseline', 'baseline.jsonl')
   expect(same).toMatchObject({ code: 0, stdout: expect.stringContaining('3 cases: 1 known to fail, 2 passed.') })
@@ -66,7 +68,9 @@ test('a baseline forgives what failed then, and a prompt that breaks a case is c
   write('prompt.md', 'Be brief.')
   const broken = await run(...flags, '--baseline', 'baseline.jsonl', '--junit', 'reports/eval.xml')
   expect(broken.code).toBe(1)
-  expect(broken.stdout).toMatch(/regressed +greet \(0 of 2 passed, 2 of 2 in the baseline\)\n.*"hello".*\n +Answer: No \\u001b/)
+  expect(broken.stdout).toMatch(
+    /regressed +greet \(0 of 2 passed, 2 of 2 in the baseline\)\n.*"hello".*\n +Answer: No \\u001b/,
+  )
   expect(read('reports/eval.xml')).toMatch(/name="cases" tests="3" failures="1" errors="0" skipped="1"/)
   expect([leftovers(), existsSync(join(cwd, '.tracehound'))]).toEqual([[], false])
 })
@@ -76,7 +80,10 @@ test('a replay that diverges and a provider that is down exit with 2, and save n
   model.play(({ parts }) => (parts.at(-1).text === TRACKED.input ? use('track', { order: 2 }) : { status: 403 }))
   const { code, stdout, stderr } = await run('--json', '--concurrency', '1', '--save-baseline', 'baseline.jsonl')
   const { cases, counts } = JSON.parse(stdout)
-  expect(cases.flatMap(({ results }) => results.map(({ outcome }) => outcome))).toEqual(['diverged', ...Array(5).fill('error')])
+  expect(cases.flatMap(({ results }) => results.map(({ outcome }) => outcome))).toEqual([
+    'diverged',
+    ...Array(5).fill('error'),
+  ])
   expect([code, counts.undecided, existsSync(join(cwd, 'baseline.jsonl'))]).toEqual([2, 10, false])
   expect(stderr).toMatch(/Stopped after 6 of 10 trials.*not saved/s)
 })
@@ -88,12 +95,20 @@ test("an HTTP agent's spans reach the collector, where the config file's rule se
     const steps = [...times(Number(input), () => call('search', { query: 'boots' }, [])), say('None.')]
     const spans = agentTurn(steps).map((span) => ({ ...span, traceId, parentSpanId: span.parentSpanId || parent }))
     const address = await vi.waitUntil(() => /spans at (\S+)\n/.exec(running.output.stderr)?.[1])
-    await fetch(`${address}/v1/traces`, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(request(spans)) })
+    await fetch(`${address}/v1/traces`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body: JSON.stringify(request(spans)),
+    })
     response.end('None.')
   })
   await once(agent.listen(0, '127.0.0.1'), 'listening')
   onTestFinished(() => void agent.close())
-  const cases = ['4', '7'].map((input) => ({ id: `loop-of-${input}`, input, expect: [{ type: 'rule', rule: 'tool-loop' }] }))
+  const cases = ['4', '7'].map((input) => ({
+    id: `loop-of-${input}`,
+    input,
+    expect: [{ type: 'rule', rule: 'tool-loop' }],
+  }))
   const { start } = project(cases, { 'tracehound.yaml': 'rules: { tool-loop: { minRepeats: 6 } }' })
   const running = start('--url', `http://127.0.0.1:${(agent.address() as AddressInfo).port}`, '--port', '0')
 
@@ -114,17 +129,28 @@ test('Ctrl-C ends the command under trial, keeps what was seen, and leaves nothi
     else { writeFileSync('pid', String(process.pid)); setInterval(() => {}, 1000) }`
   const files = { 'agent.cjs': agent, 'tracehound.yaml': 'replay: { spanWaitSeconds: 0 }' }
   const { start, read, leftovers, cwd } = project([saying('quick', 'hello'), saying('stuck', 'hello')], files)
-  const running = start('--command', `exec "${process.execPath}" agent.cjs`, '--concurrency', '1', '--junit', 'eval.xml')
+  const running = start(
+    '--command',
+    `exec "${process.execPath}" agent.cjs`,
+    '--concurrency',
+    '1',
+    '--junit',
+    'eval.xml',
+  )
   const pid = await vi.waitUntil(() => existsSync(join(cwd, 'pid')) && Number(read('pid')), { timeout: 50_000 })
   running.child.kill('SIGINT')
 
   const { code, stdout } = await running.ended
   expect([code, stdout]).toEqual([130, 'passed     quick\n\n2 cases: 1 undecided, 1 passed.\n'])
-  expect([leftovers(), existsSync(join(cwd, 'eval.xml')), existsSync(`/proc/${pid}`)]).toEqual([[], false, false])
+  expect([leftovers(), existsSync(join(cwd, 'eval.xml'))]).toEqual([[], false])
+  expect(() => process.kill(pid, 0)).toThrow('ESRCH')
 })
 
 test('unusable input exits with 2 before any model is called', async () => {
-  const { run, cwd } = project([saying('greet', 'hello')], { 'empty.jsonl': '\n', 'bad.jsonl': '{"input":"Hi"}\n{"id":' })
+  const { run, cwd } = project([saying('greet', 'hello')], {
+    'empty.jsonl': '\n',
+    'bad.jsonl': '{"input":"Hi"}\n{"id":',
+  })
   model.play(() => ({ text: 'Hello.' }))
   const overwriting = await run('--save-baseline', './cases.jsonl')
   expect(overwriting).toMatchObject({ code: 2, stderr: expect.stringContaining('would write over ./cases.jsonl') })

@@ -6,17 +6,64 @@ import { QUESTIONS } from '../../bench/golden/questions/index.ts'
 const TOOLS = { names: ['get_order', 'check_stock'] }
 
 test.each([
-  [{ number: 1568 }, amount('count'), ['1568', '1,568 turns.', '**1 568** (unverified)', '1568 failed tool calls'], ['1567', '1.568', '1600', '1568%', '1568 s', '-1568', '1568 or 1569', '1567, 1568', '1500-1600', 'over 1568', 'not 1568', '1568 or more', '1568k', 'none', 'not recorded', '']],
-  [{ number: 8.764 }, amount('seconds', 1), ['8.8', '8.8 s', '8.80s', '8.76 seconds', '8,764 ms', '8800 ms'], ['8.7', '9', '8.79', '8.8 ms', '8764', '8.8 min', '$8.8', '8.8%', '8,8']],
+  [
+    { number: 1568 },
+    amount('count'),
+    ['1568', '1,568 turns.', '**1 568** (unverified)', '1568 failed tool calls'],
+    [
+      '1567',
+      '1.568',
+      '1600',
+      '1568%',
+      '1568 s',
+      '-1568',
+      '1568 or 1569',
+      '1567, 1568',
+      '1500-1600',
+      'over 1568',
+      'not 1568',
+      '1568 or more',
+      '1568k',
+      'none',
+      'not recorded',
+      '',
+    ],
+  ],
+  [
+    { number: 8.764 },
+    amount('seconds', 1),
+    ['8.8', '8.8 s', '8.80s', '8.76 seconds', '8,764 ms', '8800 ms'],
+    ['8.7', '9', '8.79', '8.8 ms', '8764', '8.8 min', '$8.8', '8.8%', '8,8'],
+  ],
   [{ number: 301.6 }, amount('ms'), ['302', '301.6 ms', '0.302 s'], ['301', '300', '0.3 s', '302 s']],
-  [{ number: 0.00936 }, amount('usd', 4), ['$0.0094', '0.00936 USD', '`0.0094`'], ['$0.01', '0.009', '€0.0094', '0.94', '0']],
+  [
+    { number: 0.00936 },
+    amount('usd', 4),
+    ['$0.0094', '0.00936 USD', '`0.0094`'],
+    ['$0.01', '0.009', '€0.0094', '0.94', '0'],
+  ],
   [{ number: -30.64 }, amount('percent', 1), ['-30.6%', '−30.6 percent'], ['30.6%', '-0.306', '-31%']],
   [{ number: 12.25 }, amount('percent', 1), ['12.2', '+12.3'], ['12.1', '12']],
   [{ number: 2.99501865 }, amount('usd', 2), ['$3.00', '$3', '2.995019'], ['$2.99']],
   [{ number: 0 }, amount('count'), ['0', 'None.'], ['1', 'not recorded']],
-  [TOOLS, first('tools', 2), ['get_order, check_stock', '`get_order` and Check_Stock', 'get\\_order, check\\_stock.'], ['check_stock, get_order', 'get_order', 'get_order, check_stock, get_policy', 'get_order or check_stock']],
-  [TOOLS, all('tools'), ['check_stock, get_order'], ['get_order', 'get_order, check_stock, get_policy', 'get_order, get_order']],
-  [{ names: ['3fa8'] }, first('turn'), ['[3fa8](/turns/3fa8)'], ['[77b1](/turns/3fa8)', '3fa', 'not 3fa8', '3fa8, 77b1']],
+  [
+    TOOLS,
+    first('tools', 2),
+    ['get_order, check_stock', '`get_order` and Check_Stock', 'get\\_order, check\\_stock.'],
+    ['check_stock, get_order', 'get_order', 'get_order, check_stock, get_policy', 'get_order or check_stock'],
+  ],
+  [
+    TOOLS,
+    all('tools'),
+    ['check_stock, get_order'],
+    ['get_order', 'get_order, check_stock, get_policy', 'get_order, get_order'],
+  ],
+  [
+    { names: ['3fa8'] },
+    first('turn'),
+    ['[3fa8](/turns/3fa8)'],
+    ['[77b1](/turns/3fa8)', '3fa', 'not 3fa8', '3fa8, 77b1'],
+  ],
   [{ absent: 'none' }, all('users'), ['None'], ['not recorded', 'cus_1', 'none or not recorded']],
   [{ absent: 'not recorded' }, amount('ms'), ['"Not recorded"'], ['none', '0']],
 ])('%j as %j', (truth, form, right, wrong) => {
@@ -54,7 +101,16 @@ test.each([
   [all('users'), 'none', [['cus_1']], /should give none/],
   [all('users'), undefined, [['cus_1'], [null]], /different name/],
   [first('tools', 2), undefined, [['a', 9]], /fewer than 2/],
-  [first('tools', 2), undefined, [['a', 9], ['b', 5], ['c', 5]], /tied/],
+  [
+    first('tools', 2),
+    undefined,
+    [
+      ['a', 9],
+      ['b', 5],
+      ['c', 5],
+    ],
+    /tied/,
+  ],
 ])('a reference query that gives no single answer of its kind is refused: %j %s %j', (form, absent, rows, cause) => {
   expect(() => truthOf({ id: 'q', text: '', sql: '', form, absent }, rows)).toThrow(cause)
 })
