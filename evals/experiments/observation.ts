@@ -1,23 +1,14 @@
-import { z } from 'zod'
 import { type Case, familyOf } from '../case.ts'
-import { type Outcome, outcomeSchema, type Trial } from './trial.ts'
+import { type Outcome, type Trial } from './trial.ts'
 
-export const MEASURES = ['durationMs', 'costUsd', 'tokens'] as const
-export type Measure = (typeof MEASURES)[number]
-
-const known = z.number().nullable()
-
-export const observationSchema = z.object({
-  caseId: z.string(),
-  family: z.string(),
-  outcome: outcomeSchema,
-  durationMs: known,
-  costUsd: known,
-  tokens: known,
-})
+export type Measure = 'durationMs' | 'costUsd' | 'tokens'
 
 /** All that a comparison needs of a trial. */
-export type Observation = z.output<typeof observationSchema>
+export interface Observation extends Record<Measure, number | null> {
+  caseId: string
+  family: string
+  outcome: Outcome
+}
 
 export function observe(tried: Case, { outcome, replay }: Trial): Observation {
   // A replay that stopped short would look quick and cheap.

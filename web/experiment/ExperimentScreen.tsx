@@ -82,7 +82,7 @@ function Caveats({ experiment: { state, note, done, total, unaligned } }: { expe
         <div className="notice problem" data-tone="medium">
           <strong>Quality rests on a judge that is not aligned yet</strong>
           <p>
-            When this began, people's labels did not bear out <bdi>{unaligned.join('; ')}</bdi>. Read the transcripts,
+            <bdi>{unaligned.join('; ')}</bdi> had not been shown to agree with people when this began. Read the transcripts,
             or{' '}
             <Link to="/evaluators" search={{ project }} className="link">
               hold the judge to your own labels

@@ -65,6 +65,7 @@ function Form({ search, datasets, prompts, onClose }: FormProps): ReactNode {
   const [cases, repeats] = [dataset?.cases ?? 0, Number(counts.repeats)]
   const sum = [formatCount(cases, 'case'), formatCount(drafts.length, 'variant'), formatCount(repeats, 'repeat')]
   const last = drafts.at(-1) as Draft
+  const hasTwins = new Set(drafts.map(({ target, prompt }) => JSON.stringify([target, prompt]))).size < drafts.length
 
   function submit(event: FormEvent): void {
     event.preventDefault()
@@ -149,6 +150,7 @@ function Form({ search, datasets, prompts, onClose }: FormProps): ReactNode {
         >
           Add a variant
         </Button>
+        {hasTwins && <span className="muted">Two variants are alike, so they can differ only by chance.</span>}
       </div>
       <EvaluatorChoice chosen={evaluators} onChange={setEvaluators} />
       <Failure error={start.error} />
