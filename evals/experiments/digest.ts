@@ -94,11 +94,13 @@ function casesOf({ cases }: Results, place: number): Record<string, Json> {
   return Object.fromEntries(
     wanted.map((change) => {
       const found = cases.filter(({ variants }) => variants[place]?.change === change)
-      const some = found.slice(0, MOST_CASES[change === 'broken' ? change : 'other']).map(({ caseId, input, variants }) => ({
-        case: caseId,
-        input: excerpt(input),
-        why: excerpt(variants[change === 'fixed' ? 0 : place]?.why ?? '', 120),
-      }))
+      const some = found
+        .slice(0, MOST_CASES[change === 'broken' ? change : 'other'])
+        .map(({ caseId, input, variants }) => ({
+          case: caseId,
+          input: excerpt(input),
+          why: excerpt(variants[change === 'fixed' ? 0 : place]?.why ?? '', 120),
+        }))
       return [change, { cases: found.length, ...(some.length > 0 && { such_as: some }) }]
     }),
   )

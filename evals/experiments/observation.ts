@@ -1,5 +1,5 @@
 import { type Case, familyOf } from '../case.ts'
-import { type Outcome, type Trial } from './trial.ts'
+import type { Outcome, Trial } from './trial.ts'
 
 export type Measure = 'durationMs' | 'costUsd' | 'tokens'
 

@@ -82,8 +82,8 @@ function Caveats({ experiment: { state, note, done, total, unaligned } }: { expe
         <div className="notice problem" data-tone="medium">
           <strong>Quality rests on a judge that is not aligned yet</strong>
           <p>
-            <bdi>{unaligned.join('; ')}</bdi> had not been shown to agree with people when this began. Read the transcripts,
-            or{' '}
+            <bdi>{unaligned.join('; ')}</bdi> had not been shown to agree with people when this began. Read the
+            transcripts, or{' '}
             <Link to="/evaluators" search={{ project }} className="link">
               hold the judge to your own labels
             </Link>
