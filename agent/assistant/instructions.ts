@@ -12,6 +12,10 @@ export interface PageContext {
   turnId?: string | undefined
   spanId?: string | undefined
   ruleId?: string | undefined
+  prompt?: string | undefined
+  dataset?: string | undefined
+  evaluator?: string | undefined
+  experimentId?: string | undefined
   timeZone?: string | undefined
 }
 

@@ -13,7 +13,19 @@ const id = z.string().max(500).optional()
 const asking = z.strictObject({
   question: z.string().trim().min(1).max(10_000),
   page: z
-    .strictObject({ project: id, issueId: id, sessionId: id, turnId: id, spanId: id, ruleId: id, ...inTimeZone })
+    .strictObject({
+      project: id,
+      issueId: id,
+      sessionId: id,
+      turnId: id,
+      spanId: id,
+      ruleId: id,
+      prompt: id,
+      dataset: id,
+      evaluator: id,
+      experimentId: id,
+      ...inTimeZone,
+    })
     .prefault({})
     .describe('What the person is looking at'),
 })

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import pLimit from 'p-limit'
 import { Refusal } from '../../agent/refusal.ts'
-import type { Wording } from '../../agent/wording.ts'
+import { promptNameOfSkill, type Wording } from '../../agent/wording.ts'
 import { excerpt } from '../../store/format.ts'
 import type { Workbench } from '../workbench.ts'
 import { type OwnPrompt, ownPrompts } from './own.ts'
@@ -88,7 +88,9 @@ export async function openBook({ workspace, skills }: Pick<Workbench, 'workspace
   /** The versions of a skill whose file has gone are kept, and show again when it is back. */
   async function find(name: string): Promise<Prompt | undefined> {
     if (heads.items.get(name)?.isOwn === false) return promptOf(name)
-    const own = ownPrompts(await skills()).find((one) => one.name === name)
+    const own = ownPrompts(name.startsWith(promptNameOfSkill('')) ? await skills() : []).find(
+      (one) => one.name === name,
+    )
     return own && promptOf(name, own)
   }
 

@@ -1,3 +1,4 @@
+import './experiments.css'
 import type { ReactNode } from 'react'
 import { useEvaluatorList } from '../data/evaluators.ts'
 import { Badge } from '../ui/Badge.tsx'

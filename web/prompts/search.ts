@@ -1,5 +1,10 @@
-import { type RawSearch, readSearch, type Search } from '../search.ts'
+import { flagOf, type RawSearch, type Search } from '../search.ts'
 
-export function readPromptsSearch(raw: RawSearch): Search {
-  return readSearch(raw)
+interface PromptsSearch extends Search {
+  /** The form is open. */
+  new?: true | undefined
+}
+
+export function readPromptsSearch(raw: RawSearch): PromptsSearch {
+  return { new: flagOf(raw.new) }
 }

@@ -1,0 +1,76 @@
+import { type ReactNode, useState } from 'react'
+import { useLiftPrompt, usePromptList } from '../data/prompts.ts'
+import type { Turn } from '../data/types.ts'
+import { useCommand } from '../keys/commands.ts'
+import { Button } from '../ui/Button.tsx'
+import { Dialog } from '../ui/Dialog.tsx'
+import { Field } from '../ui/Field.tsx'
+import { Failure } from '../ui/states.tsx'
+import { useOpenSaved } from './search.ts'
+
+/** Our own agents' prompts are stored already, so for their turns it asks nothing. */
+export function LiftPrompt({ turn: { turnId, project } }: { turn: Turn }): ReactNode {
+  const isOwn = project === 'tracehound'
+  const [name, setName] = useState<string | null>(null)
+  const lift = useLiftPrompt(useOpenSaved())
+  const label = isOwn ? 'Open its prompt' : 'Lift its prompt'
+  const begin = (): void => (isOwn ? lift.mutate({ turnId }, { onError: () => setName('') }) : setName(''))
+  const close = (): void => {
+    lift.reset()
+    setName(null)
+  }
+  useCommand({ label, run: begin })
+  return (
+    <>
+      <Button disabled={lift.isPending && name === null} onClick={begin}>
+        {label}
+      </Button>
+      {name !== null && (
+        <Dialog title="Lift this turn's system prompt" onClose={close}>
+          <form
+            className="form"
+            onSubmit={(event) => {
+              event.preventDefault()
+              lift.mutate({ turnId, name: name.trim() || undefined })
+            }}
+          >
+            <PromptName name={name} onChange={setName} />
+            <Failure error={lift.error} />
+            <div className="actions">
+              <Button type="submit" variant="primary" disabled={lift.isPending}>
+                Lift
+              </Button>
+              <Button onClick={close}>Cancel</Button>
+            </div>
+          </form>
+        </Dialog>
+      )}
+    </>
+  )
+}
+
+function PromptName({ name, onChange }: { name: string; onChange(name: string): void }): ReactNode {
+  const names = usePromptList().data?.prompts.flatMap((prompt) => (prompt.kind === 'user' ? prompt.name : []))
+  return (
+    <Field label="Name" hint="A prompt that is stored already gets a new version, unless it has this text.">
+      {(control) => (
+        <>
+          <input
+            {...control}
+            list={`${control.id}-names`}
+            placeholder="After the project and the agent"
+            autoComplete="off"
+            autoCapitalize="off"
+            value={name}
+            onChange={({ target }) => onChange(target.value)}
+          />
+          <datalist id={`${control.id}-names`}>
+            {names?.map((one) => (
+              <option key={one} value={one} />
+            ))}
+          </datalist>
+        </>
+      )}
+    </Field>
+  )
+}
