@@ -1,3 +1,4 @@
+import { formatCount, formatUsd } from '../store/format.ts'
 import type { Usage } from '../store/turn.ts'
 import type { Workspace } from '../store/workspace.ts'
 import { estimateTokens } from './harness/budget.ts'
@@ -23,9 +24,17 @@ export interface DailyLimits {
   dailyTokens: number
 }
 
+export const MAKE_ROOM = 'Raise it, or wait for midnight UTC.'
+
+export function noRoom(over: keyof DailyLimits, { dailyUsd, dailyTokens }: DailyLimits): string {
+  const limit = over === 'dailyUsd' ? formatUsd(dailyUsd) : formatCount(dailyTokens, 'token')
+  return `The daily budget of ${limit} has no room for the next call`
+}
+
 /** The daily budget of all that works in the background. A day is UTC's. */
 export interface Spending {
   today(): Spent & { resetsAt: number }
+  limits(): DailyLimits
   isPriced(provider: Provider): boolean
   /** Makes the call only if the day has room for the most that it could cost. Otherwise names the limit in the way. */
   pay(
@@ -70,6 +79,7 @@ export async function openSpending(workspace: Workspace, limits: () => DailyLimi
   }
 
   return {
+    limits,
     today() {
       const { tokens, usd, unpricedTokens } = spentOn(dateNow())
       return { tokens, usd: unpricedTokens > 0 ? null : usd, resetsAt: (Math.floor(Date.now() / DAY_MS) + 1) * DAY_MS }

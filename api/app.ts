@@ -13,6 +13,7 @@ import { experimentHandlers } from './experiments.ts'
 import { filterHandlers } from './filter.ts'
 import { investigatorHandlers } from './investigator.ts'
 import { issueHandlers } from './issues.ts'
+import { labellingHandlers } from './labelling.ts'
 import { mcpRoutes } from './mcp.ts'
 import { mount } from './mount.ts'
 import { overviewHandlers } from './overview.ts'
@@ -69,6 +70,7 @@ export function createApp(services: Services, { version, webRoot, onError }: App
     ...replayHandlers(services),
     ...experimentHandlers(services),
     ...evaluatorHandlers(services),
+    ...labellingHandlers(services),
     ...promptHandlers(services),
     ...taskHandlers(services),
   }

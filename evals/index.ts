@@ -37,7 +37,7 @@ export async function openEvals(
   const datasets = await openDatasets(bench)
   const replayer = await openReplayer(bench, replayOptions)
   const replays = await openReplays(bench, { datasets, prompts, replayer })
-  const evaluators = await openEvaluators(bench, { datasets })
+  const evaluators = await openEvaluators(bench)
   const experiments = await openExperiments(bench, { datasets, replayer, prompts, evaluators })
   const optimiser = await openOptimiser(bench, { datasets, experiments, prompts, replayer })
   const parts = { prompts, datasets, replayer, replays, evaluators, experiments, optimiser }

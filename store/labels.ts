@@ -20,6 +20,8 @@ export interface Labels {
   remove(key: LabelKey): Promise<void>
   /** The oldest first. */
   ofTurns(turnIds: string[]): Promise<Label[]>
+  /** Those given since then to turns that are stored, the oldest first, with the start of each turn's input. */
+  named(name: string, since: number): Promise<(Label & { sessionId: string; input: string | null })[]>
 }
 
 /** The name of a thumb in the chat. */

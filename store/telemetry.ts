@@ -5,6 +5,7 @@ import type { Issues } from './issues.ts'
 import type { Labels } from './labels.ts'
 import type { Overview } from './overview.ts'
 import type { Reads } from './reads.ts'
+import type { Scores } from './scores.ts'
 import type { Sessions } from './sessions.ts'
 import type { Span } from './span.ts'
 import type { SqlDoor } from './sql.ts'
@@ -20,6 +21,7 @@ export interface Telemetry {
   issues: Issues
   investigations: Investigations
   labels: Labels
+  scores: Scores
   overview: Overview
   history: History
   sql: SqlDoor

@@ -124,6 +124,18 @@ export const VIEW_NOTES: Record<string, ViewNotes> = {
   },
   labels: {
     description: "People's verdicts on turns.",
-    columns: { name: 'What was judged: `helpful` for a thumb in the chat', author: 'The user who gave it' },
+    columns: {
+      name: "What was judged: a judge's name, or `helpful` for a thumb in the chat",
+      author: 'The user who gave it',
+    },
+  },
+  scores: {
+    description: "Evaluators' verdicts on turns, by code or by a model.",
+    columns: {
+      turn_id: "For a session's score, its last turn",
+      verdict: '`pass` or `fail`. Leave `unknown` and `error` out of a rate.',
+      model: 'The judge. NULL for a check by code.',
+      sampled: 'Picked by chance, and not for having a label. Only these tell of the traffic.',
+    },
   },
 }

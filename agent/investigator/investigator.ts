@@ -1,6 +1,7 @@
 import pLimit from 'p-limit'
 import type { Issue } from '../../store/issues.ts'
 import type { Workspace } from '../../store/workspace.ts'
+import { INVESTIGATOR } from '../own-project.ts'
 import type { Models } from '../providers/models.ts'
 import { noModel, Refusal } from '../refusal.ts'
 import { promptingFindings } from './backtest.ts'
@@ -50,7 +51,7 @@ export async function openInvestigator(options: InvestigatorOptions): Promise<In
   const runs = await openRuns(workspace)
   const watches = await openWatches(workspace)
   const drafts = await openDrafts(workspace, telemetry, rulebook)
-  const pauses = await openPauses(workspace, spending, schedule.current)
+  const pauses = await openPauses(workspace, spending, INVESTIGATOR)
   const rounds = await openRounds(workspace, telemetry.investigations, () => schedule.current().everyMinutes)
   const turnsPerRun = (): number => schedule.current().turnsPerRun
   const workshop = {

@@ -1,6 +1,6 @@
-import { excerpt, formatCount, formatUsd } from '../../store/format.ts'
+import { excerpt } from '../../store/format.ts'
 import type { Workspace } from '../../store/workspace.ts'
-import type { DailyLimits, Spending } from '../spending.ts'
+import { type DailyLimits, MAKE_ROOM, noRoom, type Spending } from '../spending.ts'
 
 export interface Pause {
   why: 'budget' | 'provider' | 'model'
@@ -23,8 +23,9 @@ const FAILED_JOBS_IN_A_ROW = 3
 const FIRST_WAIT_MS = 60_000
 const HOUR_MS = 3_600_000
 
-export async function openPauses(workspace: Workspace, spending: Spending, limits: () => DailyLimits): Promise<Pauses> {
-  const stored = await workspace.collection<Pause & { failures: number; limits: DailyLimits }>('investigator-pause')
+export async function openPauses(workspace: Workspace, spending: Spending, worker: string): Promise<Pauses> {
+  const { limits } = spending
+  const stored = await workspace.collection<Pause & { failures: number; limits: DailyLimits }>(`${worker}-pause`)
   const failures = (): number => stored.items.get('')?.failures ?? 0
 
   async function set(pause: Pause, failed: number): Promise<Pause> {
@@ -41,8 +42,7 @@ export async function openPauses(workspace: Workspace, spending: Spending, limit
       return pause.why === 'budget' && wasRaised ? null : { why: pause.why, message: pause.message, until: pause.until }
     },
     forBudget(over) {
-      const limit = over === 'dailyUsd' ? formatUsd(limits().dailyUsd) : formatCount(limits().dailyTokens, 'token')
-      const message = `The daily budget of ${limit} has no room for the next call. Raise it, or wait for midnight UTC.`
+      const message = `${noRoom(over, limits())}. ${MAKE_ROOM}`
       return set({ why: 'budget', message, until: spending.today().resetsAt }, failures())
     },
     forProvider(message) {

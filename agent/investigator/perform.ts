@@ -5,9 +5,10 @@ import type { Run as HarnessRun, Settings } from '../harness/agent.ts'
 import { type Ending, ofType } from '../harness/events.ts'
 import { type EventLog, reopenLog } from '../harness/log.ts'
 import { begin, runAgent } from '../harness/loop.ts'
-import type { Provider, Reply } from '../harness/provider.ts'
+import type { Provider } from '../harness/provider.ts'
 import { INVESTIGATOR, OWN_PROJECT, SELF_INVESTIGATOR } from '../own-project.ts'
-import { type DailyLimits, type Spending, sumSpent } from '../spending.ts'
+import { createPayer, type Obstacle } from '../payer.ts'
+import { type Spending, sumSpent } from '../spending.ts'
 import type { Toolkit } from '../tools/index.ts'
 import type { Tracer } from '../tracing.ts'
 import type { Wording } from '../wording.ts'
@@ -29,11 +30,9 @@ export interface Workshop extends Desk {
 }
 
 /** What kept a job from its end. It stays pending, with its log. */
-export type Hindrance =
-  { why: 'budget'; over: keyof DailyLimits } | { why: 'provider'; message: string } | { why: 'stopped' }
+export type Hindrance = Obstacle | { why: 'stopped' }
 
 const ALWAYS = ['run_sql', 'schema', 'jq', 'grep']
-const NOT_MADE: Reply = { text: '', thoughts: '', calls: [], usage: null, stop: 'aborted' }
 
 /** Takes a job to its end and files what came of it, unless something hinders it. */
 export async function perform(
@@ -107,8 +106,10 @@ async function attempt(
 ): Promise<{ ending: Ending; hindrance: Hindrance | undefined }> {
   const { instructions, question, facts, deliverable } = assignment
   const wanted = [...ALWAYS, ...assignment.tools]
-  const outOfBudget = new AbortController()
-  let hindrance: Hindrance | undefined
+  const payer = createPayer(spending, provider, signal, async (spent) => {
+    job.spent = sumSpent([job.spent, spent])
+    await save(run)
+  })
   // By this name, its turns are known never to call for another investigation.
   const name = job.project === OWN_PROJECT ? SELF_INVESTIGATOR : INVESTIGATOR
   const harnessRun: HarnessRun = {
@@ -132,29 +133,16 @@ async function attempt(
     },
     log,
     trace: (await tracer()).start({ agent: name, sessionId: run.runId, user: undefined, question }),
-    signal: AbortSignal.any([signal, outOfBudget.signal]),
+    signal: payer.signal,
     approve: async () => false,
-    async pay(prompt, call) {
-      const paid = await spending.pay(provider, prompt, call)
-      if ('over' in paid) {
-        hindrance = { why: 'budget', ...paid }
-        outOfBudget.abort()
-        return NOT_MADE
-      }
-      const { error, stop } = paid.reply
-      // A prompt that is too long will be so again.
-      hindrance = error !== undefined && stop !== 'overflow' ? { why: 'provider', message: error } : undefined
-      job.spent = sumSpent([job.spent, paid.spent])
-      await save(run)
-      return paid.reply
-    },
+    pay: payer.pay,
     onBug: onError,
   }
   job.model = provider.model
   job.traceIds.push(...[harnessRun.trace.traceId ?? []].flat())
   await begin(harnessRun)
   const ending = await runAgent(harnessRun)
-  return { ending, hindrance: isFinal(ending) ? undefined : signal.aborted ? { why: 'stopped' } : hindrance }
+  return { ending, hindrance: isFinal(ending) ? undefined : signal.aborted ? { why: 'stopped' } : payer.obstacle() }
 }
 
 async function close(

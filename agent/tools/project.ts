@@ -14,7 +14,7 @@ export const projectInput: z.ZodOptional<z.ZodString> = z.string().optional().de
 export async function chooseProject(
   reads: Reads,
   given: string | undefined,
-  context: ToolContext,
+  context: Pick<ToolContext, 'project'>,
 ): Promise<string | undefined> {
   const wanted = given || context.project
   if (!wanted || wanted === '*') return undefined

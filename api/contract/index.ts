@@ -7,6 +7,7 @@ import { EXPERIMENT_ENDPOINTS } from './experiments.ts'
 import { FILTER_ENDPOINTS } from './filter.ts'
 import { INVESTIGATOR_ENDPOINTS } from './investigator.ts'
 import { ISSUE_ENDPOINTS } from './issues.ts'
+import { LABELLING_ENDPOINTS } from './labelling.ts'
 import { OVERVIEW_ENDPOINTS } from './overview.ts'
 import { PROMPT_ENDPOINTS } from './prompts.ts'
 import { REPLAY_ENDPOINTS } from './replays.ts'
@@ -37,6 +38,7 @@ export const ENDPOINTS = {
   ...REPLAY_ENDPOINTS,
   ...EXPERIMENT_ENDPOINTS,
   ...EVALUATOR_ENDPOINTS,
+  ...LABELLING_ENDPOINTS,
   ...PROMPT_ENDPOINTS,
   ...TASK_ENDPOINTS,
 }

@@ -5,7 +5,7 @@ export const label = z
   .object({
     project: z.string(),
     turnId: z.string(),
-    name: z.string().describe('What was judged: `helpful` for a thumb in the chat'),
+    name: z.string().describe("What was judged: a judge's name, or `helpful` for a thumb in the chat"),
     author: z.string(),
     good: z.boolean(),
     note: z.string().nullable(),

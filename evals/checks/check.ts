@@ -7,6 +7,8 @@ const text = z.string().min(1).max(2000)
 const scope = z.enum(['turn', 'session']).optional().describe('With session, it looks at the earlier turns too')
 const count = z.int().min(0).optional()
 
+export const MOST_EXAMPLES = 12
+
 export const checkSchema = z
   .discriminatedUnion('type', [
     z
@@ -51,7 +53,7 @@ export const checkSchema = z
         rubric: z.string().trim().min(1).max(10_000).describe('What passes, and what fails'),
         examples: z
           .array(z.strictObject({ situation: z.string().max(4000), good: z.boolean(), why: z.string().max(2000) }))
-          .max(12)
+          .max(MOST_EXAMPLES)
           .optional(),
         scope,
       })

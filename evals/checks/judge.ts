@@ -22,15 +22,15 @@ const ROOM = 40_000
 /** A judge that fails gives an error, and never a verdict. */
 export async function judge(
   { rubric, examples, scope }: CheckOf<'judge'>,
-  { system, history, input: asked, steps, output }: Subject,
+  subject: Subject,
   bench: Workbench,
   io: Pick<Asking<typeof input>, 'signal' | 'pay'>,
 ): Promise<Omit<CheckResult, 'label'>> {
   const provider = bench.models.providerFor('judge')
   if (!provider) return { verdict: 'error', detail: bench.models.status().problem ?? 'No model is set for the judge.' }
-  if (output === null && steps.length === 0) return { verdict: 'unknown', detail: 'Nothing of it was recorded.' }
-  const turn: Step[] = [{ role: 'user', text: asked }, ...steps]
-  const [before, toJudge] = scope === 'session' ? [[], [...history, ...turn]] : [history, turn]
+  if (subject.output === null && subject.steps.length === 0)
+    return { verdict: 'unknown', detail: 'Nothing of it was recorded.' }
+  const { before, toJudge } = partsToJudge(subject, scope)
   const { result, error, traceId } = await askModel(bench, {
     ...io,
     agent: 'judge',
@@ -40,7 +40,7 @@ export async function judge(
     data: {
       rubric,
       examples,
-      system_prompt: previewOf(system, ROOM / 2),
+      system_prompt: previewOf(subject.system, ROOM / 2),
       before: fitted(before),
       to_judge: fitted(toJudge),
     },
@@ -48,6 +48,15 @@ export async function judge(
   })
   const by = { model: provider.model, traceId }
   return result ? { verdict: result.verdict, detail: result.answer, ...by } : { verdict: 'error', detail: error, ...by }
+}
+
+/** A judge and the people who check it are shown the same. */
+export function partsToJudge(
+  { history, input: asked, steps }: Subject,
+  scope: CheckOf<'judge'>['scope'],
+): { before: Step[]; toJudge: Step[] } {
+  const turn: Step[] = [{ role: 'user', text: asked }, ...steps]
+  return scope === 'session' ? { before: [], toJudge: [...history, ...turn] } : { before: history, toJudge: turn }
 }
 
 /** Every step stays, the last above all, and the long ones give up the most. */

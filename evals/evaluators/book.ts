@@ -1,8 +1,10 @@
 import pLimit from 'p-limit'
+import { ASSISTANT, OWN_PROJECT } from '../../agent/own-project.ts'
 import { Refusal } from '../../agent/refusal.ts'
 import { excerpt } from '../../store/format.ts'
 import { canonicalJson, type Json } from '../../store/json.ts'
 import { HELPFUL } from '../../store/labels.ts'
+import type { Pool } from '../../store/scores.ts'
 import type { Workspace } from '../../store/workspace.ts'
 import type { Check } from '../checks/check.ts'
 
@@ -42,7 +44,7 @@ export interface Book {
   get(name: string): Evaluator
   /** Throws a `Refusal` if a new evaluator cannot have this name. */
   vetName(name: string): void
-  create(name: string, draft: Draft, options: { inheritsLabels: boolean }): Promise<void>
+  create(name: string, draft: Draft): Promise<Version>
   add(name: string, draft: Draft, options: { use: boolean }): Promise<Version>
   use(name: string, version: number): Promise<void>
   setLive(name: string, live: Omit<Live, 'since'> | null): Promise<void>
@@ -64,6 +66,21 @@ export function isJudge({ versions }: Evaluator): boolean {
   return versions[0].check.type === 'judge'
 }
 
+/** Earlier labels of its name answered the rubric of an evaluator that has been deleted. */
+export function labelsSince({ versions }: Evaluator): number {
+  return versions[0].createdAt
+}
+
+export function vetJudge(evaluator: Evaluator): Evaluator {
+  if (isJudge(evaluator)) return evaluator
+  throw new Refusal('invalid', `${evaluator.name} is a check by code`, "Only a judge is held to people's labels.")
+}
+
+/** Of our own agents only the assistant is scored, so that judging never calls for more judging. */
+export function poolOf(check: Check, project: string | undefined): Pool {
+  return { scope: scopeOf(check), project, special: { project: OWN_PROJECT, agent: ASSISTANT } }
+}
+
 /** Labels and scores must mean the same in every version. */
 export function vetRevision(evaluator: Evaluator, check: Check): void {
   const { name } = evaluator
@@ -80,7 +97,7 @@ export function vetRevision(evaluator: Evaluator, check: Check): void {
 export async function openBook(workspace: Workspace): Promise<Book> {
   const stored = await workspace.collection<Evaluator>('evaluators')
   // Experiments name an evaluator and a version, so one that is made again goes on counting.
-  const deleted = await workspace.collection<Pick<Version, 'version' | 'heldOutOnly'>>('deleted-evaluators')
+  const deleted = await workspace.collection<number>('deleted-evaluators')
   const oneAtATime = pLimit(1)
   const list = (): Evaluator[] => [...stored.items.values()].sort((a, b) => a.name.localeCompare(b.name))
   const latestOf = ({ versions }: Evaluator): Version => versions.at(-1) ?? versions[0]
@@ -108,14 +125,13 @@ export async function openBook(workspace: Workspace): Promise<Book> {
     find: (name) => stored.items.get(name),
     get,
     vetName,
-    create: (name, { check, note }, { inheritsLabels }) =>
-      oneAtATime(() => {
+    create: (name, { check, note }) =>
+      oneAtATime(async () => {
         vetName(name)
-        const before = deleted.items.get(name)
-        const version = (before?.version ?? 0) + 1
-        const heldOutOnly = inheritsLabels && (before?.heldOutOnly ?? false)
-        const first = { version, check, note, createdAt: Date.now(), parent: null, alignedBy: null, heldOutOnly }
-        return stored.put(name, { name, inUse: version, versions: [first], live: null })
+        const version = (deleted.items.get(name) ?? 0) + 1
+        const first = { version, check, note, createdAt: Date.now(), parent: null, alignedBy: null, heldOutOnly: false }
+        await stored.put(name, { name, inUse: version, versions: [first], live: null })
+        return first
       }),
     add: (name, draft, { use }) =>
       oneAtATime(async () => {
@@ -144,8 +160,7 @@ export async function openBook(workspace: Workspace): Promise<Book> {
       }),
     remove: (name) =>
       oneAtATime(async () => {
-        const { version, heldOutOnly } = latestOf(get(name))
-        await deleted.put(name, { version, heldOutOnly })
+        await deleted.put(name, latestOf(get(name)).version)
         await stored.remove(name)
       }),
   }

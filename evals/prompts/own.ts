@@ -11,8 +11,14 @@ import { HUNTING, READING } from '../../agent/investigator/jobs/search.ts'
 import { ASSISTANT, INVESTIGATOR } from '../../agent/own-project.ts'
 import { ASSISTANT_PROMPT_NAME, promptNameOfSkill } from '../../agent/wording.ts'
 import { JUDGE_PROMPT } from '../checks/judge.ts'
+
+
 import { SYNTHESIS_PROMPT } from '../datasets/variations.ts'
 import { OPTIMISER_PROMPT } from '../optimiser/instructions.ts'
+
+
+import { ALIGN_PROMPT } from '../evaluators/revise.ts'
+
 
 /** A prompt or a skill of our own agents. */
 export interface OwnPrompt {
@@ -37,6 +43,7 @@ const AGENT_PROMPTS: [name: string, agent: string | null, text: string, descript
   ['judge', 'judge', JUDGE_PROMPT, 'Judges a turn by a rubric'],
   ['synthesiser', 'synthesiser', SYNTHESIS_PROMPT, "Writes variations of a dataset's cases"],
   ['optimiser', 'optimiser', OPTIMISER_PROMPT, 'Rewrites a prompt from its failing cases'],
+  ['aligner', 'aligner', ALIGN_PROMPT, "Revises a judge's rubric on people's labels"],
   ['filter', 'filter', FILTER_PROMPT, 'Reads the words of a filter that code could not'],
   ['memory', 'memory', MEMORY_PROMPT, 'Keeps the notes on a person who has not written instructions of their own'],
   ['checkpoint', null, CHECKPOINT_PROMPT, 'Sums up a conversation that has grown too long'],

@@ -14,8 +14,8 @@ export function createLabels(connect: Connect): Labels {
     set: ({ project, turnId, name, author, good, note }) =>
       write(
         `INSERT OR REPLACE INTO internal.labels (project, turn_id, name, author, good, note, labelled_at)
-         VALUES ($project, $turnId, $name, $author, $good, $note, now())`,
-        { project, turnId, name, author, good, note: note?.toWellFormed() ?? null },
+         VALUES ($project, $turnId, $name, $author, $good, $note, epoch_ms($now))`,
+        { project, turnId, name, author, good, now: Date.now(), note: note?.toWellFormed() ?? null },
       ),
     remove: ({ turnId, name, author }) =>
       write('DELETE FROM internal.labels WHERE turn_id = $turnId AND name = $name AND author = $author', {
@@ -24,6 +24,15 @@ export function createLabels(connect: Connect): Labels {
         author,
       }),
     ofTurns: (turnIds) => connect((connection) => readLabels(connection, turnIds)),
+    named: (name, since) =>
+      connect((connection) =>
+        select(
+          connection,
+          `SELECT l.*, session_id, left(input, 300) AS input FROM internal.labels l JOIN internal.turns USING (turn_id)
+           WHERE l.name = $name AND labelled_at >= epoch_ms($since) ORDER BY labelled_at, turn_id, author`,
+          { name, since },
+        ),
+      ),
   }
 }
 

@@ -97,6 +97,11 @@ export const TELEMETRY_MIGRATIONS: string[] = [
     model VARCHAR NOT NULL, run_id VARCHAR NOT NULL, trace_id VARCHAR, verdict VARCHAR NOT NULL, confidence VARCHAR NOT NULL,
     happens VARCHAR NOT NULL, cause VARCHAR NOT NULL, fix_target VARCHAR NOT NULL, fix VARCHAR NOT NULL, evidence VARCHAR NOT NULL
   );
+  CREATE TABLE internal.scores (
+    project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL, evaluator VARCHAR NOT NULL, version INTEGER NOT NULL,
+    verdict VARCHAR NOT NULL, reason VARCHAR NOT NULL, model VARCHAR, judge_trace_id VARCHAR,
+    sampled BOOLEAN NOT NULL, scored_at TIMESTAMP NOT NULL
+  );
   `,
 ]
 

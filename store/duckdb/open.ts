@@ -11,6 +11,7 @@ import { TELEMETRY_MIGRATIONS } from './migrations.ts'
 import { createOverview } from './overview.ts'
 import { createReads } from './reads.ts'
 import { insert, inTransaction, selectOne } from './rows.ts'
+import { createScores } from './scores.ts'
 import { createSessions } from './sessions.ts'
 import { toSpanRows } from './span-rows.ts'
 import { CREATE_VIEWS } from './views.ts'
@@ -30,6 +31,7 @@ export async function openDuckDB(path: string, sqlLimits: SqlLimits = SQL_LIMITS
     issues: createIssues(connect),
     investigations: createInvestigations(connect),
     labels: createLabels(connect),
+    scores: createScores(connect),
     overview: createOverview(connect),
     history: createHistory(connect),
     sql: door,

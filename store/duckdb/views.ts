@@ -77,6 +77,9 @@ export const VIEWS: Record<string, string> = {
       evidence::JSON AS evidence
     FROM internal.reports`,
   labels: 'SELECT project, turn_id, name, good, note, author, labelled_at FROM internal.labels',
+  scores: `
+    SELECT project, turn_id, evaluator, version, verdict, reason, model, judge_trace_id, sampled, scored_at
+    FROM internal.scores`,
 }
 
 /** Views hold no data, so they are made anew at each start and need no migrations. */

@@ -15,7 +15,7 @@ export function asRule(sql: string, columns: string[]): AsRule {
   const isCte = (name: string): boolean =>
     tokens.some(({ text }, at) => text === name && tokens[at + 1]?.text === 'as' && tokens[at + 2]?.text === '(')
   const outcome = sourcesOf(sql).find(
-    ({ name }) => ['findings', 'issues', 'reports', 'labels'].includes(name) && !isCte(name),
+    ({ name }) => ['findings', 'issues', 'reports', 'labels', 'scores'].includes(name) && !isCte(name),
   )
   if (outcome) {
     return {

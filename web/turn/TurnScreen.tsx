@@ -15,6 +15,7 @@ import { PageHeader } from '../ui/Page.tsx'
 import { Loaded } from '../ui/states.tsx'
 import { Labels } from './Labels.tsx'
 import { ReplayLink, ReplayNotice } from './replaying.tsx'
+import { Scores } from './Scores.tsx'
 
 export function TurnScreen(): ReactNode {
   const { turnId } = useParams({ from: '/turns/$turnId' })
@@ -70,6 +71,7 @@ function LoadedTurn({ detail }: { detail: TurnDetail }): ReactNode {
           leading={{ Project: project, User: turn.userId, Agent: turn.agent, Spans: formatCount(turn.spanCount) }}
         />
         <Labels labels={detail.labels} />
+        <Scores turnId={turnId} />
         {isReplay && <ReplayNotice replayId={turnId} />}
       </PageHeader>
       <TraceView stories={stories} turns={turns} />

@@ -5,7 +5,7 @@ import { VIEWS } from '../views.ts'
 
 /** Shadows views, for this connection only, with ones that hold just the given turns. */
 export async function narrowViews(connection: DuckDBConnection, views: string[], turnIds: string[]): Promise<void> {
-  const outcome = views.find((view) => ['findings', 'issues', 'reports', 'labels'].includes(view))
+  const outcome = views.find((view) => ['findings', 'issues', 'reports', 'labels', 'scores'].includes(view))
   if (outcome) {
     throw new SqlError(
       `a rule cannot read \`${outcome}\``,

@@ -15,7 +15,10 @@ interface InputProps<Value> {
   onChange(value: Value | undefined): void
 }
 
-type Attributes = Pick<ComponentProps<'input'>, 'required' | 'placeholder' | 'list' | 'step' | 'min' | 'className'>
+type Attributes = Pick<
+  ComponentProps<'input'>,
+  'required' | 'placeholder' | 'list' | 'step' | 'min' | 'max' | 'className'
+>
 
 export function TextInput({ label, hint, value, onChange, ...rest }: InputProps<string> & Attributes): ReactNode {
   return (

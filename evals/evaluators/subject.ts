@@ -1,0 +1,85 @@
+import { Refusal } from '../../agent/refusal.ts'
+import { excerpt } from '../../store/format.ts'
+import type { TurnDetail } from '../../store/reads.ts'
+import type { Exchange } from '../../store/recording.ts'
+import { type TurnSummary, tokensOf } from '../../store/turn.ts'
+import type { Step } from '../case.ts'
+import type { Subject } from '../conduct.ts'
+import { stepOf } from '../datasets/turn-cases.ts'
+import type { Workbench } from '../workbench.ts'
+
+type Figures = NonNullable<Subject['earlier']>[number]
+
+const MOST_EARLIER = { turn: 20, session: 200 }
+const UNREAD: Figures = {
+  durationMs: null,
+  tokens: null,
+  costUsd: null,
+  modelCalls: null,
+  toolCalls: null,
+  findings: null,
+}
+
+export async function findTurn({ telemetry }: Workbench, given: string): Promise<TurnDetail> {
+  const detail = await telemetry.reads.turn(given.trim().toLowerCase())
+  if (!detail)
+    throw new Refusal('absent', `no turn ${excerpt(given)}`, "Give the whole id of a turn, as in its page's address.")
+  if (!detail.turn.isAgent)
+    throw new Refusal('invalid', `the trace ${given} has no agent, model or tool span`, "Choose an agent's turn.")
+  return detail
+}
+
+/** A stored turn as a check sees it. It needs no recorded text, since limits and rules can be checked without. */
+export async function subjectOf(bench: Workbench, detail: TurnDetail, scope: 'turn' | 'session'): Promise<Subject> {
+  const { reads, sessions } = bench.telemetry
+  const { turn } = detail
+  async function exchangesOf({ turnId }: Pick<TurnSummary, 'turnId'>): Promise<Exchange[]> {
+    const [spans] = await reads.spansOfTurns([turnId])
+    return spans ? bench.record(spans).exchanges : []
+  }
+
+  const [first, ...rest] = await exchangesOf(turn)
+  // A turn's context is what its prompt held. A session is read from its turns, as a prompt may have dropped some.
+  const told = scope === 'turn' ? first?.history : null
+  const turns = told ? [] : ((await sessions.get(turn.sessionId, turn.project))?.turns ?? [])
+  const place = turns.findIndex(({ turnId }) => turnId === turn.turnId)
+  const preceding = turns.slice(0, Math.max(0, place)).filter(({ isAgent }) => isAgent)
+  const read = preceding.slice(-MOST_EARLIER[scope])
+  const before: Exchange[] = []
+  const earlier = read.length < preceding.length ? [UNREAD] : []
+  for (const one of read) {
+    before.push(...(await exchangesOf(one)))
+    const other = scope === 'session' && (await reads.turn(one.turnId))
+    if (other) earlier.push(figuresOf(other))
+  }
+
+  const steps = [...(first?.steps.map(stepOf) ?? []), ...rest.flatMap(conversationOf)]
+  const answer = steps.at(-1)
+  return {
+    project: turn.project,
+    system: first?.system ?? '',
+    history: [...(told ?? (before[0] ?? first)?.history ?? []).map(stepOf), ...before.flatMap(conversationOf)],
+    input: first?.input ?? turn.input ?? '',
+    steps,
+    // The stored answer is cut short.
+    output: turn.output?.endsWith('…') && answer?.role === 'assistant' ? answer.text : turn.output,
+    ...figuresOf(detail),
+    isPartial: false,
+    earlier,
+  }
+}
+
+function conversationOf({ input, steps }: Exchange): Step[] {
+  return [...(input ? [{ role: 'user', text: input } as const] : []), ...steps.map(stepOf)]
+}
+
+function figuresOf({ turn, modelCalls, toolCalls, findings }: TurnDetail): Figures {
+  return {
+    durationMs: turn.durationMs,
+    tokens: tokensOf(turn),
+    costUsd: turn.costUsd,
+    modelCalls: modelCalls.length,
+    toolCalls: toolCalls.length,
+    findings: findings.filter(({ model, mark }) => model === null && mark !== 'wrong'),
+  }
+}
