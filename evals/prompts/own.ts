@@ -11,14 +11,9 @@ import { HUNTING, READING } from '../../agent/investigator/jobs/search.ts'
 import { ASSISTANT, INVESTIGATOR } from '../../agent/own-project.ts'
 import { ASSISTANT_PROMPT_NAME, promptNameOfSkill } from '../../agent/wording.ts'
 import { JUDGE_PROMPT } from '../checks/judge.ts'
-
-
 import { SYNTHESIS_PROMPT } from '../datasets/variations.ts'
-import { OPTIMISER_PROMPT } from '../optimiser/instructions.ts'
-
-
 import { ALIGN_PROMPT } from '../evaluators/revise.ts'
-
+import { OPTIMISER_PROMPT } from '../optimiser/instructions.ts'
 
 /** A prompt or a skill of our own agents. */
 export interface OwnPrompt {

@@ -21,7 +21,7 @@ export function ScoredTurns({ evaluator: { name, shown, waiting } }: { evaluator
   const offset = (page - 1) * PER_PAGE
   const query = useScores(name, { project, version: shown.version, verdict, offset, limit: PER_PAGE })
   const go = (change: EvaluatorSearch): Promise<void> =>
-    navigate({ search: (old) => ({ ...old, page: undefined, ...change }), resetScroll: false })
+    navigate({ search: (old: EvaluatorSearch) => ({ ...old, page: undefined, ...change }), resetScroll: false })
   const unit = unitOf(shown.check)
   const choices = LISTED.map((value) => ({ value, label: TITLES[value] }))
   const filter = <Segmented label="Verdict" choices={choices} value={verdict} onChange={(to) => go({ verdict: to })} />

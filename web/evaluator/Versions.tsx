@@ -9,6 +9,7 @@ import { Fold } from '../ui/Fold.tsx'
 import { Section } from '../ui/Section.tsx'
 import { Failure } from '../ui/states.tsx'
 import { Time } from '../ui/Time.tsx'
+import type { EvaluatorSearch } from './search.ts'
 import { formatKappa, unitOf } from './words.ts'
 
 const TONES = { better: 'good', worse: 'high', unclear: 'neutral' }
@@ -30,7 +31,9 @@ export function Versions({ evaluator }: { evaluator: Evaluator }): ReactNode {
         className="button"
         aria-label="Version"
         value={shown.version}
-        onChange={({ target }) => navigate({ search: ({ project }) => ({ project, version: Number(target.value) }) })}
+        onChange={({ target }) =>
+          navigate({ search: ({ project }: EvaluatorSearch) => ({ project, version: Number(target.value) }) })
+        }
       >
         {versions.toReversed().map(({ version }) => (
           <option key={version} value={version}>
