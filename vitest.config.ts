@@ -11,6 +11,7 @@ export default defineConfig({
           maxWorkers: '100%',
           include: ['test/**/*.test.ts'],
           exclude: ['test/web/**'],
+          setupFiles: ['test/support/seed.ts'],
           ...patience,
         },
       },

@@ -1,5 +1,4 @@
 import { describeCheck } from '../evals/checks/words.ts'
-import { trialOf } from '../evals/evaluators/agreement.ts'
 import { isJudge, labelsSince, poolOf, type Version, versionOf } from '../evals/evaluators/book.ts'
 import { goldOf } from '../evals/evaluators/gold.ts'
 import { tooFewToAlign } from '../evals/evaluators/jobs.ts'
@@ -60,7 +59,7 @@ export function evaluatorHandlers({ evals, telemetry, models }: Services): Handl
           disagreements: measured.disagreements
             .filter(({ turnId }) => !waiting.includes(turnId))
             .map(({ agrees: _, isHeldOut: __, ...pair }) => pair),
-          trial: await trialOf(telemetry, evaluator, shown),
+          trial: await evaluators.trial(name, shown),
           tooFewToAlign: tooFewToAlign(await goldOf(telemetry, evaluator)),
         },
       }

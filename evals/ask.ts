@@ -53,7 +53,10 @@ export async function askModel<Schema extends z.ZodObject>(
     onBug: onError,
   }
   await begin(run)
-  const { result, answer } = await runAgent(run)
+  const { result, answer, ended } = await runAgent(run)
   const traceId = run.trace.traceId ?? undefined
-  return result ? { result: result as z.output<Schema>, traceId } : { error: answer, traceId }
+  if (result) return { result: result as z.output<Schema>, traceId }
+  // A forced ending is worded for a chat.
+  const refused = `${provider.model} did not hand in a usable result by calling finish. Choose a model that can call tools.`
+  return { error: ended === 'forced' ? refused : answer, traceId }
 }

@@ -25,6 +25,18 @@ export const conductSchema = z.object({
 /** What an agent did in one turn, live or replayed. */
 export type Conduct = z.output<typeof conductSchema>
 
+export type Figures = Omit<Conduct, 'steps' | 'output'>
+
+/** Stands for earlier turns of which only the words are known. */
+export const UNREAD: Figures = {
+  durationMs: null,
+  tokens: null,
+  costUsd: null,
+  modelCalls: null,
+  toolCalls: null,
+  findings: null,
+}
+
 /** What a check looks at. */
 export interface Subject extends Pick<Case, 'system' | 'history' | 'input'>, Conduct {
   /** Whose rule settings hold. */
@@ -32,5 +44,5 @@ export interface Subject extends Pick<Case, 'system' | 'history' | 'input'>, Con
   /** The replay stopped short, so a check can only fail on what has happened so far. */
   isPartial: boolean
   /** The figures and findings of the session's earlier turns, where they are known. */
-  earlier?: Omit<Conduct, 'steps' | 'output'>[]
+  earlier?: Figures[]
 }

@@ -27,13 +27,13 @@ export interface Evals extends Required<Part> {
 }
 
 export async function openEvals(
-  given: Omit<Workbench, 'tasks' | 'wording' | 'hasPage'>,
+  given: Omit<Workbench, 'tasks' | 'wording' | 'switchedAt' | 'hasPage'>,
   replayOptions: ReplayOptions,
 ): Promise<Evals> {
   const tasks = await openTasks(given.workspace, given.onError)
   const prompts = await openPrompts(given)
   const hasPage: HasPage = (...link) => pageChecker(parts)(...link)
-  const bench = { ...given, tasks, hasPage, wording: prompts.wording }
+  const bench = { ...given, tasks, hasPage, wording: prompts.wording, switchedAt: prompts.switchedAt }
   const datasets = await openDatasets(bench)
   const replayer = await openReplayer(bench, replayOptions)
   const replays = await openReplays(bench, { datasets, prompts, replayer })

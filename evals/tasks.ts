@@ -44,7 +44,12 @@ export interface Tasks {
   stop(): Promise<void>
 }
 
-export const TOOL_WAIT_MS = 45_000
+const TOOL_WAIT_MS = 45_000
+
+/** Resolves when the work ends, the signal aborts, or a tool has waited long enough. */
+export async function waitAWhile(work: Promise<unknown> | undefined, signal: AbortSignal): Promise<void> {
+  await Promise.race([work, sleep(TOOL_WAIT_MS, undefined, { signal, ref: false }).catch(() => undefined)])
+}
 const CUT_OFF = 'The server stopped before it was done. Start it again.'
 
 /** Only the latest task of a kind is kept for a subject. */
@@ -112,10 +117,7 @@ export async function openTasks(workspace: Workspace, onError: (error: unknown) 
     cancel: (taskId) => cancel(taskId),
     async wait(taskId, signal) {
       const task = get(taskId)
-      await Promise.race([
-        running.get(taskId)?.ended,
-        sleep(TOOL_WAIT_MS, undefined, { signal, ref: false }).catch(() => undefined),
-      ])
+      await waitAWhile(running.get(taskId)?.ended, signal)
       return task
     },
     async stop() {

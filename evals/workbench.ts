@@ -27,6 +27,8 @@ export interface Workbench {
   skills(): Promise<Skill[]>
   assistantSettings(): Settings
   wording: Wording
+  /** When one of our own prompts was last switched. 0 if never. */
+  switchedAt(name: string): number
   hasPage: HasPage
   /** Reads a turn's conversation from its spans, whatever their dialect. */
   record(spans: [Span, ...Span[]]): Recording

@@ -49,8 +49,8 @@ export interface Candidate {
 
 /** Chance is a hash of the turn's or session's id, so a sample is the same whenever it is drawn. */
 export interface Scores {
-  /** A verdict stays for good, and an error gives way to the next attempt. Once sampled, always sampled. */
-  save(score: Omit<Score, 'scoredAt'>): Promise<void>
+  /** A verdict stays unless it is to be replaced, and an error gives way to the next attempt. Once sampled, always sampled. */
+  save(score: Omit<Score, 'scoredAt'>, options?: { replace: boolean }): Promise<void>
   ofTurns(turnIds: string[], of?: EvaluatorVersion): Promise<Score[]>
   /**
    * Traffic since then that is in the share, and that no version has sampled. First come those that have been quiet

@@ -74,6 +74,7 @@ export function readAmount(phrase: string): Filter | undefined {
   const [low = '', high = ''] = RANGE.exec(rest)?.slice(1).filter(Boolean) ?? []
   // In "1 to 2 minutes" and "$1-2", one unit serves both.
   const withUnit = (text: string, other: string): string => (BARE.test(text) ? other.replace(/[\d.,]+/, text) : text)
-  const [min, max] = [read(withUnit(low, high)), read(withUnit(high, low))]
-  return min && max?.of === min.of ? { [`min${min.of}`]: min.value, [`max${max.of}`]: max.value } : undefined
+  const [one, other] = [read(withUnit(low, high)), read(withUnit(high, low))]
+  if (!one || other?.of !== one.of) return undefined
+  return { [`min${one.of}`]: Math.min(one.value, other.value), [`max${one.of}`]: Math.max(one.value, other.value) }
 }

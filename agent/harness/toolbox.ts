@@ -134,15 +134,23 @@ export async function execute(run: Run, call: Call, budget: Budget): Promise<Out
 async function isApproved(
   { log, trace, approve }: Run,
   { id: callId }: Call,
-  action: string,
+  description: string,
   budget: Budget,
 ): Promise<boolean> {
+  const action = visible(description)
   // The wait begins before anyone hears of it, so that no decision can come too early.
   const decision = approve(callId, budget.signal)
   await log.append({ type: 'approval_asked', callId, action })
   const approved = await budget.paused(() => trace.approval(action, () => decision))
   await log.append({ type: 'approval_given', callId, approved })
   return approved
+}
+
+/** A person must see all that they approve, so what has no shape of its own is written as an escape. */
+function visible(text: string): string {
+  return text
+    .toWellFormed()
+    .replace(/(?![\n\t]|\r\n)[\p{Cc}\p{Cf}]/gu, (one) => `\\u{${one.codePointAt(0)?.toString(16)}}`)
 }
 
 /** Not every read can be interrupted, and a run that is stopped does not wait for one. */

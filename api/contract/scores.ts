@@ -47,7 +47,6 @@ export const agreement = z.object({
   needed: z.object({ pass: z.int(), fail: z.int() }).describe('How many more labelled turns it takes'),
   unscored: z.int().describe('Labelled turns that this version has yet to judge'),
   tied: z.int().describe('Turns that are left out, as people are evenly split'),
-  models: z.array(z.string()),
   disagreements: z
     .array(
       z.object({

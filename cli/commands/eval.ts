@@ -1,7 +1,9 @@
 import { writeFile } from 'node:fs/promises'
 import { parse } from 'node:path'
+import type { Case } from '../../evals/case.ts'
 import { readLines } from '../../evals/datasets/lines.ts'
 import { LIMITS } from '../../evals/experiments/experiment.ts'
+import type { Edition } from '../../rules/rulebook.ts'
 import { formatCount } from '../../store/format.ts'
 import { remoteClient } from '../client.ts'
 import { loadConfig } from '../config.ts'
@@ -58,6 +60,7 @@ export async function evalFile(file: string, options: EvalOptions): Promise<void
   const ports = { port: options.port ?? usual?.port, grpcPort: options.grpcPort ?? usual?.grpcPort }
   const tried = await withTemporaryServer({ config, env: process.env, host, ...ports }, async (server) => {
     server.evals.replayer.vet(trying.target)
+    vetRules(cases, server.rulebook.current())
     if (traces) await sendFiles(remoteClient(server.url), traces)
     if (isHttp) warn(`Taking the agent's spans at ${server.url}${ports.grpcPort ? describeGrpc(server.grpcUrl) : ''}`)
     return tryAll(
@@ -76,6 +79,18 @@ export async function evalFile(file: string, options: EvalOptions): Promise<void
   await keepBaseline(evaluation, options)
 }
 
+function vetRules(cases: Case[], { entries }: Edition): void {
+  const known = entries.map(({ rule }) => rule.id)
+  for (const { id, expect } of cases) {
+    for (const check of expect) {
+      if (check.type === 'rule' && check.rule && !known.includes(check.rule))
+        throw new UsageError(
+          `The case ${id} expects the rule ${check.rule} to stay quiet, but the rules are: ${known.join(', ')}.`,
+        )
+    }
+  }
+}
+
 function describeGrpc(url: string | null): string {
   return url ? `, and by gRPC at ${url}` : '. Its gRPC port is in use: choose another with --grpc-port.'
 }
@@ -91,7 +106,9 @@ async function keepBaseline({ cases, counts, missing }: Evaluation, options: Eva
   const { baseline, saveBaseline } = options
   if (!saveBaseline) {
     const isStale = counts.fixed + missing.length > 0 || cases.some((one) => typeof one.baseline === 'string')
-    if (isStale) warn(`The baseline is out of date. To hold later runs to this one, add --save-baseline ${baseline}`)
+    // Saving it now would forgive what has just broken.
+    if (isStale && counts.regressed + counts.failed === 0)
+      warn(`The baseline is out of date. To hold later runs to this one, add --save-baseline ${baseline}`)
     return
   }
   // Such a trial would be saved as a failure, which later runs would be forgiven.

@@ -32,11 +32,15 @@ export function junitOf(suite: string, { cases, counts, missing }: Evaluation): 
 }
 
 function problemOf(standing: Standing): string {
-  const { status, why, results } = standing
+  const { input, status, why, results } = standing
   const name = ELEMENTS[status]
   if (!name) return ''
   const message = `${[status, describeStanding(standing)].filter(Boolean).join(', ')}: ${excerpt(why, 500)}`
-  return element(name, { message }, escaped(results.map(describeTrial).join('\n\n')))
+  return element(
+    name,
+    { message },
+    escaped([`Input: ${excerpt(input, MAX_QUOTED)}`, ...results.map(describeTrial)].join('\n\n')),
+  )
 }
 
 function describeTrial({ outcome, checks, replay }: Trial, index: number): string {

@@ -11,6 +11,7 @@ type Counts = Omit<Entry, 'id' | 'hash'>
 
 /** How one case stands against the baseline. `trials` counts those that were asked for. */
 export interface Standing extends Entry {
+  input: string
   status: Status
   /** Null with no baseline. The baseline says nothing of a case that is new or changed. */
   baseline: Counts | 'new' | 'changed' | null
@@ -58,6 +59,7 @@ function standingOf({ tried, results }: Tried, trials: number, entries: Map<stri
   const telling = results.find(({ outcome }) => outcome !== 'pass' && (outcome === 'fail') !== (status === 'undecided'))
   return {
     id: tried.id,
+    input: tried.input,
     status,
     why: telling?.why ?? (status === 'undecided' ? 'The run stopped before its turn.' : ''),
     passed,

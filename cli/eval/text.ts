@@ -27,10 +27,11 @@ export function printEvaluation({ cases, counts, missing }: Evaluation): void {
   print(`\n${paint('bold', `${formatCount(cases.length, 'case')}: ${parts.join(', ')}.`)}${describeCost(cases)}`)
 }
 
-function detailsOf({ status, why, results }: Standing): string[] {
+function detailsOf({ input, status, why, results }: Standing): string[] {
   if (!why) return []
   const output = status === 'known' ? null : results.find((trial) => trial.why === why)?.replay.output
-  return [excerpt(why, 400), ...(output ? [`Answer: ${excerpt(output, 200)}`] : [])]
+  const asked = status === 'known' ? [] : [`Input: ${excerpt(input, 200)}`]
+  return [excerpt(why, 400), ...asked, ...(output ? [`Answer: ${excerpt(output, 200)}`] : [])]
 }
 
 function describeCost(cases: Standing[]): string {

@@ -22,7 +22,7 @@ export function printReplay(saved: SavedReplay, { replay, checks, outcome }: Tri
   if (divergence)
     printSection('Point of divergence', [
       `called   ${divergence.tool} ${excerpt(asText(divergence.arguments), 300)}`,
-      `nearest  ${divergence.nearest === null ? 'it was never called' : `${divergence.tool} ${excerpt(asText(divergence.nearest), 300)}`}`,
+      `nearest  ${divergence.nearest === null ? `none: the recording has no call of ${divergence.tool}` : `${divergence.tool} ${excerpt(asText(divergence.nearest), 300)}`}`,
     ])
   print()
   const rows = FIGURES.map(([label, key, format]) => [

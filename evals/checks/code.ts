@@ -4,7 +4,7 @@ import type { Edition } from '../../rules/rulebook.ts'
 import { isAtLeast } from '../../store/finding.ts'
 import { excerpt, formatCount } from '../../store/format.ts'
 import { canonicalJson, isObject, type Json, parseJson } from '../../store/json.ts'
-import type { Subject } from '../conduct.ts'
+import type { Figures, Subject } from '../conduct.ts'
 import type { Check, CheckOf, CheckResult } from './check.ts'
 import { boundsOf, LIMITS } from './words.ts'
 
@@ -36,7 +36,7 @@ function outcomeOf(check: Exclude<Check, { type: 'judge' }>, subject: Subject, r
   }
 }
 
-function turnsIn(scope: string | undefined, subject: Subject): NonNullable<Subject['earlier']> {
+function turnsIn(scope: string | undefined, subject: Subject): Figures[] {
   return scope === 'session' ? [...(subject.earlier ?? []), subject] : [subject]
 }
 
@@ -45,7 +45,8 @@ function checkRule({ rule: id, severity, scope }: CheckOf<'rule'>, subject: Subj
   // Such a rule would be quiet whatever happened.
   if (id && !rule) return { verdict: 'error', detail: `There is no rule ${id}.` }
   if (rule && !rules.resolve(rule, subject).enabled) return { verdict: 'error', detail: `${id} is switched off.` }
-  const found = turnsIn(scope, subject)
+  const turns = turnsIn(scope, subject)
+  const found = turns
     .flatMap(({ findings }) => findings ?? [])
     .find(
       (finding) =>
@@ -53,10 +54,13 @@ function checkRule({ rule: id, severity, scope }: CheckOf<'rule'>, subject: Subj
     )
   if (found) return fail(`${found.rule}: ${found.message}`)
   if (!subject.findings) return unknown('No spans arrived for the rules to scan.')
+  if (turns.some(({ findings }) => !findings)) return unknown('The findings of earlier turns are not known.')
   const unchecked = new Map(Object.entries(subject.unchecked ?? {}))
   const why = id && unchecked.get(id)
   if (why) return unknown(why)
-  return id || unchecked.size === 0 ? PASS : { ...PASS, detail: `Could not tell: ${[...unchecked.keys()].join(', ')}.` }
+  return id || unchecked.size === 0
+    ? PASS
+    : { ...PASS, detail: `Rules that do not count here: ${[...unchecked.keys()].join(', ')}.` }
 }
 
 function checkTool(check: CheckOf<'tool'>, { history, steps, toolCalls, isPartial }: Subject): Outcome {

@@ -2,7 +2,7 @@ import { excerpt, formatCount, formatDuration, formatUsd } from '../../store/for
 import type { Check, CheckOf } from './check.ts'
 
 export const LIMITS = {
-  seconds: (value: number): string => formatDuration(value * 1000),
+  seconds: (value: number): string => (value < 1 ? formatDuration(value * 1000) : `${Number(value.toFixed(2))} s`),
   tokens: (value: number): string => formatCount(value, 'token'),
   usd: formatUsd,
   modelCalls: (value: number): string => formatCount(value, 'model call'),

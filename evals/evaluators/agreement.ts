@@ -1,5 +1,5 @@
 import { formatCount } from '../../store/format.ts'
-import type { Telemetry } from '../../store/telemetry.ts'
+import type { Workbench } from '../workbench.ts'
 import type { Evaluator, Version } from './book.ts'
 import { describeLack, type Gold, goldOf, lacking, type Pair, pairsOf } from './gold.ts'
 import { type Confusion, chanceOfSplit, type Kappa, kappaOf } from './kappa.ts'
@@ -18,8 +18,6 @@ export interface Agreement {
   unscored: string[]
   /** Turns on which people are evenly split. */
   tied: number
-  /** Those whose verdicts are counted. */
-  models: string[]
   disagreements: Pair[]
 }
 
@@ -50,9 +48,9 @@ export function confusionOf(pairs: Pair[]): Confusion {
   }
 }
 
-export async function agreementOf(telemetry: Telemetry, evaluator: Evaluator, of: Version): Promise<Agreement> {
-  const gold = (await goldOf(telemetry, evaluator)).filter(({ isHeldOut }) => isHeldOut || !of.heldOutOnly)
-  const { pairs, unscored } = await pairsOf(telemetry, gold, { evaluator: evaluator.name, version: of.version })
+export async function agreementOf(bench: Workbench, evaluator: Evaluator, of: Version): Promise<Agreement> {
+  const gold = (await goldOf(bench.telemetry, evaluator)).filter(({ isHeldOut }) => isHeldOut || !of.heldOutOnly)
+  const { pairs, unscored } = await pairsOf(bench, gold, { evaluator: evaluator.name, version: of.version })
   const confusion = confusionOf(pairs)
   const kappa = kappaOf(confusion)
   const needed = lacking([...pairs, ...unscored], LEAST_OF_EACH)
@@ -63,7 +61,6 @@ export async function agreementOf(telemetry: Telemetry, evaluator: Evaluator, of
     needed,
     unscored: unscored.map(({ turnId }) => turnId),
     tied: gold.filter(({ good }) => good === null).length,
-    models: [...new Set(pairs.flatMap(({ score }) => score.model ?? []))],
     disagreements: pairs.filter(({ agrees }) => !agrees).reverse(),
   }
 }
@@ -88,14 +85,14 @@ function standingOf(
 }
 
 export async function trialOf(
-  telemetry: Telemetry,
+  bench: Workbench,
   evaluator: Evaluator,
   { version, parent }: Version,
 ): Promise<Trial | null> {
   if (parent === null) return null
-  const heldOut = (await goldOf(telemetry, evaluator)).filter(({ isHeldOut }) => isHeldOut)
+  const heldOut = (await goldOf(bench.telemetry, evaluator)).filter(({ isHeldOut }) => isHeldOut)
   const judgedBy = async (wanted: number, gold: Gold[]): Promise<Pair[]> =>
-    (await pairsOf(telemetry, gold, { evaluator: evaluator.name, version: wanted })).pairs
+    (await pairsOf(bench, gold, { evaluator: evaluator.name, version: wanted })).pairs
   const after = await judgedBy(version, await judgedBy(parent, heldOut))
   const before = await judgedBy(parent, after)
   if (after.length === 0) return null

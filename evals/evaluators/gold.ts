@@ -1,8 +1,10 @@
+import { formatCount } from '../../store/format.ts'
 import { groupBy } from '../../store/group.ts'
 import { stableId } from '../../store/ids.ts'
 import type { Label } from '../../store/labels.ts'
 import type { EvaluatorVersion, Score } from '../../store/scores.ts'
 import type { Telemetry } from '../../store/telemetry.ts'
+import type { Workbench } from '../workbench.ts'
 import { type Evaluator, labelsSince } from './book.ts'
 
 /** What people made of one turn, by a judge's rubric. */
@@ -45,14 +47,20 @@ export async function goldOf({ labels }: Telemetry, evaluator: Evaluator): Promi
   })
 }
 
-/** `unscored` has those that the version has not tried, or met an error on. */
+/** A judge is its rubric, its model and the prompt before the rubric. What another one said tells nothing of it. */
+export function isOutdated({ model, scoredAt }: Score, { models, switchedAt }: Workbench): boolean {
+  return model !== null && (model !== (models.providerFor('judge')?.model ?? model) || scoredAt < switchedAt('judge'))
+}
+
+/** `unscored` has those that the judge, as it is now, has not tried or met an error on. */
 export async function pairsOf(
-  { scores }: Telemetry,
+  bench: Workbench,
   gold: Gold[],
   of: EvaluatorVersion,
 ): Promise<{ pairs: Pair[]; unscored: Gold[] }> {
   const turnIds = gold.map(({ turnId }) => turnId)
-  const scored = new Map((await scores.ofTurns(turnIds, of)).map((score) => [score.turnId, score]))
+  const scores = (await bench.telemetry.scores.ofTurns(turnIds, of)).filter((score) => !isOutdated(score, bench))
+  const scored = new Map(scores.map((score) => [score.turnId, score]))
   return {
     pairs: gold.flatMap(({ good, ...one }) => {
       const score = scored.get(one.turnId)
@@ -70,6 +78,9 @@ export function lacking(gold: Gold[], least: number): { pass: number; fail: numb
 }
 
 export function describeLack({ pass, fail }: { pass: number; fail: number }): string {
-  const parts = [pass > 0 && `${pass} more labelled pass`, fail > 0 && `${fail} more labelled fail`]
+  const parts = [
+    pass > 0 && formatCount(pass, 'more passing label'),
+    fail > 0 && formatCount(fail, 'more failing label'),
+  ]
   return parts.filter(Boolean).join(' and ')
 }

@@ -2,8 +2,9 @@ import type { Pause } from '../../agent/investigator/pauses.ts'
 import { Refusal } from '../../agent/refusal.ts'
 import type { Check, CheckResult } from '../checks/check.ts'
 import type { Part, Workbench } from '../workbench.ts'
-import { type Agreement, agreementOf } from './agreement.ts'
+import { type Agreement, agreementOf, type Trial, trialOf } from './agreement.ts'
 import { type Book, type Draft, isJudge, type Live, openBook, poolOf, type Version, versionOf } from './book.ts'
+import { goldOf } from './gold.ts'
 import { createJobs, type Jobs } from './jobs.ts'
 import { createLabelling, type Labelling } from './labelling.ts'
 import { openLiveScoring } from './live.ts'
@@ -31,6 +32,7 @@ export interface Keeper {
   ): Promise<{ project: string; turnId: string; result: CheckResult }>
   /** Null for all but a judge. */
   agreement(name: string, version?: number): Promise<Agreement | null>
+  trial(name: string, version: Version): Promise<Trial | null>
   jobs: Jobs
   waiting: Queue['waiting']
   pause(): Pause | null
@@ -46,15 +48,17 @@ export async function openEvaluators(bench: Workbench): Promise<Evaluators> {
   const book = await openBook(bench.workspace)
   const queue = await openQueue(bench)
   const scorer = createScorer(bench)
-  /** By name and version, as last measured, so that `read` need not wait. */
+  /** As last measured, so that `read` need not wait. */
   const aligned = new Map<string, boolean>()
+  const keyOf = (name: string, version: number): string =>
+    [name, version, bench.models.providerFor('judge')?.model, bench.switchedAt('judge')].join(' ')
 
   const agreement: Keeper['agreement'] = async (name, wanted) => {
     const evaluator = book.find(name)
     if (!evaluator || !isJudge(evaluator)) return null
     const version = versionOf(evaluator, wanted)
-    const measured = await agreementOf(telemetry, evaluator, version)
-    aligned.set(`${name} ${version.version}`, measured.standing === 'aligned')
+    const measured = await agreementOf(bench, evaluator, version)
+    aligned.set(keyOf(name, version.version), measured.standing === 'aligned')
     return measured
   }
   for (const { name } of book.list()) await agreement(name)
@@ -69,16 +73,21 @@ export async function openEvaluators(bench: Workbench): Promise<Evaluators> {
   const keeper: Keeper = {
     book,
     agreement,
+    trial: (name, version) => trialOf(bench, book.get(name), version),
     jobs: createJobs(bench, { book, scorer, onScored: agreement }),
     waiting: queue.waiting,
     pause: live.pause,
     read(name) {
       const { version, check } = versionOf(book.get(name))
-      const isAligned = check.type === 'judge' ? (aligned.get(`${name} ${version}`) ?? false) : null
+      const isAligned = check.type === 'judge' ? (aligned.get(keyOf(name, version)) ?? false) : null
       return { name, version, check, isAligned }
     },
     create: book.create,
-    revise: (name, draft) => book.add(name, draft, { use: true }),
+    async revise(name, draft) {
+      // Whoever revises a judge may have read its disagreements.
+      const hasLabels = (await goldOf(telemetry, book.get(name))).length > 0
+      return book.add(name, { ...draft, heldOutOnly: draft.heldOutOnly || hasLabels }, { use: true })
+    },
     async use(name, version) {
       await book.use(name, version)
       await agreement(name)

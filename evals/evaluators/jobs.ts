@@ -67,7 +67,7 @@ export function createJobs(
   }
 
   async function turnsFor(evaluator: Evaluator, version: Version, wish: ScoringWish): Promise<string[]> {
-    if (wish.turns === 'labelled') return (await agreementOf(telemetry, vetJudge(evaluator), version)).unscored
+    if (wish.turns === 'labelled') return (await agreementOf(bench, vetJudge(evaluator), version)).unscored
     const of = { evaluator: evaluator.name, version: version.version }
     return telemetry.scores.sample(poolOf(version.check, wish.project), of, wish.count)
   }
@@ -75,7 +75,7 @@ export function createJobs(
   async function align(name: string, old: Version, gold: Gold[], io: TaskIo): Promise<Pick<Task, 'note' | 'path'>> {
     const of = { evaluator: name, version: old.version }
     await scoreAll(name, old, { turnIds: idsOf(gold) }, io)
-    const { pairs } = await pairsOf(telemetry, gold, of)
+    const { pairs } = await pairsOf(bench, gold, of)
     const lessons = pairs.filter(({ isHeldOut }) => !isHeldOut)
     if (old.check.type !== 'judge' || lessons.every(({ agrees }) => agrees)) {
       const half = formatCount(lessons.length, 'turn')
@@ -86,7 +86,7 @@ export function createJobs(
     const draft = { check, note, parent: old.version, alignedBy: model, heldOutOnly: true }
     const revised = await book.add(name, draft, { use: false })
     await scoreAll(name, revised, { turnIds: idsOf(gold.filter(({ isHeldOut }) => isHeldOut)) }, io)
-    const trial = await trialOf(telemetry, book.get(name), revised)
+    const trial = await trialOf(bench, book.get(name), revised)
     return {
       note: `${trial?.summary ?? `Version ${revised.version} is untested.`} It is not in use until you choose it.`,
       path: pathOf(name, revised.version),
@@ -136,5 +136,5 @@ function summaryOf(scores: NewScore[]): string {
     const { length } = scores.filter(({ verdict }) => verdict === wanted)
     return length > 0 ? `${formatCount(length)} ${word}` : []
   })
-  return `Of ${formatCount(scores.length)}, ${formatList(counts)}.`
+  return `Scored ${formatCount(scores.length)}: ${formatList(counts)}.`
 }

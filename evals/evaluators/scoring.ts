@@ -9,6 +9,7 @@ import type { Check, CheckResult } from '../checks/check.ts'
 import { runCheck } from '../checks/index.ts'
 import type { Workbench } from '../workbench.ts'
 import { scopeOf, type Version } from './book.ts'
+import { isOutdated } from './gold.ts'
 import { findTurn, subjectOf } from './subject.ts'
 
 export interface Attempt {
@@ -60,7 +61,8 @@ export function createScorer(bench: Workbench): Scorer {
 
   const scoreOnce: Scorer['score'] = async ({ check, ...of }, turnId, signal) => {
     const [known] = await scores.ofTurns([turnId], of)
-    if (known && known.verdict !== 'error') {
+    const isStale = known !== undefined && isOutdated(known, bench)
+    if (known && known.verdict !== 'error' && !isStale) {
       await scores.save({ ...known, ...of })
       return { score: known }
     }
@@ -69,7 +71,7 @@ export function createScorer(bench: Workbench): Scorer {
     const score = { ...of, project, turnId, verdict, reason, model, judgeTraceId }
     if (verdict === 'error') signal.throwIfAborted()
     if (obstacle) return { score, obstacle }
-    await scores.save(score)
+    await scores.save(score, { replace: isStale && verdict !== 'error' })
     return { score }
   }
 

@@ -4,21 +4,11 @@ import type { TurnDetail } from '../../store/reads.ts'
 import type { Exchange } from '../../store/recording.ts'
 import { type TurnSummary, tokensOf } from '../../store/turn.ts'
 import type { Step } from '../case.ts'
-import type { Subject } from '../conduct.ts'
+import { type Figures, type Subject, UNREAD } from '../conduct.ts'
 import { stepOf } from '../datasets/turn-cases.ts'
 import type { Workbench } from '../workbench.ts'
 
-type Figures = NonNullable<Subject['earlier']>[number]
-
 const MOST_EARLIER = { turn: 20, session: 200 }
-const UNREAD: Figures = {
-  durationMs: null,
-  tokens: null,
-  costUsd: null,
-  modelCalls: null,
-  toolCalls: null,
-  findings: null,
-}
 
 export async function findTurn({ telemetry }: Workbench, given: string): Promise<TurnDetail> {
   const detail = await telemetry.reads.turn(given.trim().toLowerCase())

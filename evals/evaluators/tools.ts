@@ -48,7 +48,7 @@ export function evaluatorTools(keeper: Keeper, bench: Workbench): Tool[] {
         kappa: agreement.kappa,
         confusion: agreement.confusion,
         labelled_but_unscored: agreement.unscored.length,
-        against_parent: (await trialOf(telemetry, evaluator, shown))?.summary,
+        against_parent: (await trialOf(bench, evaluator, shown))?.summary,
         labelling_page: `/labelling/${wanted}`,
         // A model that may rewrite the rubric is not shown the turns that would test it.
         disagreements: agreement.disagreements

@@ -1,3 +1,4 @@
+import { chanceOfExcess, type Proportion } from '../../rules/issues/statistics.ts'
 import { type Case, familyOf } from '../case.ts'
 import type { Outcome, Trial } from './trial.ts'
 
@@ -37,8 +38,17 @@ export type Change = (typeof CHANGES)[number]
 /** What became of one case, by its repeats on each side. An undecided trial can hide no break and claim no fix. */
 export function changeOf(before: Pick<Observation, 'outcome'>[], after: Pick<Observation, 'outcome'>[]): Change {
   const [was, is] = [tally(before), tally(after)]
-  if ((was.pass && was.fail) || (is.pass && is.fail)) return 'flaky'
+  if ((was.pass && was.fail) || (is.pass && is.fail)) {
+    if (passesMore(was, is)) return 'broken'
+    return passesMore(is, was) && is.pass + is.fail === after.length ? 'fixed' : 'flaky'
+  }
   if (is.fail && (was.pass || was.fail)) return was.pass ? 'broken' : 'failing'
   if (is.pass && is.pass === after.length && (was.pass || was.fail)) return was.fail ? 'fixed' : 'passing'
   return 'undecided'
+}
+
+/** By Fisher's exact test, at 5% for both directions together. */
+function passesMore(one: Tally, other: Tally): boolean {
+  const share = ({ pass, fail }: Tally): Proportion => ({ hits: pass, total: pass + fail })
+  return chanceOfExcess(share(one), share(other)) <= 0.025
 }

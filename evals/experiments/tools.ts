@@ -1,8 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 import { defineTool, type Tool, type ToolResult } from '../../agent/harness/tool.ts'
 import { formatCount, formatList } from '../../store/format.ts'
-import { TOOL_WAIT_MS } from '../tasks.ts'
+import { waitAWhile } from '../tasks.ts'
 import { digest, digestCase, headline } from './digest.ts'
 import { designSchema, type Experiment } from './experiment.ts'
 import type { Lab } from './lab.ts'
@@ -16,10 +15,7 @@ export function experimentTools(lab: Lab): Tool[] {
   const approved = new WeakMap<object, Plan>()
 
   async function afterWaiting(experimentId: string, signal: AbortSignal): Promise<ToolResult> {
-    await Promise.race([
-      lab.ended(experimentId),
-      sleep(TOOL_WAIT_MS, undefined, { signal, ref: false }).catch(() => {}),
-    ])
+    await waitAWhile(lab.ended(experimentId), signal)
     const experiment = lab.get(experimentId)
     if (experiment.state !== 'running') return { value: digest(await lab.results(experimentId)) }
     return {

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import type { Case } from '../case.ts'
 import { type Check, type CheckResult, checkResultSchema } from '../checks/check.ts'
 import { passedAll, runCheck } from '../checks/index.ts'
-import type { Subject } from '../conduct.ts'
+import { type Subject, UNREAD } from '../conduct.ts'
 import type { Replayer } from '../replay/index.ts'
 import { type PromptText, type Replay, replaySchema, type Target } from '../replay/target.ts'
 import type { Workbench } from '../workbench.ts'
@@ -62,6 +62,7 @@ export async function checkReplay(
     input,
     project: source?.project ?? '',
     isPartial: replay.ended !== 'answered',
+    earlier: history.length > 0 ? [{ ...UNREAD, toolCalls: history.filter(({ role }) => role === 'tool').length }] : [],
   }
   const wanted: typeof extra = [...tried.expect.map((check) => ({ check })), ...extra]
   const checks: CheckResult[] = []

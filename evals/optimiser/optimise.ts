@@ -66,7 +66,7 @@ async function follow(experiments: Experiments, id: string, note: string, { sign
 function outcomeOf({ experiment: { state, note, cases }, variants }: Results): string {
   const comparison = variants[1]?.comparison
   if (state !== 'done' || !comparison) return `Its experiment did not finish, and can be resumed. ${note}`.trim()
-  const { fixed, broken } = comparison.cases
-  const counts = `it fixed ${fixed.length} and broke ${broken.length}`
+  const { fixed, broken, flaky } = comparison.cases
+  const counts = `it fixed ${fixed.length} and broke ${broken.length}${flaky.length > 0 ? `, and ${flaky.length} went both ways` : ''}`
   return `Of ${formatCount(cases, 'held-out case')} ${counts}. Pass rate: ${VERDICTS[comparison.quality.verdict]}.`
 }

@@ -33,6 +33,7 @@ export interface Saved {
 
 export interface PromptBook {
   wording: Wording
+  switchedAt: Workbench['switchedAt']
   /** The user's by name, and then our own. */
   all(): Promise<Prompt[]>
   find(name: string): Promise<Prompt | undefined>
@@ -164,6 +165,7 @@ export async function openBook({ workspace, skills }: Pick<Workbench, 'workspace
       const head = heads.items.get(name)
       return (head?.isOwn && head.text) || builtIn
     },
+    switchedAt: (name) => heads.items.get(name)?.switches.at(-1)?.at ?? 0,
     async all() {
       const own = ownPrompts(await skills())
       return [...usersNames().map((name) => promptOf(name)), ...own.map((one) => promptOf(one.name, one))]

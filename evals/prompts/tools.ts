@@ -15,10 +15,8 @@ const number = z.int().min(0)
 const MOST_VERSIONS = 10
 const MOST_SHOWN = 30_000
 
-/** A person must see all that they approve, so what has no shape of its own is written as an escape. */
 function shown(text: string): string {
-  const cut = text.length > MOST_SHOWN ? `${text.slice(0, MOST_SHOWN)}\n… The rest is too long to show here.` : text
-  return cut.toWellFormed().replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (one) => `\\u{${one.codePointAt(0)?.toString(16)}}`)
+  return text.length > MOST_SHOWN ? `${text.slice(0, MOST_SHOWN)}\n… The rest is too long to show here.` : text
 }
 
 function told({ name, version, isNew, inUse }: Lifted): ToolResult {

@@ -13,7 +13,7 @@ import { withAnyToolNames } from './tool-names.ts'
 type End = Omit<Outcome, 'steps' | 'durationMs'>
 
 const MAX_OUTPUT_TOKENS = 8000
-const INSTANT = 'The recording answers tools at once, so their time is not known.'
+const INSTANT = 'The recording answers tools at once, so their time is not known. Expect a limit in its place.'
 /** A divergence is no fault of the model's, so the rules see that turn as cancelled. */
 const TRACED_AS = { answered: 'finished', diverged: 'cancelled', unfinished: 'forced', error: 'error' } as const
 

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { Refusal } from '../../agent/refusal.ts'
 import { isReplayId, newReplayId } from '../../store/replays.ts'
 import type { Case } from '../case.ts'
@@ -6,7 +5,7 @@ import { checkReplay, type Trial } from '../experiments/trial.ts'
 import type { Replayer } from '../replay/index.ts'
 import type { AgentRun } from '../replay/own-agent.ts'
 import type { Replay, SafeTarget } from '../replay/target.ts'
-import { TOOL_WAIT_MS } from '../tasks.ts'
+import { waitAWhile } from '../tasks.ts'
 import type { Part, Workbench } from '../workbench.ts'
 import { casesToReplay, type Plan, planOf, type Sources } from './plan.ts'
 import type { Origin, ReplayHead, SavedReplay } from './saved.ts'
@@ -112,8 +111,7 @@ export async function openReplays(bench: Workbench, parts: Sources & { replayer:
     list,
     get,
     async wait(replayId, signal) {
-      const patience = sleep(TOOL_WAIT_MS, undefined, { signal, ref: false }).catch(() => undefined)
-      await Promise.race([running.get(replayId)?.ended, patience])
+      await waitAWhile(running.get(replayId)?.ended, signal)
       return get(replayId)
     },
     cancel: (replayId) => stop(replayId).then(() => get(replayId)),

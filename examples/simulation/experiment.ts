@@ -7,7 +7,7 @@ import { withReplayedAgent } from './replayed-agent.ts'
 
 const DATASET = { name: 'demo-product-search' }
 const PROMPT = { name: 'demo-shop-support' }
-const EXPERIMENT = 'Demo: two ways to stop the search loop'
+const EXPERIMENT = 'Demo: two ways to stop the search loop, on a scripted model'
 const POLL_MS = 200
 
 const REWRITES = [
@@ -55,7 +55,13 @@ export async function runExperiment(server: string, onProgress: (progress: DemoP
 
 /** The turns that looped, and questions that went well and must go on doing so. */
 async function makeDataset(api: Api, issueId: string): Promise<void> {
-  await api('POST /api/datasets/{name}/cases', DATASET, { issueId })
+  const { ids: looped } = await api('POST /api/datasets/{name}/cases', DATASET, { issueId })
+  // An agent that never searches has no loop either.
+  const searches = [
+    { type: 'rule', rule: 'tool-loop' },
+    { type: 'tool', tool: 'search_products' },
+  ]
+  await api('PUT /api/datasets/{name}/expectations', DATASET, { ids: looped, expect: searches })
   const description = 'Searches that looped, and questions about stock that a fix must not break.'
   await api('PUT /api/datasets/{name}', DATASET, { description })
   const ids: string[] = []

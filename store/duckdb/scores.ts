@@ -79,7 +79,7 @@ export function createScores(connect: Connect): Scores {
     oneAtATime(() => connect((connection) => inTransaction(connection, () => work(connection))))
 
   return {
-    save: (score) =>
+    save: (score, options) =>
       write(async (connection) => {
         const key = { turnId: score.turnId, evaluator: score.evaluator, version: score.version }
         const same = `turn_id = $turnId AND ${OF_VERSION}`
@@ -88,7 +88,7 @@ export function createScores(connect: Connect): Scores {
           `SELECT verdict, sampled FROM internal.scores WHERE ${same}`,
           key,
         )
-        if (before && before.verdict !== 'error') {
+        if (before && before.verdict !== 'error' && !options?.replace) {
           if (score.sampled) await execute(connection, `UPDATE internal.scores SET sampled = true WHERE ${same}`, key)
           return
         }

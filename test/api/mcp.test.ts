@@ -55,7 +55,8 @@ describe.each([
     const { client, call } = await open()
     const { tools } = await client.listTools()
     expect(tools.map(({ name }) => name).join(' ')).toBe(
-      'run_sql schema issues turn_outline read_span jq grep compare latency_breakdown read_turn rules test_rule',
+      'run_sql schema issues turn_outline read_span jq grep compare latency_breakdown read_turn rules test_rule ' +
+        'prompts datasets read_replay evaluators read_experiment wait_for_task',
     )
     expect(tools.every(({ annotations }) => annotations.readOnlyHint)).toBe(true)
     expect(client.getInstructions()).toContain("the user's code")

@@ -26,7 +26,7 @@ const judge = { type: 'judge', rubric: RUBRIC }
 describe('an evaluator', () => {
   test('has versions, and a score stays with the version that gave it', async () => {
     await make('civil', { type: 'text', omits: 'go away' })
-    expect((await score('civil', { project: 'small' })).note).toBe('Of 8, 6 passed and 2 failed.')
+    expect((await score('civil', { project: 'small' })).note).toBe('Scored 8: 6 passed and 2 failed.')
     const revise = (check) => server.request('POST', '/api/evaluators/civil/versions', { check })
     expect((await revise({ type: 'text', contains: 'it ' })).body.version).toBe(2)
     await score('civil', { count: 2 })
@@ -150,7 +150,7 @@ describe('a judge', () => {
     for (const trace of all.slice(0, 7)) await label('tone', trace, isPolite(traceIdOf(trace)))
     expect((await page('tone')).agreement).toMatchObject({
       standing: 'not-aligned-yet',
-      summary: 'It needs 6 more labelled pass and 7 more labelled fail.',
+      summary: 'It needs 6 more passing labels and 7 more failing labels.',
     })
     const early = await server.request('POST', '/api/evaluators/tone/align')
     expect(early.body.error).toContain('too few labels to align on')
@@ -196,6 +196,13 @@ describe('a judge', () => {
       (await server.get('/api/evaluators')).evaluators.find(({ name }) => name === 'tone').isAligned
     expect(await isAligned()).toBe(false)
     await server.request('PUT', '/api/evaluators/tone/in-use', { version: 2 })
+    expect(await isAligned()).toBe(true)
+
+    // Under another prompt it is another judge, until it has judged the labelled turns again.
+    await server.request('POST', '/api/prompts/judge/versions', { text: 'You judge an agent, briefly.' })
+    await server.request('POST', '/api/prompts/judge/use', { version: 1 })
+    expect((await page('tone')).agreement).toMatchObject({ standing: 'not-aligned-yet', unscored: tested.length })
+    await score('tone', { turns: 'labelled' })
     expect(await isAligned()).toBe(true)
   })
 

@@ -91,6 +91,20 @@ describe('a run', () => {
     })
   })
 
+  it("does not pass a limit on a session by the replayed turn's share alone", async () => {
+    const lookUp = { role: 'tool', tool: 'get_order', arguments: {}, result: 'x' }
+    const history = [{ role: 'user', text: 'Hello' }, lookUp, lookUp, lookUp, { role: 'assistant', text: 'Yes?' }]
+    const limited = (id, limit) => ({
+      ...orderCase(id),
+      history,
+      expect: [{ type: 'limit', scope: 'session', ...limit }],
+    })
+    const lines = [limited('good-1', { toolCalls: 2 }), limited('good-2', { seconds: 600 })]
+    await importCases(server, 'long', lines)
+    const { cases } = await run({ dataset: 'long' })
+    expect(cases.map(({ variants: [{ outcomes }] }) => outcomes).sort()).toEqual([['fail'], ['unknown']])
+  })
+
   it('takes turns among the variants, and shows a case that goes both ways as flaky', async () => {
     let replies = 0
     model.play(() => ({ text: ++replies === 2 ? 'It has shipped.' : 'No.' }))

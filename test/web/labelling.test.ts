@@ -25,7 +25,7 @@ test('a judge is tried, saved, run on a sample and switched on', async () => {
   expect((await app.server.get('/api/evaluators')).evaluators).toEqual([])
 
   await page.getByRole('button', { name: 'Save' }).click()
-  await page.getByText('It needs 10 more labelled pass and 10 more labelled fail.').waitFor()
+  await page.getByText('It needs 10 more passing labels and 10 more failing labels.').waitFor()
   await page.getByRole('button', { name: 'Score 50 stored turns' }).click()
   await page.getByText('75% of 24').waitFor({ timeout: 50_000 })
   await eventually(() => page.getByRole('region', { name: 'Scored turns' }).getByRole('listitem').count()).toBe(6)

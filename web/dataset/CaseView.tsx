@@ -5,6 +5,7 @@ import type { Case } from '../../api/types.ts'
 import { type Dataset, useCase, useRemoveCases } from '../data/datasets.ts'
 import { useCommand } from '../keys/commands.ts'
 import { usePageSearch } from '../search.ts'
+import { ReplayLink } from '../turn/replaying.tsx'
 import { Button } from '../ui/Button.tsx'
 import { Facts } from '../ui/Facts.tsx'
 import { excerpt } from '../ui/format.ts'
@@ -105,6 +106,7 @@ function Actions({ dataset, one }: { dataset: Dataset; one: Case }): ReactNode {
           Write variations
         </Button>
       )}
+      <ReplayLink of={{ dataset: name, case: one.id }} />
       <Button title="Copy as a new case (C)" onClick={() => setDialog('copy')}>
         <Copy size={14} />
         Copy

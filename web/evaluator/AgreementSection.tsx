@@ -92,16 +92,13 @@ function Confusion({ confusion }: Pick<Agreement, 'confusion'>): ReactNode {
 
 /** `share` is that of the counted turns which the judge fails. */
 function Caveats(props: { evaluator: Evaluator; agreement: Agreement; share: number }): ReactNode {
-  const { rates, model } = props.evaluator
-  const { tied, models, tooFewToAlign } = props.agreement
+  const { rates } = props.evaluator
+  const { tied, tooFewToAlign } = props.agreement
   const inTraffic = rates.passRate ? `, against ${formatPercent(1 - rates.passRate.value)} of the traffic` : ''
   const sentences = [
     `The judge fails ${formatPercent(props.share)} of these turns${inTraffic}. The queue favours likely failures, so ` +
       'on traffic expect a lower kappa, and a larger share of the failures missed.',
     tied > 0 && `People are evenly split on ${formatCount(tied, 'turn')}, which are left out.`,
-    model !== null &&
-      models.some((one) => one !== model) &&
-      `These verdicts are by ${models.join(', ')}, and the judge is now ${model}.`,
     tooFewToAlign && `${tooFewToAlign}.`,
   ]
   return <p className="muted">{sentences.filter(Boolean).join(' ')}</p>

@@ -53,7 +53,7 @@ export function PassRate({ evaluator }: { evaluator: Evaluator }): ReactNode {
       {trend && passRate && (
         <Chart<Bucket>
           label={`Pass rate per ${trend.per}`}
-          kind="lines"
+          kind="bars"
           points={trend.buckets}
           x={{ time: ({ startTime }) => startTime }}
           series={[{ label: 'Passed', value: (one) => one.passed / (one.passed + one.failed), color: 'var(--good)' }]}

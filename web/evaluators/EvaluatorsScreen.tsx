@@ -31,6 +31,7 @@ const COLUMNS: Column<EvaluatorSummary>[] = [
     cell: ({ rates }) => (rates.passRate ? formatPercent(rates.passRate.value) : NOTHING),
   },
   { title: 'Scored', width: 90, numeric: true, cell: ({ rates }) => formatCount(rates.passed + rates.failed) },
+  { title: 'Errors', width: 80, numeric: true, cell: ({ rates }) => formatCount(rates.errors) },
   { title: 'Version', width: 80, numeric: true, cell: ({ version }) => version },
 ]
 

@@ -5,6 +5,7 @@ import type { TurnDetail } from '../../api/types.ts'
 import { useTurn } from '../data/turns.ts'
 import type { Turn } from '../data/types.ts'
 import { AddToDataset } from '../evals/AddToDataset.tsx'
+import { LiftPrompt } from '../prompt/LiftPrompt.tsx'
 import { useTraceSearch } from '../trace/search.ts'
 import { type Story, storyOf } from '../trace/story.ts'
 import { TracePage } from '../trace/TracePage.tsx'
@@ -59,7 +60,8 @@ function LoadedTurn({ detail }: { detail: TurnDetail }): ReactNode {
   )
   const actions = (
     <div className="actions">
-      {turn.isAgent && <ReplayLink turnId={turnId} />}
+      {turn.isAgent && <ReplayLink of={{ turn: turnId }} />}
+      {turn.isAgent && <LiftPrompt turn={turn} />}
       <AddToDataset source={{ turnId }} />
     </div>
   )

@@ -5,11 +5,11 @@ import { useReplayList } from '../data/replays.ts'
 import { useCommand } from '../keys/commands.ts'
 import { usePageSearch } from '../search.ts'
 
-export function ReplayLink({ turnId }: { turnId: string }): ReactNode {
+export function ReplayLink({ of }: { of: { turn: string } | { dataset: string; case: string } }): ReactNode {
   const { project } = usePageSearch()
   const navigate = useNavigate()
-  const page = { to: '/replays/new', search: { project, turn: turnId } } as const
-  useCommand({ label: 'Replay this turn', keys: 'r', run: () => navigate(page) })
+  const page = { to: '/replays/new', search: { project, ...of } } as const
+  useCommand({ label: `Replay this ${'turn' in of ? 'turn' : 'case'}`, keys: 'r', run: () => navigate(page) })
   return (
     <Link {...page} className="button">
       <RotateCcw size={14} />

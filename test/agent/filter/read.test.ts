@@ -118,6 +118,8 @@ describe('understood whole', () => {
     ['under half a minute', { maxDurationMs: 30_000 }],
     ['no more than 2,5 s', { maxDurationMs: 2500 }],
     ['30 seconds or more', { minDurationMs: 30_000 }],
+    ['between 2 and 1 minutes', { minDurationMs: 60_000, maxDurationMs: 120_000 }],
+    ['costing 30 to $2', { minCostUsd: 2, maxCostUsd: 30 }],
     ['between 1 and 2 minutes', { minDurationMs: 60_000, maxDurationMs: 120_000 }],
     ['10-20s', { minDurationMs: 10_000, maxDurationMs: 20_000 }],
     ['over $1,000.50', { minCostUsd: 1000.5 }],

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest'
 import { loadSkills } from '../../../agent/skills/load.ts'
-import { SKILLS_ROOT } from '../../../cli/package.ts'
+import { EVAL_SKILLS_ROOT, SKILLS_ROOT } from '../../../cli/package.ts'
 import { scratchFolder } from '../../support/server.ts'
 import { agentTurn, call, fail, request, say, times, traceIdOf } from '../../support/traces.ts'
 import { openTools, shopRequests } from '../tools/shop.ts'
@@ -16,7 +16,7 @@ afterAll(tools.close)
 const builtIn = await loadSkills([SKILLS_ROOT], tools.toolkit, (problem) => expect.fail(problem))
 
 describe('the built-in skills', () => {
-  it('bring every tool that is on demand', () => {
+  it('bring every tool that is on demand', async () => {
     expect(builtIn.map(({ name }) => name)).toEqual([
       'compare',
       'cost',
@@ -25,7 +25,9 @@ describe('the built-in skills', () => {
       'triage-issues',
       'write-rule',
     ])
-    expect(new Set(builtIn.flatMap((skill) => skill.tools))).toEqual(new Set(tools.toolkit.onDemand))
+    const names = (given) => new Set(given.map(({ name }) => name))
+    const ofEvals = await loadSkills([EVAL_SKILLS_ROOT], tools.toolkit, (problem) => expect.fail(problem))
+    expect(names([...builtIn, ...ofEvals].flatMap((skill) => skill.tools))).toEqual(names(tools.toolkit.onDemand))
   })
 
   it.each(builtIn)(
