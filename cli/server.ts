@@ -6,6 +6,7 @@ import { createAdaptorServer } from '@hono/node-server'
 import type { Logger } from 'pino'
 import { listenForGrpc } from '../collector/grpc.ts'
 import type { Evals } from '../evals/index.ts'
+import type { Rulebook } from '../rules/rulebook.ts'
 import type { Config } from './config.ts'
 import { announceServer, openDataFolder } from './data-folder.ts'
 import { UsageError } from './errors.ts'
@@ -34,6 +35,7 @@ export interface RunningServer {
   configure(config: Config): void
   /** For a command that does what the API may not, such as running another command. */
   evals: Evals
+  rulebook: Rulebook
   /** Answers the requests in hand, then closes the data folder. */
   close(): Promise<void>
 }
@@ -94,6 +96,7 @@ export async function startServer({
     grpcUrl: grpc && `http://${reachable}:${grpc.port}`,
     configure: tracehound.configure,
     evals: tracehound.evals,
+    rulebook: tracehound.rulebook,
     close,
   }
 }

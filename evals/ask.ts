@@ -1,6 +1,7 @@
 import type { z } from 'zod'
 import type { Run } from '../agent/harness/agent.ts'
 import { defineDeliverable, type Examiner } from '../agent/harness/deliverable.ts'
+import { ofType } from '../agent/harness/events.ts'
 import { passingLog } from '../agent/harness/log.ts'
 import { begin, runAgent } from '../agent/harness/loop.ts'
 import type { Provider } from '../agent/harness/provider.ts'
@@ -56,7 +57,7 @@ export async function askModel<Schema extends z.ZodObject>(
   const { result, answer, ended } = await runAgent(run)
   const traceId = run.trace.traceId ?? undefined
   if (result) return { result: result as z.output<Schema>, traceId }
-  // A forced ending is worded for a chat.
-  const refused = `${provider.model} did not hand in a usable result by calling finish. Choose a model that can call tools.`
-  return { error: ended === 'forced' ? refused : answer, traceId }
+  const isMute = ended === 'forced' && ofType(run.log.events, 'tool_done').length === 0
+  const refused = `${provider.model} never handed in a result by calling finish. Choose a model that can call tools.`
+  return { error: isMute ? refused : answer, traceId }
 }

@@ -123,6 +123,16 @@ test('the assistant queries the traces that it is given', async () => {
   expect(await run('--assistant', '--traces', 'shop.json')).toMatchObject({ code: 0, stderr: '' })
 })
 
+test('a rule that does not exist is refused before anything is replayed', async () => {
+  const { run } = project([{ id: 'typo', input: 'Hello', expect: [{ type: 'rule', rule: 'tool-lop' }] }])
+  model.play(() => ({ text: 'Hello.' }))
+  expect(await run()).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/typo expects the rule tool-lop.*tool-loop/),
+  })
+  expect(model.requests).toEqual([])
+})
+
 test('Ctrl-C ends the command under trial, keeps what was seen, and leaves nothing behind', async () => {
   const agent = `const { readFileSync, writeFileSync } = require('node:fs')
     if (JSON.parse(readFileSync(0)).input === 'quick') console.log('Hello.')

@@ -197,13 +197,6 @@ describe('a judge', () => {
     expect(await isAligned()).toBe(false)
     await server.request('PUT', '/api/evaluators/tone/in-use', { version: 2 })
     expect(await isAligned()).toBe(true)
-
-    // Under another prompt it is another judge, until it has judged the labelled turns again.
-    await server.request('POST', '/api/prompts/judge/versions', { text: 'You judge an agent, briefly.' })
-    await server.request('POST', '/api/prompts/judge/use', { version: 1 })
-    expect((await page('tone')).agreement).toMatchObject({ standing: 'not-aligned-yet', unscored: tested.length })
-    await score('tone', { turns: 'labelled' })
-    expect(await isAligned()).toBe(true)
   })
 
   test('the assistant can make and run one with approval, and sees no held-out disagreement', async () => {
@@ -230,5 +223,16 @@ describe('a judge', () => {
     const shown = read.agreement_with_people.disagreements.map(({ turn_id }) => heldOut(numberOf(turn_id)))
     expect(new Set(shown)).toEqual(new Set([false]))
     expect(await server.sql('FROM labels')).toEqual(labels)
+  })
+
+  test('is another judge under another prompt, until it has judged the labelled turns again', async () => {
+    model.play(judging)
+    const standing = async () => (await page('tone', 'version=2')).agreement.standing
+    expect(await standing()).toBe('aligned')
+    await server.request('POST', '/api/prompts/judge/versions', { text: 'You judge an agent, briefly.' })
+    await server.request('POST', '/api/prompts/judge/use', { version: 1 })
+    expect(await standing()).toBe('not-aligned-yet')
+    await score('tone', { turns: 'labelled', version: 2 })
+    expect(await standing()).toBe('aligned')
   })
 })
