@@ -69,7 +69,7 @@ test('a baseline forgives what failed then, and a prompt that breaks a case is c
   const broken = await run(...flags, '--baseline', 'baseline.jsonl', '--junit', 'reports/eval.xml')
   expect(broken.code).toBe(1)
   expect(broken.stdout).toMatch(
-    /regressed +greet \(0 of 2 passed, 2 of 2 in the baseline\)\n.*"hello".*\n +Answer: No \\u001b/,
+    /regressed +greet \(0 of 2 passed, 2 of 2 in the baseline\)\n.*"hello".*\n +Input: greet\n +Answer: No \\u001b/,
   )
   expect(read('reports/eval.xml')).toMatch(/name="cases" tests="3" failures="1" errors="0" skipped="1"/)
   expect([leftovers(), existsSync(join(cwd, '.tracehound'))]).toEqual([[], false])
