@@ -55,8 +55,11 @@ function useSaving<Input>(
   })
 }
 
-export function useOptimise(name: string): Action<BodyOf<'POST /api/prompts/{name}/optimise'>> {
-  return useChange((body) => callApi('POST /api/prompts/{name}/optimise', { params: { name }, body }))
+export function useOptimise(
+  name: string,
+  onStarted: () => unknown,
+): Action<BodyOf<'POST /api/prompts/{name}/optimise'>> {
+  return useChange((body) => callApi('POST /api/prompts/{name}/optimise', { params: { name }, body }).then(onStarted))
 }
 
 export function useDeletePrompt(name: string, onDeleted: () => unknown): Action<void> {

@@ -60,14 +60,14 @@ function Form({
   const [evaluators, setEvaluators] = useState<string[]>([])
   const [repeats, setRepeats] = useState(1)
   const [guidance, setGuidance] = useState('')
-  const optimise = useOptimise(prompt.name)
+  const optimise = useOptimise(prompt.name, onClose)
   const cases = datasets.find(({ name }) => name === dataset)?.cases ?? 0
   return (
     <form
       className="form"
       onSubmit={(event) => {
         event.preventDefault()
-        optimise.mutate({ dataset, version, target, evaluators, repeats, guidance }, { onSuccess: onClose })
+        optimise.mutate({ dataset, version, target, evaluators, repeats, guidance })
       }}
     >
       <div className="fields">
