@@ -1,7 +1,7 @@
 import { Hono, type MiddlewareHandler } from 'hono'
 import { bodyLimit } from 'hono/body-limit'
 import { Refusal } from '../agent/refusal.ts'
-import { receiveOverHttp } from '../collector/http.ts'
+import { OTLP_PATHS, receiveOverHttp } from '../collector/http.ts'
 import { SqlError } from '../store/sql.ts'
 import { alertHandlers } from './alerts.ts'
 import { chatHandlers, chatStream } from './chats.ts'
@@ -78,8 +78,13 @@ export function createApp(services: Services, { version, webRoot, onError }: App
     throw new RequestError(413, 'the body is over 1 MiB', 'Send a shorter one.')
   }
   const app = new Hono({ strict: false })
-    .all('/v1/traces', (c) => receiveOverHttp(c.req.raw, intake))
-    .post('/api/import', (c) => receiveOverHttp(c.req.raw, intake, { imported: true, project: c.req.query('project') }))
+  for (const [path, signal] of Object.entries(OTLP_PATHS))
+    app.all(path, (c) => receiveOverHttp(c.req.raw, intake, { signal }))
+  app
+    .post('/api/import', (c) => {
+      const signal = c.req.query('signal') === 'logs' ? 'logs' : 'traces'
+      return receiveOverHttp(c.req.raw, intake, { signal, imported: true, project: c.req.query('project') })
+    })
     .use('/api/*', refuseOtherSites)
     .route('/', datasetFiles(services))
     .use('/api/*', bodyLimit({ maxSize: MAX_JSON_BYTES, onError: tooLarge }))

@@ -1,5 +1,6 @@
 import { OpenApiGeneratorV31, type RouteConfig } from '@asteasolutions/zod-to-openapi'
 import { z } from 'zod'
+import { OTLP_PATHS } from '../collector/http.ts'
 import { chatDraft, chatEvent } from './contract/chat-events.ts'
 import { apiError } from './contract/common.ts'
 import { ENDPOINTS } from './contract/index.ts'
@@ -47,25 +48,33 @@ const OTLP: Pick<RouteConfig, 'method' | 'tags' | 'responses'> = {
   method: 'post',
   tags: ['otlp'],
   responses: {
-    200: { description: 'Stored. An ExportTraceServiceResponse, in the encoding of the request.' },
+    200: { description: 'Stored. An OTLP export response, in the encoding of the request.' },
     default: { description: 'A google.rpc.Status, in the encoding of the request.' },
   },
 }
 
 const OTLP_BODY = {
-  description: 'An OTLP ExportTraceServiceRequest',
+  description: 'An OTLP export request',
   required: true,
   content: { 'application/x-protobuf': {}, 'application/json': {} },
 }
 
 /** Their bodies are OpenTelemetry's to define. */
 const OTLP_ROUTES: RouteConfig[] = [
-  { ...OTLP, path: '/v1/traces', summary: 'Receives spans', request: { body: OTLP_BODY } },
+  ...Object.entries(OTLP_PATHS).map(([path, signal]) => ({
+    ...OTLP,
+    path,
+    summary: signal === 'metrics' ? 'Accepts metrics, and drops them' : `Receives ${signal}`,
+    request: { body: OTLP_BODY },
+  })),
   {
     ...OTLP,
     path: '/api/import',
     summary: 'Receives old spans, whose turns close at once and send no alerts',
-    request: { query: z.object({ project: z.string().optional() }), body: OTLP_BODY },
+    request: {
+      query: z.object({ project: z.string().optional(), signal: z.enum(['traces', 'logs']).optional() }),
+      body: OTLP_BODY,
+    },
   },
 ]
 

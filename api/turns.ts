@@ -1,4 +1,4 @@
-import { contentOf } from '../collector/assembly/content.ts'
+import { contentAmong, contentOf } from '../collector/assembly/content.ts'
 import { asForest } from '../collector/assembly/parents.ts'
 import { criticalPath } from '../rules/critical-path.ts'
 import { MAX_MATCHES, type TurnDetail } from '../store/reads.ts'
@@ -38,12 +38,15 @@ export function turnHandlers({ anyTurn: { reads, sessions } }: Services): Handle
       return { patterns, matches: matches.slice(0, MAX_MATCHES), truncated: matches.length > MAX_MATCHES }
     },
     async 'GET /api/traces/{traceId}/spans/{spanId}'({ params }) {
-      const { startNs, endNs, ...span } = await findSpan(params)
+      const { startNs, endNs, log: _, ...span } = await findSpan(params)
       return { ...span, ...timingOf({ startNs, endNs }) }
     },
     async 'GET /api/traces/{traceId}/spans/{spanId}/content'({ params }) {
       const span = await findSpan(params)
-      const { kind, traceId, parentSpanId } = span
+      const { kind, traceId, spanId, parentSpanId } = span
+      const retold = await reads.retoldTurn(traceId)
+      const [records] = retold ? await reads.spansOfTurns([retold]) : []
+      if (records) return found(contentAmong(records, spanId), 'span')
       return contentOf(span, kind === 'model' && parentSpanId ? await reads.span(traceId, parentSpanId) : null)
     },
   }

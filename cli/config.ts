@@ -4,6 +4,7 @@ import { parse } from 'yaml'
 import { z } from 'zod'
 import type { Settings } from '../agent/harness/agent.ts'
 import { type ScheduleChange, scheduleSchema } from '../agent/investigator/schedule.ts'
+import { type IdentityKeys, identityKeysSchema } from '../collector/assembly/identity.ts'
 import { type Prices, pricesSchema } from '../collector/prices.ts'
 import { type ReplaySettings, replaySettingsSchema } from '../evals/replay/settings.ts'
 import { type AlertTarget, targetsSchema } from '../rules/alerts/targets.ts'
@@ -34,6 +35,7 @@ const investigatorSchema = assistantSchema.extend({
 
 export interface Config extends RuleConfig {
   prices: Prices
+  attributes: IdentityKeys
   /** A turn with no root closes after this long without a new span. */
   closeAfterSeconds: number
   alerts: AlertTarget[]
@@ -64,6 +66,7 @@ export function loadConfig(named: string | undefined): Config {
 export function parseConfig(given: unknown, ruleFiles: RuleFile[] = []): Config {
   const schema = z.strictObject({
     prices: pricesSchema.nullish().transform((prices) => prices ?? {}),
+    attributes: z.preprocess((keys) => keys ?? {}, identityKeysSchema),
     closeAfterSeconds: z.number().positive().default(300),
     rulesFolder: z.string().optional(),
     skillsFolder: z.string().default(DEFAULT_SKILLS_FOLDER),

@@ -32,9 +32,10 @@ export function createReplayStore({ open, plan, rulebook, keep, onError }: Repla
   let engine: Engine | undefined
 
   function planFor({ sql }: Telemetry): ScanPlan {
-    const { assemble, freshness } = plan()
+    const { joiner, assemble, freshness } = plan()
     const { checkReplays } = rulebook.current()
     return {
+      joiner,
       assemble,
       freshness: { ...freshness, recipe: RECIPE },
       async check(turns) {

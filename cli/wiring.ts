@@ -4,6 +4,7 @@ import { createApp } from '../api/app.ts'
 import type { Services } from '../api/services.ts'
 import { assembleTurn } from '../collector/assembly/turn.ts'
 import { createIntake } from '../collector/intake.ts'
+import { createJoiner } from '../collector/joining/index.ts'
 import { createPricer } from '../collector/prices.ts'
 import { openOutbox } from '../rules/alerts/outbox.ts'
 import { openTargetBook } from '../rules/alerts/target-book.ts'
@@ -71,13 +72,15 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
 
   function plan(): ScanPlan {
     const edition = rulebook.current()
-    const price = createPricer(settings.prices)
+    const { prices, attributes } = settings
+    const price = createPricer(prices)
     return {
       freshness: {
-        recipe: stableId(VERSION, JSON.stringify(settings.prices), edition.id),
+        recipe: stableId(VERSION, JSON.stringify([prices, attributes]), edition.id),
         quietBefore: Date.now() - Math.round(settings.closeAfterSeconds * 1000),
       },
-      assemble: (changed) => assembleTurn(changed, price),
+      joiner: createJoiner(attributes),
+      assemble: (changed) => assembleTurn(changed, price, attributes),
       check: edition.check,
     }
   }

@@ -1,20 +1,14 @@
 import { promisify } from 'node:util'
 import * as grpc from '@grpc/grpc-js'
 import { type Intake, MAX_REQUEST_BYTES, PROJECT_HEADER } from './intake.ts'
-import { encodeSuccess, Refusal, RPC_CODES } from './otlp/reply.ts'
+import { type AnySignal, encodeSuccess, Refusal, RPC_CODES } from './otlp/reply.ts'
 
 const asIs = (bytes: Buffer): Buffer => bytes
 
-const TRACE_SERVICE: grpc.ServiceDefinition = {
-  export: {
-    path: '/opentelemetry.proto.collector.trace.v1.TraceService/Export',
-    requestStream: false,
-    responseStream: false,
-    requestSerialize: asIs,
-    requestDeserialize: asIs,
-    responseSerialize: asIs,
-    responseDeserialize: asIs,
-  },
+const SERVICES: Record<AnySignal, string> = {
+  traces: 'trace.v1.TraceService',
+  logs: 'logs.v1.LogsService',
+  metrics: 'metrics.v1.MetricsService',
 }
 
 export interface GrpcListener {
@@ -27,9 +21,19 @@ export async function listenForGrpc(address: string, intake: Intake): Promise<Gr
   // Its own log would repeat, less clearly, the errors that we report.
   grpc.setLogger({ error: () => undefined })
   const server = new grpc.Server({ 'grpc.max_receive_message_length': MAX_REQUEST_BYTES })
-  const receive: grpc.handleUnaryCall<Buffer, Buffer> = ({ request, metadata }, reply) => {
-    intake.submit({ body: request, encoding: 'protobuf', project: metadata.get(PROJECT_HEADER)[0]?.toString() }).then(
-      (rejections) => reply(null, Buffer.from(encodeSuccess(rejections, 'protobuf'))),
+  for (const [signal, service] of Object.entries(SERVICES) as [AnySignal, string][]) {
+    const path = `/opentelemetry.proto.collector.${service}/Export`
+    server.register(path, receiverOf(signal, intake), asIs, asIs, 'unary')
+  }
+  const port = await promisify(server.bindAsync.bind(server))(address, grpc.ServerCredentials.createInsecure())
+  return { port, close: promisify(server.tryShutdown.bind(server)) }
+}
+
+function receiverOf(signal: AnySignal, intake: Intake): grpc.handleUnaryCall<Buffer, Buffer> {
+  return ({ request, metadata }, reply) => {
+    const project = metadata.get(PROJECT_HEADER)[0]?.toString()
+    intake.submit({ signal, body: request, encoding: 'protobuf', project }).then(
+      (rejections) => reply(null, Buffer.from(encodeSuccess(signal, rejections, 'protobuf'))),
       (error: Error) =>
         reply({
           code: error instanceof Refusal ? RPC_CODES[error.status] : grpc.status.INTERNAL,
@@ -37,7 +41,4 @@ export async function listenForGrpc(address: string, intake: Intake): Promise<Gr
         }),
     )
   }
-  server.addService(TRACE_SERVICE, { export: receive })
-  const port = await promisify(server.bindAsync.bind(server))(address, grpc.ServerCredentials.createInsecure())
-  return { port, close: promisify(server.tryShutdown.bind(server)) }
 }

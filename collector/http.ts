@@ -2,13 +2,21 @@ import { promisify } from 'node:util'
 import { gunzip } from 'node:zlib'
 import { type Intake, MAX_REQUEST_BYTES, PROJECT_HEADER, type Submission } from './intake.ts'
 import type { Encoding } from './otlp/decode.ts'
-import { encodeRefusal, encodeSuccess, MEDIA_TYPES, Refusal } from './otlp/reply.ts'
+import { type AnySignal, encodeRefusal, encodeSuccess, MEDIA_TYPES, Refusal } from './otlp/reply.ts'
+
+/** Where exporters post. Langfuse's SDKs add their own path to the address that they are given. */
+export const OTLP_PATHS: Record<string, AnySignal> = {
+  '/v1/traces': 'traces',
+  '/v1/logs': 'logs',
+  '/v1/metrics': 'metrics',
+  '/api/public/otel/v1/traces': 'traces',
+}
 
 /** OTLP over HTTP. */
 export async function receiveOverHttp(
   request: Request,
   intake: Intake,
-  overrides: Pick<Submission, 'project' | 'imported'> = {},
+  overrides: Pick<Submission, 'signal' | 'project' | 'imported'> = { signal: 'traces' },
 ): Promise<Response> {
   const mediaType = request.headers.get('content-type')?.split(';')[0]?.trim().toLowerCase() ?? ''
   const encoding = (Object.keys(MEDIA_TYPES) as Encoding[]).find((known) => MEDIA_TYPES[known] === mediaType)
@@ -16,7 +24,7 @@ export async function receiveOverHttp(
   const replyEncoding = encoding ?? 'json'
   const headers = new Headers({ 'content-type': MEDIA_TYPES[replyEncoding] })
   try {
-    if (request.method !== 'POST') throw new Refusal(405, 'Send traces with POST.')
+    if (request.method !== 'POST') throw new Refusal(405, `Send ${overrides.signal} with POST.`)
     if (!encoding) {
       throw new Refusal(415, `Content-Type is "${mediaType}". Send ${Object.values(MEDIA_TYPES).join(' or ')}.`)
     }
@@ -24,7 +32,7 @@ export async function receiveOverHttp(
     const body = await readBody(request)
     const project = overrides.project ?? request.headers.get(PROJECT_HEADER) ?? undefined
     const rejections = await intake.submit({ ...overrides, body, encoding, project })
-    return new Response(encodeSuccess(rejections, encoding), { headers })
+    return new Response(encodeSuccess(overrides.signal, rejections, encoding), { headers })
   } catch (error) {
     if (!(error instanceof Refusal)) throw error
     if (!(await discardRest(request))) headers.set('connection', 'close')

@@ -1,6 +1,7 @@
 import type { ReceivedSpan, Telemetry } from '../store/telemetry.ts'
-import { type Decoded, decodeRequest, type Encoding } from './otlp/decode.ts'
-import { Refusal } from './otlp/reply.ts'
+import { decodeRequest, type Encoding } from './otlp/decode.ts'
+import type { Decoded } from './otlp/origin.ts'
+import { type AnySignal, Refusal } from './otlp/reply.ts'
 import { MalformedError } from './otlp/values.ts'
 
 /** After decompression. */
@@ -8,6 +9,7 @@ export const MAX_REQUEST_BYTES = 64 * 1024 * 1024
 export const PROJECT_HEADER = 'x-tracehound-project'
 
 export interface Submission {
+  signal: AnySignal
   body: Uint8Array
   encoding: Encoding
   project?: string | undefined
@@ -18,7 +20,7 @@ export interface Submission {
 export interface Intake {
   /** Throws a `Refusal` while the queue is full, so that a body need not be read only to be turned away. */
   admit(): void
-  /** Resolves once the request's usable spans are committed, with the reasons for the others. Rejects with a `Refusal`. */
+  /** Resolves once the request's usable spans or log records are committed, with the reasons for the others. Rejects with a `Refusal`. */
   submit(submission: Submission): Promise<string[]>
 }
 
@@ -72,9 +74,10 @@ export function createIntake({ append, onCommitted, onError, queueBytes = MAX_RE
   return { admit, submit }
 }
 
-function decode({ body, encoding, project }: Submission): Decoded {
+function decode({ signal, body, encoding, project }: Submission): Decoded {
+  if (signal === 'metrics') return { spans: [], rejections: [] }
   try {
-    return decodeRequest(body, encoding, project?.trim() || undefined)
+    return decodeRequest(body, encoding, project?.trim() || undefined, signal)
   } catch (error) {
     if (!(error instanceof MalformedError)) throw error
     const gzipped = body[0] === 0x1f && body[1] === 0x8b

@@ -18,6 +18,7 @@ const PROBLEMS: Record<Gap, string> = {
   results: 'tool calls carry no result',
   'tool-spans': 'tool calls have no span, and so no duration',
   'tool-definitions': 'turns with tool calls do not say which tools the model was offered',
+  questions: 'turns do not say what the user asked',
   answers: 'turns carry no answer',
   'finish-reasons': 'model calls carry no finish reason',
   tokens: 'model calls carry no token counts',

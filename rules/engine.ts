@@ -1,11 +1,13 @@
 import type { Finding } from '../store/finding.ts'
 import type { Span } from '../store/span.ts'
 import type { ChangedTurn, ChangeFeed, Freshness } from '../store/telemetry.ts'
+import type { Joiner } from '../store/ties.ts'
 import type { Turn } from '../store/turn.ts'
 
 /** How to derive and check turns, as the settings stand. One batch sees one plan. */
 export interface ScanPlan {
   freshness: Freshness
+  joiner: Joiner
   assemble(changed: ChangedTurn): Turn
   check(turns: Turn[]): Promise<Finding[]>
 }
@@ -53,9 +55,23 @@ export function createEngine({ changes, plan, onLive, onError }: EngineOptions):
     }
   }
 
+  /** A trace that cannot be read stays a turn by itself, and is reported when it is assembled. */
+  function safely({ tieOf, place }: Joiner): Joiner {
+    return {
+      place,
+      tieOf(spans) {
+        try {
+          return tieOf(spans)
+        } catch {
+          return null
+        }
+      },
+    }
+  }
+
   async function scanBatch(): Promise<boolean> {
     const current = plan()
-    const batch = state !== 'stopped' && (await changes.next(current.freshness))
+    const batch = state !== 'stopped' && (await changes.next(current.freshness, safely(current.joiner)))
     if (!batch) return false
     const turns = batch.turns.map((changed) => assembleSafely(changed, current))
     await batch.saveTurns(turns)

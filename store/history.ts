@@ -56,6 +56,7 @@ export const GAPS = [
   'results',
   'tool-spans',
   'tool-definitions',
+  'questions',
   'answers',
   'finish-reasons',
   'tokens',

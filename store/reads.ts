@@ -11,8 +11,11 @@ export interface Reads {
   toolCall(traceId: string, callId: string): Promise<StoredToolCall | null>
   /** The messages and calls that match the most of the patterns: up to one more than `MAX_MATCHES`. */
   matches(query: MatchQuery): Promise<Match[]>
+  /** With its log records among its events. A log record is its own event. */
   span(traceId: string, spanId: string): Promise<Span | null>
-  /** The spans of each of these turns, whole, in no order. */
+  /** The id of its turn, if that turn's calls are not those of its spans, each read alone. */
+  retoldTurn(traceId: string): Promise<string | null>
+  /** The spans and log records of each of these turns. The first is of the trace that names it. */
   spansOfTurns(turnIds: string[]): Promise<[Span, ...Span[]][]>
   /** Those of these ids that name anything. */
   existing(ids: string[]): Promise<Known[]>

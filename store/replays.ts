@@ -51,6 +51,7 @@ export function withReplays(production: Telemetry, replays: () => Promise<Teleme
       turn: async (id) => (await storeOf(id)).reads.turn(id),
       toolCall: async (id, callId) => (await storeOf(id)).reads.toolCall(id, callId),
       span: async (id, spanId) => (await storeOf(id)).reads.span(id, spanId),
+      retoldTurn: async (id) => (await storeOf(id)).reads.retoldTurn(id),
       matches: async (query) => (await storeOf(query.turnIds[0])).reads.matches(query),
       async untilScanned(ids, signal) {
         await inEach(ids, String, ({ reads }, own) => reads.untilScanned(own, signal))

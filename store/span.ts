@@ -12,6 +12,8 @@ export interface SpanEvent {
   name: string
   timeNs: string
   attributes: Attributes
+  /** Only where the event was sent as a log record. */
+  body?: Json
 }
 
 export interface SpanLink {
@@ -33,6 +35,22 @@ export interface SpanExtras {
   droppedLinks?: number
 }
 
+/** What only a log record has. */
+export interface LogFields {
+  body: Json
+  eventName: string
+  severityNumber: number
+  severityText: string
+  timeNs: string
+  observedNs: string
+  /** It was sent with a trace id. Otherwise it was given one. */
+  isTraced: boolean
+}
+
+/**
+ * A span, or a log record in the shape of one, so that both are stored, found and dropped as copies alike. A log record
+ * is named after its event, lasts no time, and has a hash of itself as its id and the span that it tells of as its parent.
+ */
 export interface Span {
   /** The project that this span named. Its turn takes the topmost span's. */
   project: string
@@ -51,6 +69,21 @@ export interface Span {
   resource: Attributes
   scope: string
   extras: SpanExtras
+  log?: LogFields | undefined
+}
+
+/** The span with these log records among its events. Those of one moment stay in the order in which they were sent. */
+export function withLogs(span: Span, logs: Span[]): Span {
+  if (logs.length === 0) return span
+  const events = logs
+    .toSorted((a, b) => Number(a.startNs - b.startNs))
+    .map(({ name, startNs, attributes, log }) => ({
+      name,
+      timeNs: String(startNs),
+      attributes,
+      body: log?.body ?? null,
+    }))
+  return { ...span, events: [...span.events, ...events] }
 }
 
 export interface Timed {
@@ -84,4 +117,15 @@ export function supersedes(copy: Span, other: Span): boolean {
 
 function contentOf(span: Span): string {
   return JSON.stringify(span, (_, value) => (typeof value === 'bigint' ? String(value) : value))
+}
+
+/** From the first start to the last end, since children can outlive their root. */
+export function envelopeOf(spans: Span[]): Pick<Span, 'startNs' | 'endNs'> {
+  let [startNs, endNs] = [0n, 0n]
+  for (const span of spans) {
+    const start = span.startNs || span.endNs
+    if (start > 0n && (startNs === 0n || start < startNs)) startNs = start
+    if (span.endNs >= span.startNs && span.endNs > endNs) endNs = span.endNs
+  }
+  return { startNs, endNs }
 }

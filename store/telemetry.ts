@@ -9,6 +9,7 @@ import type { Scores } from './scores.ts'
 import type { Sessions } from './sessions.ts'
 import type { Span } from './span.ts'
 import type { SqlDoor } from './sql.ts'
+import type { Joiner } from './ties.ts'
 import type { Turn } from './turn.ts'
 
 /** All that the rest of Tracehound knows of the telemetry database. */
@@ -45,7 +46,7 @@ export interface Freshness {
 /** Has one reader at a time. What is not finished comes again, also after a crash. */
 export interface ChangeFeed {
   /** A batch of turns that have new spans or are due; null when there is none. */
-  next(freshness: Freshness): Promise<Changes | null>
+  next(freshness: Freshness, joiner: Joiner): Promise<Changes | null>
   pending(freshness: Freshness): Promise<number>
   /** How many turns there are, and how many of them have been derived with this recipe. */
   progress(recipe: string): Promise<{ done: number; total: number }>
@@ -64,8 +65,10 @@ export interface Changes {
 }
 
 export interface ChangedTurn {
-  /** One copy of each span so far, in no order. */
+  /** One copy of each span and log record so far. The first is of the trace that names the turn. */
   spans: [Span, ...Span[]]
+  /** Its session's id, if it names none and is joined with other turns. */
+  circle?: string | undefined
   /** No more spans are expected: it has been silent for a while, or came from a file. */
   quiet: boolean
   /** It changed because of traffic, and not by an import or a rescan. */

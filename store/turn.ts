@@ -96,6 +96,8 @@ export interface Turn extends TurnSummary {
   /** The span that names the turn: its root, or else the earliest span whose parent is missing. */
   topSpanId: string
   hasRoot: boolean
+  /** Log records or its dialect made its calls and its tree differ from the spans as sent. */
+  isRetold: boolean
   /** Set when that span failed, if only to the empty string. */
   error: string | null
   /** Set where its sender says so. Its output is then a notice of that, and no answer of the model's. */

@@ -23,6 +23,17 @@ export const VIEW_NOTES: Record<string, ViewNotes> = {
       scope: 'The name of the instrumentation scope',
     },
   },
+  logs: {
+    description: 'Every log record, as it was sent.',
+    columns: {
+      trace_id: 'NULL if it was sent with none',
+      span_id: 'The span that it was sent in',
+      log_id: 'A hash of the record. A call that only logs tell of has this as its `span_id`.',
+      name: 'The name of its event',
+      body: 'Text, or JSON',
+      attributes: 'An object with flat keys',
+    },
+  },
   turns: {
     description: 'All that an agent did for one request.',
     columns: {

@@ -55,7 +55,11 @@ function describeSpan(span: Span, shownAlready: unknown[]): JsonObject {
     status: span.status,
     status_message: span.statusMessage,
     attributes: open(span.attributes),
-    events: span.events.map(({ name, attributes }) => ({ name, attributes: open(attributes) })),
+    events: span.events.map(({ name, attributes, body }) => ({
+      name,
+      attributes: open(attributes),
+      ...(body && { body }),
+    })),
     resource: span.resource,
     scope: span.scope,
   }

@@ -143,7 +143,9 @@ export const TURN_ENDPOINTS = {
       project: z.string(),
       statusMessage: z.string().nullable(),
       attributes,
-      events: z.array(z.object({ name: z.string(), timeNs: z.string(), attributes })),
+      events: z
+        .array(z.object({ name: z.string(), timeNs: z.string(), attributes, body: z.any().optional() }))
+        .describe('Its log records too, which have a body'),
       resource: attributes,
       scope: z.string(),
       extras: z.any().describe('Links, flags and the other parts of OTLP that are seldom read'),

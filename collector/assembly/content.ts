@@ -1,7 +1,8 @@
 import type { Span } from '../../store/span.ts'
 import type { Role } from '../../store/turn.ts'
-import type { Part } from '../conventions/convention.ts'
+import type { Part, SpanFacts } from '../conventions/convention.ts'
 import { readFacts } from '../conventions/index.ts'
+import { readRecords } from './readings.ts'
 
 /** What went into a span and what came out, whichever dialect it is written in. */
 export interface SpanContent {
@@ -23,10 +24,20 @@ export interface ContentPart {
 export function contentOf(span: Span, parent: Span | null): SpanContent {
   const own = readFacts(span, span.kind)
   const outer = span.kind === 'model' && parent?.kind === 'model' ? readFacts(parent, parent.kind) : {}
+  return contentFrom({ ...own, input: own.input ?? outer.input, output: own.output ?? outer.output })
+}
+
+/** For a turn in which a span, or a call that has none, can be read only together with the other records. */
+export function contentAmong(records: [Span, ...Span[]], spanId: string): SpanContent | null {
+  const reading = readRecords(records).readings.find(({ span }) => span.spanId === spanId)
+  return reading ? contentFrom(reading.facts) : null
+}
+
+function contentFrom(facts: SpanFacts): SpanContent {
   return {
-    input: partsOf(own.input ?? outer.input, own.rawInput ?? own.arguments),
-    output: partsOf(own.output ?? outer.output, own.rawOutput ?? own.result),
-    error: own.error ?? null,
+    input: partsOf(facts.input, facts.rawInput ?? facts.arguments),
+    output: partsOf(facts.output, facts.rawOutput ?? facts.result),
+    error: facts.error ?? null,
   }
 }
 

@@ -63,8 +63,9 @@ type Said = Omit<Message, 'position'>
 /** What the turn was asked and what it answered. A span around all the model calls knows best; else the calls do. */
 export function readEnds(
   tree: SpanTree,
-  chats: SpanNode[],
+  modelCalls: SpanNode[],
 ): Pick<Turn, 'input' | 'output'> & { question?: Said; answer?: Said } {
+  const chats = modelCalls.filter(({ facts }) => !facts.isAside)
   const [first, last] = [chats[0], chats.findLast((node) => node.owner?.kind !== 'tool') ?? chats.at(-1)]
   const aroundFirst = new Set(ancestorsOf(first))
   const around = last

@@ -51,7 +51,7 @@ function topAgentsCalls(tree: SpanTree): Record<'chats' | 'tools', SpanNode[]> {
   for (const node of tree.downward) depths.set(node, depthOf(node))
   const least = (nodes: SpanNode[]): number => nodes.reduce((most, node) => Math.min(most, depthOf(node)), Infinity)
 
-  const chats = modelCallNodes(tree).filter((node) => node.kind === 'model' && !node.facts.isCheckpoint)
+  const chats = modelCallNodes(tree).filter((node) => node.kind === 'model' && !node.facts.isAside)
   const tools = toolCallNodes(tree)
   const depth = [chats.filter(hasTools), chats, tools].map(least).find(Number.isFinite) ?? Infinity
   return {

@@ -23,7 +23,7 @@ export function readTranscript(modelCalls: SpanNode[]): Transcript {
   let wasSummedUp = false
 
   for (const node of modelCalls) {
-    if (node.facts.isCheckpoint) {
+    if (node.facts.isAside) {
       wasSummedUp = true
       continue
     }

@@ -1,12 +1,8 @@
-import { CLOCK_SLACK_MS, type Span, type SpanKind, type Timed, timingOf } from '../../store/span.ts'
-import type { SpanFacts } from '../conventions/convention.ts'
-import { kindOf, readFacts } from '../conventions/index.ts'
+import { CLOCK_SLACK_MS, type Span, type Timed, timingOf } from '../../store/span.ts'
 import { linkParents } from './parents.ts'
+import { type Reading, readRecords } from './readings.ts'
 
-export interface SpanNode extends Timed {
-  span: Span
-  kind: SpanKind
-  facts: SpanFacts
+export interface SpanNode extends Reading, Timed {
   parent: SpanNode | undefined
   children: SpanNode[]
   /** Its place among all the turn's spans, by start time. */
@@ -23,11 +19,13 @@ export interface SpanTree {
   nodes: SpanNode[]
   /** Parents before their children, the shallowest first. It starts with the span that names the turn. */
   downward: [SpanNode, ...SpanNode[]]
+  isRetold: boolean
 }
 
 /** Gives the same tree for any order of the spans. Nothing here recurses, since a trace can be of any depth. */
 export function buildTree(spans: [Span, ...Span[]]): SpanTree {
-  const sorted = spans.toSorted(byTime).map(toNode)
+  const { readings, isRetold } = readRecords(spans)
+  const sorted = readings.sort(byTime).map(toNode)
   linkParents(sorted)
   const nodes = parentsFirst(sorted)
   for (const node of nodes) node.parent?.children.push(node)
@@ -44,7 +42,7 @@ export function buildTree(spans: [Span, ...Span[]]): SpanTree {
       node.facts.agent ?? (node.kind === 'agent' ? nameAfter('invoke_agent ', node) : (parent?.agent ?? null))
     for (const child of node.children) downward.push(child)
   }
-  return { nodes, downward: downward as SpanTree['downward'] }
+  return { nodes, downward: downward as SpanTree['downward'], isRetold }
 }
 
 export function isRoot(node: SpanNode): boolean {
@@ -56,7 +54,7 @@ export function nameAfter(operation: string, { span }: SpanNode): string {
   return span.name.startsWith(operation) ? span.name.slice(operation.length) : span.name
 }
 
-function byTime(a: Span, b: Span): number {
+function byTime({ span: a }: Reading, { span: b }: Reading): number {
   return (
     Number((a.startNs || a.endNs) - (b.startNs || b.endNs)) ||
     Number(a.endNs - b.endNs) ||
@@ -79,9 +77,7 @@ function parentsFirst(sorted: SpanNode[]): SpanNode[] {
   return [...placed]
 }
 
-function toNode(span: Span, order: number): SpanNode {
-  const kind = kindOf(span)
-  const facts = readFacts(span, kind)
+function toNode({ span, kind, facts }: Reading, order: number): SpanNode {
   const unlinked = { parent: undefined, owner: undefined, children: [] as SpanNode[], agent: null }
   const node = { ...timingOf(span), span, kind, facts, order, ...unlinked } as SpanNode
   node.top = node

@@ -1,5 +1,5 @@
 import { groupBy } from '../../store/group.ts'
-import { type Span, timingOf } from '../../store/span.ts'
+import { envelopeOf, timingOf } from '../../store/span.ts'
 import type { ChangedTurn } from '../../store/telemetry.ts'
 import { type ModelCall, sumKnown, type Turn, totalCost, type Usage } from '../../store/turn.ts'
 import { dialectOf } from '../conventions/index.ts'
@@ -8,6 +8,7 @@ import type { Pricer } from '../prices.ts'
 import { modelCallNodes, otherSpenders } from './calls.ts'
 import { assembleConversation, type ScopeOf } from './conversation.ts'
 import { summariseError } from './failure.ts'
+import { type IdentityKeys, identityOf, NO_IDENTITY_KEYS } from './identity.ts'
 import { traitsOf } from './traits.ts'
 import { readTranscript } from './transcript.ts'
 import { buildTree, isRoot, type SpanNode, type SpanTree } from './tree.ts'
@@ -15,16 +16,20 @@ import { buildTree, isRoot, type SpanNode, type SpanTree } from './tree.ts'
 type Spending = Usage & { costUsd: number | null }
 
 /** From the spans of a turn to what happened in it. Pure: the order of the spans makes no difference. */
-export function assembleTurn({ spans, quiet }: ChangedTurn, price: Pricer): Turn {
+export function assembleTurn(
+  { spans, quiet, circle }: ChangedTurn,
+  price: Pricer,
+  own: IdentityKeys = NO_IDENTITY_KEYS,
+): Turn {
   const tree = buildTree(spans)
   const [top] = tree.downward
   const hasRoot = isRoot(top)
-  const closed = hasRoot || quiet
+  const modelNodes = modelCallNodes(tree)
+  const chats = modelNodes.filter((node) => node.kind === 'model')
+  const closed = quiet || (hasRoot && hasEnded(top, chats))
   // Until a turn closes, calls under different missing parents may belong to different sub-agents.
   const scopeOf: ScopeOf = (node) => node.owner?.span.spanId ?? (closed ? '' : (node.top.span.parentSpanId ?? ''))
 
-  const modelNodes = modelCallNodes(tree)
-  const chats = modelNodes.filter((node) => node.kind === 'model')
   const transcript = readTranscript(chats)
   const modelCalls = modelNodes.map((node) => ({
     ...toModelCall(node, price),
@@ -33,28 +38,28 @@ export function assembleTurn({ spans, quiet }: ChangedTurn, price: Pricer): Turn
   }))
   const spent = [...modelCalls, ...otherSpenders(tree, modelNodes).map((node) => spendingOf(node, price))]
   const total = (count: keyof Usage): number | null => sumKnown(spent.map((item) => item[count]))
-  const firstFact = (name: 'sessionId' | 'userId'): string | undefined =>
-    tree.downward.find((node) => node.facts[name])?.facts[name]
+  const { sessionId, userId = null } = identityOf(tree, own)
+  const turnId = spans[0].traceId
 
   const conversation = assembleConversation(tree, chats, transcript, scopeOf)
-  const userId = firstFact('userId') ?? null
   const firstCall = tree.nodes.find(({ kind }) => kind === 'model' || kind === 'tool') ?? top
 
   return {
     project: top.span.project,
-    turnId: top.span.traceId,
-    sessionId: firstFact('sessionId') ?? top.span.traceId,
+    turnId,
+    sessionId: sessionId ?? circle ?? turnId,
     userId,
     name: top.span.name,
     agent: (tree.downward.find((node) => node.facts.agent) ?? tree.downward.find((node) => node.agent))?.agent ?? null,
     isAgent: tree.nodes.some(({ kind }) => kind === 'agent' || kind === 'model' || kind === 'tool'),
     topSpanId: top.span.spanId,
     hasRoot,
+    isRetold: tree.isRetold,
     error: top.facts.error === undefined ? null : summariseError(top.facts.error),
     cutShort: top.facts.cutShort ?? null,
     closed,
-    ...timingOf(envelopeOf(spans)),
-    spanCount: spans.length,
+    ...timingOf(envelopeOf(tree.nodes.map(({ span }) => span))),
+    spanCount: spans.filter(({ log }) => !log).length,
     inputTokens: total('inputTokens'),
     cachedInputTokens: total('cachedInputTokens'),
     cacheWriteTokens: total('cacheWriteTokens'),
@@ -79,21 +84,24 @@ export function assembleTurn({ spans, quiet }: ChangedTurn, price: Pricer): Turn
   }
 }
 
+/** A root that is only the turn's prompt or its first model call does not say that the turn is over. The last call does. */
+function hasEnded(root: SpanNode, chats: SpanNode[]): boolean {
+  const last = chats.findLast(({ facts }) => !facts.isAside)
+  const reason = last && finishReasonOf(last)
+  if (root.span.log) return Boolean(reason) && reason !== 'tools'
+  return root.kind !== 'model' || reason !== 'tools'
+}
+
+/** Some senders say "stop" of a reply that asks for tools. */
+function finishReasonOf({ facts }: SpanNode): ModelCall['finishReason'] {
+  const askedForTools = facts.output?.some((part) => part.type === 'call')
+  return askedForTools && facts.finishReason !== 'length' ? 'tools' : (facts.finishReason ?? null)
+}
+
 function offeredTools({ nodes }: SpanTree): Turn['offeredTools'] {
   const sent = new Set(nodes.flatMap((node) => node.facts.toolDefinitions ?? []))
   const definitions = groupBy([...sent].flatMap(readToolDefinitions), (definition) => definition.name)
   return new Map([...definitions].map(([name, same]) => [name, same.flatMap(({ schema }) => schema ?? [])]))
-}
-
-/** From the first start to the last end, since children can outlive their root. */
-function envelopeOf(spans: Span[]): Pick<Span, 'startNs' | 'endNs'> {
-  let [startNs, endNs] = [0n, 0n]
-  for (const span of spans) {
-    const start = span.startNs || span.endNs
-    if (start > 0n && (startNs === 0n || start < startNs)) startNs = start
-    if (span.endNs >= span.startNs && span.endNs > endNs) endNs = span.endNs
-  }
-  return { startNs, endNs }
 }
 
 const NO_USAGE: Usage = { inputTokens: null, cachedInputTokens: null, cacheWriteTokens: null, outputTokens: null }
@@ -109,7 +117,6 @@ function spendingOf({ facts, startTime }: SpanNode, price: Pricer): Spending {
 
 function toModelCall(node: SpanNode, price: Pricer): Omit<ModelCall, 'scope' | 'resumed'> {
   const { facts, span } = node
-  const askedForTools = facts.output?.some((part) => part.type === 'call')
   return {
     callId: span.spanId,
     spanId: span.spanId,
@@ -122,7 +129,6 @@ function toModelCall(node: SpanNode, price: Pricer): Omit<ModelCall, 'scope' | '
     ...spendingOf(node, price),
     failed: facts.error !== undefined,
     error: facts.error ? summariseError(facts.error) : null,
-    // Some senders say "stop" of a reply that asks for tools.
-    finishReason: askedForTools && facts.finishReason !== 'length' ? 'tools' : (facts.finishReason ?? null),
+    finishReason: finishReasonOf(node),
   }
 }

@@ -1,5 +1,5 @@
 import { decodeJson, isObject, type Json, type JsonObject } from '../../store/json.ts'
-import type { Attributes } from '../../store/span.ts'
+import type { Attributes, Span } from '../../store/span.ts'
 import type { FinishReason, Usage } from '../../store/turn.ts'
 import type { SpanFacts } from './convention.ts'
 
@@ -98,4 +98,14 @@ const USER_KEYS = spellings('user')
 export function identityAt(metadata: Attributes, prefix = ''): Pick<SpanFacts, 'sessionId' | 'userId'> {
   const first = (keys: string[]): string | undefined => textAt(metadata, ...keys.map((key) => prefix + key))
   return { sessionId: first(SESSION_KEYS), userId: first(USER_KEYS) }
+}
+
+/** When what a log record tells of began, by the duration that it gives. */
+export function startOfLogged({ attributes, endNs }: Span): bigint {
+  const lasted = BigInt(Math.round((numberAt(attributes, 'duration_ms') ?? 0) * 1000)) * 1000n
+  return lasted < endNs ? endNs - lasted : endNs
+}
+
+export function inOrderOfTime(records: Span[]): Span[] {
+  return records.toSorted((a, b) => Number(a.startNs - b.startNs))
 }

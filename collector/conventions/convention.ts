@@ -10,10 +10,40 @@ export interface Convention {
   kind(span: Span): SpanKind | undefined
   /** `kind` is what all the conventions together made of the span. */
   read(span: Span, kind: SpanKind): SpanFacts
+  /** Only for a sender that spreads a turn over traces or loose log records. Must be cheap for a log record. */
+  partInTurn?(record: Span): PartInTurn | undefined
+  /**
+   * What only several of a turn's records tell together, such as the calls in its logs. It is given all the spans and
+   * log records of every turn, in no order, and answers in order of time.
+   */
+  tell?(records: Span[]): Told[]
   /** The keys that hold content, ids or outcomes, as opposed to settings that turns can be compared by. */
   notSettings: RegExp
   /** What a sender of this dialect switches on to close a gap in its telemetry. */
   remedies: Partial<Record<Gap, string>>
+}
+
+export interface PartInTurn {
+  conversation: string
+  /**
+   * A turn has at most one `prompt`, the log record of what the user said, and one trace with a `lead`, a span that shows
+   * the start of a turn where there are no logs. A `part` goes to the turn in hand.
+   */
+  role: 'prompt' | 'lead' | 'part'
+  /** The sender's own id of the turn, if it has one. */
+  turn?: string | undefined
+}
+
+/** A call, or a turn's prompt. Its facts go before those that a span gives by itself. */
+export interface Told {
+  /** A span, which is read anew. Or a log record, which is added to the span of the same call, or else stands in for one. */
+  by: Span
+  kind: 'agent' | 'model' | 'tool'
+  /** These three are by default the record's. */
+  name?: string | undefined
+  startNs?: bigint | undefined
+  endNs?: bigint | undefined
+  facts: SpanFacts
 }
 
 /** What a span tells, in no dialect. The first convention to supply a field wins. */
@@ -27,9 +57,11 @@ export interface SpanFacts {
   /** The sender marks every tool call that fails, so what a result says is never read as a failure or a wait. */
   resultsAreData?: true
 
-  /** This model call sums up the history for the harness. It is no part of the conversation. */
-  isCheckpoint?: true
+  /** The harness made this model call for itself, as to sum up the history. It is no part of the conversation. */
+  isAside?: true
 
+  /** The provider's id of a model call, by which a log record finds its span. */
+  requestId?: string
   responseModel?: string
   requestModel?: string
   provider?: string

@@ -52,6 +52,7 @@ export const genAi: Convention = {
   remedies: {
     arguments: `set gen_ai.tool.call.arguments on tool spans; ${CAPTURE_CONTENT}`,
     results: `set gen_ai.tool.call.result on tool spans; ${CAPTURE_CONTENT}`,
+    questions: `set gen_ai.input.messages on model spans; ${CAPTURE_CONTENT}`,
     answers: `set gen_ai.output.messages on model spans; ${CAPTURE_CONTENT}`,
     'tool-definitions': 'set gen_ai.tool.definitions on model spans',
     'finish-reasons': 'set gen_ai.response.finish_reasons on model spans',

@@ -1,7 +1,10 @@
 import type { Gap } from '../../store/history.ts'
 import type { Span, SpanKind } from '../../store/span.ts'
 import { textAt } from './attributes.ts'
-import type { Convention, SpanFacts } from './convention.ts'
+import { claudeCode } from './claude-code.ts'
+import { codex } from './codex.ts'
+import type { Convention, PartInTurn, SpanFacts, Told } from './convention.ts'
+import { geminiCli } from './gemini-cli.ts'
 import { genAi } from './genai.ts'
 import { openInference, PROJECT_KEY } from './openinference.ts'
 import { otel } from './otel.ts'
@@ -9,7 +12,7 @@ import { tracehound } from './tracehound.ts'
 import { vercel } from './vercel.ts'
 
 /** The most specific first. */
-const CONVENTIONS: Convention[] = [tracehound, vercel, openInference, genAi, otel]
+const CONVENTIONS: Convention[] = [tracehound, claudeCode, codex, geminiCli, vercel, openInference, genAi, otel]
 
 export function kindOf(span: Span): SpanKind {
   for (const convention of CONVENTIONS) {
@@ -37,8 +40,22 @@ export function readFacts(span: Span, kind: SpanKind): SpanFacts {
   return facts
 }
 
+export function partInTurn(record: Span): PartInTurn | undefined {
+  for (const convention of CONVENTIONS) {
+    const part = convention.partInTurn?.(record)
+    if (part) return part
+  }
+  return undefined
+}
+
+export function tell(records: Span[]): Told[] {
+  return CONVENTIONS.flatMap((convention) => convention.tell?.(records) ?? [])
+}
+
 export function dialectOf(span: Span): string | null {
-  return CONVENTIONS.find((convention) => convention.kind(span))?.id ?? null
+  return (
+    CONVENTIONS.find((convention) => (span.log ? convention.partInTurn?.(span) : convention.kind(span)))?.id ?? null
+  )
 }
 
 export function isSetting(key: string): boolean {

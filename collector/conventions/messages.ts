@@ -4,7 +4,7 @@ import { objectIn, payloadText, structured, textAt } from './attributes.ts'
 import type { CallPart, Part, ResultPart } from './convention.ts'
 
 // Dialects pass on messages in the shape of whichever model API or framework made them, so the shapes are read in
-// one place: GenAI parts, OpenAI's Chat Completions and Responses, Anthropic, the AI SDK and LangChain.
+// one place: GenAI parts, OpenAI's Chat Completions and Responses, Anthropic, Gemini, the AI SDK and LangChain.
 
 const ROLES = new Map<string, Role>([
   ['system', 'system'],
@@ -82,6 +82,7 @@ export function readContent(content: Json | undefined, role: Role): Part[] {
 function textOf(item: Json | undefined): string | undefined {
   if (!isObject(item)) return typeof item === 'string' ? item : payloadText(item)
   const type = textAt(item, 'type')
+  if (item.thought === true || (!type && item.text === '')) return undefined
   if (!type) return textAt(item, 'text') ?? payloadText(item)
   if (/reasoning|thinking/.test(type)) return undefined
   const medium = MEDIA.exec(type)
@@ -89,6 +90,9 @@ function textOf(item: Json | undefined): string | undefined {
 }
 
 function readToolPart(part: JsonObject): CallPart | ResultPart | undefined {
+  const [call, response] = [part.functionCall ?? part.function_call, part.functionResponse ?? part.function_response]
+  if (isObject(call)) return readCall(call)
+  if (isObject(response)) return readResult(response, response.response)
   const type = textAt(part, 'type') ?? ''
   if (CALL.test(type)) return readCall(part)
   if (RESULT.test(type))

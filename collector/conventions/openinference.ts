@@ -42,6 +42,7 @@ export const openInference: Convention = {
   remedies: {
     arguments: 'set input.value on tool spans, and unset OPENINFERENCE_HIDE_INPUTS',
     results: 'set output.value on tool spans, and unset OPENINFERENCE_HIDE_OUTPUTS',
+    questions: 'unset OPENINFERENCE_HIDE_INPUTS and OPENINFERENCE_HIDE_INPUT_MESSAGES',
     answers: 'unset OPENINFERENCE_HIDE_OUTPUTS and OPENINFERENCE_HIDE_OUTPUT_MESSAGES',
     'tool-definitions': 'set llm.tools.N.tool.json_schema on model spans',
     'finish-reasons': 'set llm.finish_reason on model spans, or upgrade the instrumentation',

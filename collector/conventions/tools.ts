@@ -10,7 +10,7 @@ export function readToolDefinitions(sent: Json): ToolDefinition[] {
   const declared = value.function_declarations ?? value.functionDeclarations ?? value.function
   if (declared) return readToolDefinitions(declared)
   const name = textAt(value, 'name')
-  const schema = structured(value.parameters ?? value.inputSchema ?? value.input_schema)
+  const schema = structured(value.parameters ?? value.parametersJsonSchema ?? value.inputSchema ?? value.input_schema)
   const description = textAt(value, 'description') ?? ''
   return name ? [{ name, description, schema: isObject(schema) ? schema : undefined }] : []
 }

@@ -12,7 +12,7 @@ export const tracehound: Convention = {
   kind: () => undefined,
   read: (span) => ({
     resultsAreData: isOn(span, 'tracehound.results_are_data') || undefined,
-    isCheckpoint: isOn(span, 'tracehound.checkpoint') || undefined,
+    isAside: isOn(span, 'tracehound.checkpoint') || undefined,
     cutShort: CUT_SHORT.find((ending) => ending === span.attributes['tracehound.ended']),
   }),
 }

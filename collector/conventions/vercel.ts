@@ -31,6 +31,7 @@ export const vercel: Convention = {
   remedies: {
     arguments: 'leave recordOutputs on in the telemetry settings of the call',
     results: 'leave recordOutputs on in the telemetry settings of the call',
+    questions: 'leave recordInputs on in the telemetry settings of the call',
     answers: 'leave recordOutputs on in the telemetry settings of the call',
     'tool-definitions': 'leave recordInputs on in the telemetry settings of the call',
     tokens: 'have the provider report usage; a streamed call may need includeUsage',

@@ -1,25 +1,31 @@
 import { type Json, parseJson } from '../../store/json.ts'
-import type { Attributes, Span, SpanExtras } from '../../store/span.ts'
-import { kindOf, projectOf } from '../conventions/index.ts'
-import { TraceRequest } from './schema.ts'
-import * as wire from './values.ts'
-import { MalformedError, type Wire } from './values.ts'
+import { logLayout } from './logs.ts'
+import { type Decoded, readItems } from './origin.ts'
+import { LogsRequest, TraceRequest } from './schema.ts'
+import { spanLayout } from './spans.ts'
+import { asMessage, MalformedError } from './values.ts'
 
 export type Encoding = 'json' | 'protobuf'
+/** The signals that are stored. */
+export type Signal = 'traces' | 'logs'
 
-export interface Decoded {
-  spans: Span[]
-  /** Why each span that was left out could not be used. */
-  rejections: string[]
+const REQUESTS = {
+  traces: { type: TraceRequest, name: 'ExportTraceServiceRequest' },
+  logs: { type: LogsRequest, name: 'ExportLogsServiceRequest' },
 }
 
-const STATUSES = ['unset', 'ok', 'error'] as const
-const OTEL_KINDS = ['unspecified', 'internal', 'server', 'client', 'producer', 'consumer']
-
-/** Throws a `MalformedError` when the request as a whole cannot be read. `project` overrides what its spans say. */
-export function decodeRequest(body: Uint8Array, encoding: Encoding, project?: string): Decoded {
+/**
+ * Throws a `MalformedError` when the request as a whole cannot be read. `project` overrides what its spans say.
+ * JSON names its own signal.
+ */
+export function decodeRequest(
+  body: Uint8Array,
+  encoding: Encoding,
+  project?: string,
+  signal: Signal = 'traces',
+): Decoded {
   if (body.length === 0) return { spans: [], rejections: [] }
-  return readRequest(encoding === 'json' ? parseJsonRequest(body) : parseProtobufRequest(body), project)
+  return readRequest(encoding === 'json' ? parseJsonRequest(body) : parseProtobufRequest(body, signal), project)
 }
 
 export function parseJsonRequest(body: Uint8Array): Json {
@@ -30,104 +36,20 @@ export function parseJsonRequest(body: Uint8Array): Json {
   }
 }
 
-export function parseProtobufRequest(body: Uint8Array): unknown {
+export function parseProtobufRequest(body: Uint8Array, signal: Signal = 'traces'): unknown {
+  const { type, name } = REQUESTS[signal]
   try {
-    return TraceRequest.decode(body)
+    return type.decode(body)
   } catch (error) {
-    throw new MalformedError(`not a protobuf ExportTraceServiceRequest (${(error as Error).message})`)
+    throw new MalformedError(`not a protobuf ${name} (${(error as Error).message})`)
   }
 }
 
 export function readRequest(request: unknown, project?: string): Decoded {
   const decoded: Decoded = { spans: [], rejections: [] }
-  for (const group of wire.children(wire.asMessage(request, 'the request'), 'resourceSpans')) {
-    const resource = wire.attributes(wire.child(group, 'resource'))
-    for (const scoped of wire.children(group, 'scopeSpans')) {
-      const origin = readOrigin(wire.child(scoped, 'scope'), resource, project)
-      for (const span of wire.list(scoped, 'spans')) {
-        try {
-          decoded.spans.push(readSpan(wire.asMessage(span, 'a span'), origin))
-        } catch (error) {
-          if (!(error instanceof MalformedError)) throw error
-          const name = (span as Wire | null)?.name
-          decoded.rejections.push(
-            `span ${JSON.stringify(typeof name === 'string' ? name.slice(0, 80) : '')}: ${error.message}`,
-          )
-        }
-      }
-    }
-  }
+  for (const layout of [spanLayout(project), logLayout(project)])
+    readItems(asMessage(request, 'the request'), layout, decoded)
   return decoded
-}
-
-interface Origin {
-  project: string | undefined
-  resource: Attributes
-  scope: string
-  scopeVersion: string
-  scopeAttributes: Attributes | undefined
-}
-
-function readOrigin(scope: Wire, resource: Attributes, project: string | undefined): Origin {
-  const attributes = wire.attributes(scope)
-  return {
-    project,
-    resource,
-    scope: wire.text(scope, 'name'),
-    scopeVersion: wire.text(scope, 'version'),
-    scopeAttributes: Object.keys(attributes).length > 0 ? attributes : undefined,
-  }
-}
-
-function readSpan(message: Wire, origin: Origin): Span {
-  const traceId = wire.id(message, 'traceId', 16)
-  const spanId = wire.id(message, 'spanId', 8)
-  if (!traceId || !spanId) throw new MalformedError(`${traceId ? 'spanId' : 'traceId'} is missing or all zeros`)
-  const status = wire.child(message, 'status')
-  const span: Span = {
-    project: '',
-    traceId,
-    spanId,
-    parentSpanId: wire.id(message, 'parentSpanId', 8),
-    name: wire.text(message, 'name'),
-    kind: 'other',
-    startNs: wire.nanoseconds(message, 'startTimeUnixNano'),
-    endNs: wire.nanoseconds(message, 'endTimeUnixNano'),
-    status: STATUSES[wire.enumeration(status, 'code', STATUSES)] ?? 'unset',
-    statusMessage: wire.text(status, 'message') || null,
-    attributes: wire.attributes(message),
-    events: wire.children(message, 'events').map((event) => ({
-      name: wire.text(event, 'name'),
-      timeNs: String(wire.nanoseconds(event, 'timeUnixNano')),
-      attributes: wire.attributes(event),
-    })),
-    resource: origin.resource,
-    scope: origin.scope,
-    extras: readExtras(message, origin),
-  }
-  span.project = origin.project ?? projectOf(span)
-  span.kind = kindOf(span)
-  return span
-}
-
-function readExtras(message: Wire, origin: Origin): SpanExtras {
-  const count = (name: string): number | undefined => Number(wire.text(message, name)) || undefined
-  const links = wire.children(message, 'links').map((link) => ({
-    traceId: wire.id(link, 'traceId', 16) ?? '',
-    spanId: wire.id(link, 'spanId', 8) ?? '',
-    attributes: wire.attributes(link),
-  }))
-  return {
-    otelKind: wire.enumeration(message, 'kind', OTEL_KINDS) || undefined,
-    flags: count('flags'),
-    traceState: wire.text(message, 'traceState') || undefined,
-    links: links.length > 0 ? links : undefined,
-    scopeVersion: origin.scopeVersion || undefined,
-    scopeAttributes: origin.scopeAttributes,
-    droppedAttributes: count('droppedAttributesCount'),
-    droppedEvents: count('droppedEventsCount'),
-    droppedLinks: count('droppedLinksCount'),
-  }
 }
 
 export function describeRejections(rejections: string[]): string {

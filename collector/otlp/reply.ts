@@ -16,9 +16,17 @@ export class Refusal extends Error {
   }
 }
 
-export function encodeSuccess(rejections: string[], encoding: Encoding): Uint8Array {
-  const partialSuccess = { rejectedSpans: String(rejections.length), errorMessage: describeRejections(rejections) }
-  const reply = rejections.length > 0 ? { partialSuccess } : {}
+/** The name of the count in each signal's JSON. */
+const REJECTED = { traces: 'rejectedSpans', logs: 'rejectedLogRecords', metrics: 'rejectedDataPoints' }
+export type AnySignal = keyof typeof REJECTED
+
+/** With nothing rejected, a message is a warning, which no exporter takes for a failure. */
+const NO_METRICS = 'Tracehound does not store metrics. To stop sending them, set OTEL_METRICS_EXPORTER=none.'
+
+export function encodeSuccess(signal: AnySignal, rejections: string[], encoding: Encoding): Uint8Array {
+  const errorMessage = signal === 'metrics' ? NO_METRICS : describeRejections(rejections)
+  const count = { [REJECTED[encoding === 'json' ? signal : 'traces']]: String(rejections.length) }
+  const reply = errorMessage ? { partialSuccess: { ...(rejections.length > 0 && count), errorMessage } } : {}
   return encoding === 'json' ? Buffer.from(JSON.stringify(reply)) : TraceResponse.encode(reply).finish()
 }
 

@@ -24,6 +24,16 @@ const { root } = protobuf.parse(`
   message Link { optional bytes traceId = 1; optional bytes spanId = 2; repeated KeyValue attributes = 4; }
   message SpanStatus { optional string message = 2; optional int32 code = 3; }
 
+  message LogsRequest { repeated ResourceLogs resourceLogs = 1; }
+  message ResourceLogs { optional Resource resource = 1; repeated ScopeLogs scopeLogs = 2; }
+  message ScopeLogs { optional Scope scope = 1; repeated LogRecord logRecords = 2; }
+  message LogRecord {
+    optional fixed64 timeUnixNano = 1; optional int32 severityNumber = 2; optional string severityText = 3;
+    optional AnyValue body = 5; repeated KeyValue attributes = 6; optional uint32 droppedAttributesCount = 7;
+    optional fixed32 flags = 8; optional bytes traceId = 9; optional bytes spanId = 10;
+    optional fixed64 observedTimeUnixNano = 11; optional string eventName = 12;
+  }
+
   message KeyValue { optional string key = 1; optional AnyValue value = 2; }
   message AnyValue {
     oneof kind {
@@ -40,6 +50,8 @@ const { root } = protobuf.parse(`
 `)
 
 export const TraceRequest: protobuf.Type = root.lookupType('TraceRequest')
+export const LogsRequest: protobuf.Type = root.lookupType('LogsRequest')
+/** The other signals' responses are the same on the wire. */
 export const TraceResponse: protobuf.Type = root.lookupType('TraceResponse')
 /** `google.rpc.Status`. */
 export const RpcStatus: protobuf.Type = root.lookupType('RpcStatus')

@@ -71,6 +71,11 @@ export function nanoseconds(message: Wire, name: string): bigint {
   return value
 }
 
+/** Undefined for 0, which is also what a sender leaves out. */
+export function count(message: Wire, name: string): number | undefined {
+  return Number(text(message, name)) || undefined
+}
+
 /** Takes the number, or the name that generic protobuf code writes. Unknown values read as 0. */
 export function enumeration(message: Wire, name: string, names: readonly string[]): number {
   const value = text(message, name).toLowerCase()
@@ -85,7 +90,7 @@ export function attributes(message: Wire, name = 'attributes', depth = 0): Attri
   return read
 }
 
-function anyValue(value: Wire, depth: number): Json {
+export function anyValue(value: Wire, depth = 0): Json {
   if (depth > MAX_VALUE_DEPTH) throw new MalformedError(`an attribute nests deeper than ${MAX_VALUE_DEPTH} levels`)
   if (field(value, 'stringValue') !== undefined) return text(value, 'stringValue')
   const number = field(value, 'intValue')

@@ -1,10 +1,12 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import type { ChangeFeed, Changes, Freshness } from '../telemetry.ts'
+import type { Joiner } from '../ties.ts'
 import type { Connect } from './database.ts'
-import { replaceFindings, replaceTurns } from './derived.ts'
+import { replaceFindings, replaceTurns, type Source } from './derived.ts'
 import { keepLatest } from './pruning.ts'
 import { execute, type Parameters, select, selectOne } from './rows.ts'
-import { loadTraces } from './traces.ts'
+import { gatherTurns } from './ties.ts'
+import { loadTraces, spansOf, tracesOfTurns } from './traces.ts'
 
 /** A batch ends at whichever of these it reaches first. Its turns are then loaded whole. */
 const BATCH = { spans: 4096, characters: 16_000_000, turns: 128 }
@@ -18,27 +20,28 @@ type Progress = { derivedThrough: number; revision: number; scannedRevision: num
 export function createChangeFeed(connect: Connect): ChangeFeed {
   let dueFirst = false
 
-  async function next(freshness: Freshness): Promise<Changes | null> {
+  async function next(freshness: Freshness, joiner: Joiner): Promise<Changes | null> {
     return connect(async (connection) => {
       const progress = await selectOne<Progress>(connection, 'FROM internal.progress')
       const batch = await pickBatch(connection, progress, freshness, dueFirst)
       dueFirst = batch !== null && batch.through > progress.derivedThrough
       if (!batch) return null
-      const traces = await loadTraces(connection, batch.traceIds, progress.derivedThrough)
-      const live = new Set(
-        traces
-          .filter((trace) => !trace.imported && (trace.grown || batch.live.has(trace.traceId)))
-          .map((trace) => trace.traceId),
-      )
-      const marks = { recipe: freshness.recipe, derivedThrough: batch.through, live }
+      const changed = await loadTraces(connection, batch.traceIds, progress.derivedThrough)
+      const sources = (await gatherTurns(connection, changed, joiner)).map((turn): Source => {
+        const { imported, receivedAt } = turn.traces.reduce((a, b) => (b.lastSeq > a.lastSeq ? b : a))
+        const live = !imported && turn.traces.some(({ grown, turnId }) => grown || batch.live.has(turnId ?? ''))
+        return { ...turn, imported, receivedAt, live }
+      })
+      const marks = { recipe: freshness.recipe, derivedThrough: batch.through }
       return {
-        turns: traces.map(({ traceId, spans, imported, receivedAt }) => ({
-          spans,
-          live: live.has(traceId),
+        turns: sources.map(({ traces, ties, live, imported, receivedAt }) => ({
+          spans: spansOf(traces),
+          circle: ties[0]?.circle,
+          live,
           quiet: imported || receivedAt <= freshness.quietBefore,
         })),
-        saveTurns: (turns) => connect((writer) => replaceTurns(writer, traces, turns, marks)),
-        saveFindings: (findings) => connect((writer) => replaceFindings(writer, traces, findings)),
+        saveTurns: (turns) => connect((writer) => replaceTurns(writer, sources, turns, marks)),
+        saveFindings: (findings) => connect((writer) => replaceFindings(writer, sources, findings)),
         finish: () =>
           connect((writer) => execute(writer, 'UPDATE internal.progress SET scanned_revision = revision', {})),
       }
@@ -70,7 +73,7 @@ export function createChangeFeed(connect: Connect): ChangeFeed {
   return { next, pending, progress, keepLatest: (count) => connect((connection) => keepLatest(connection, count)) }
 }
 
-/** `live` has those that count as traffic even without a new span. */
+/** `live` has the turns that count as traffic even without a new span. */
 type Batch = { traceIds: string[]; live: Set<string>; through: number }
 
 /** An interrupted batch comes first. New spans and due turns then take turns, so that neither starves the other. */
@@ -84,7 +87,9 @@ async function pickBatch(
     const sql = `SELECT turn_id, ${isLive} AS live FROM internal.turns WHERE ${condition}`
     const turns = await select<{ turnId: string; live: boolean }>(connection, sql, parameters)
     const live = new Set(turns.flatMap((turn) => (turn.live ? turn.turnId : [])))
-    return { traceIds: turns.map((turn) => turn.turnId), live, through: progress.derivedThrough }
+    const turnIds = turns.map((turn) => turn.turnId)
+    const traceIds = turnIds.length > 0 ? await tracesOfTurns(connection, turnIds) : []
+    return { traceIds, live, through: progress.derivedThrough }
   }
   if (progress.revision > progress.scannedRevision) return turnsWhere(IS_UNSCANNED, 'live')
   const arrivals = (): Promise<Batch | null> => readArrivals(connection, progress.derivedThrough)

@@ -2,25 +2,27 @@ import type { DuckDBConnection } from '@duckdb/node-api'
 import type { Finding } from '../finding.ts'
 import { groupBy } from '../group.ts'
 import type { Turn } from '../turn.ts'
+import { followMerges } from './merges.ts'
 import { execute, insert, inTransaction, selectOne } from './rows.ts'
+import type { Gathered } from './ties.ts'
 import type { StoredTrace } from './traces.ts'
 
-interface Source {
-  trace: StoredTrace
-  recipe: string
+export interface Source extends Gathered, Pick<StoredTrace, 'imported' | 'receivedAt'> {
   live: boolean
 }
 
 /** The tables that are a function of the spans, each with the rows that one turn puts there. */
-const DERIVED: Record<string, (turn: Turn, source: Source) => object[]> = {
-  traces: (_, { trace }) => [trace],
-  turns: (turn, { trace, recipe, live }) => [
+const DERIVED: Record<string, (turn: Turn, source: Source, recipe: string) => object[]> = {
+  traces: (_, { traces, ties }) => traces.map((trace) => ({ ...trace, isTied: ties.length > 0 })),
+  ties: (_, { ties }) => ties.map((tie) => ({ ...tie, clues: JSON.stringify(tie.clues) })),
+  outlines: (turn) => (turn.isRetold ? turn.spans : []),
+  turns: (turn, { receivedAt, live }, recipe) => [
     {
       ...turn,
       recipe,
       live,
+      receivedAt,
       offersTools: turn.offeredTools.size > 0,
-      receivedAt: trace.receivedAt,
       modelCalls: turn.modelCalls.length,
       toolCalls: turn.toolCalls.length,
       failedToolCalls: turn.toolCalls.filter((call) => call.failed).length,
@@ -33,15 +35,20 @@ const DERIVED: Record<string, (turn: Turn, source: Source) => object[]> = {
 
 export async function replaceTurns(
   connection: DuckDBConnection,
-  traces: StoredTrace[],
+  sources: Source[],
   turns: Turn[],
-  { recipe, derivedThrough, live }: { recipe: string; derivedThrough: number; live: Set<string> },
+  { recipe, derivedThrough }: { recipe: string; derivedThrough: number },
 ): Promise<void> {
   const byId = new Map(turns.map((turn) => [turn.turnId, turn]))
-  const known = traces.filter((trace) => trace.revision !== null)
+  const derived = sources.map((source) => {
+    const turn = byId.get(source.turnId)
+    if (!turn) throw new Error(`No turn was derived from trace ${source.turnId}`)
+    return { source, turn }
+  })
+  const traces = sources.flatMap((source) => source.traces)
   const outdated = {
-    turnIds: known.map((trace) => trace.traceId),
-    since: Math.min(...known.map((trace) => trace.revision ?? 0)),
+    turnIds: formerTurns(sources),
+    since: traces.reduce((least, { revision }) => Math.min(least, revision ?? least), Number.MAX_SAFE_INTEGER),
   }
 
   await inTransaction(connection, async () => {
@@ -51,34 +58,31 @@ export async function replaceTurns(
       { derivedThrough },
     )
     await deleteSuperseded(connection, traces)
-    await correctKinds(connection, traces, byId)
+    await followMerges(connection, sources)
+    for (const { source, turn } of derived) await correctKinds(connection, source, turn)
     for (const [table, rowsOf] of Object.entries(DERIVED)) {
-      if (known.length > 0) {
+      if (outdated.turnIds.length > 0) {
         const sql = `DELETE FROM internal.${table} WHERE revision >= $since AND turn_id IN (SELECT unnest($turnIds))`
         await execute(connection, sql, outdated)
       }
-      const rows = traces.flatMap((trace) => {
-        const turn = byId.get(trace.traceId)
-        if (!turn) throw new Error(`No turn was derived from trace ${trace.traceId}`)
-        const { project, turnId } = turn
-        return rowsOf(turn, { trace, recipe, live: live.has(turnId) }).map((row) => ({
-          ...row,
-          revision,
-          project,
-          turnId,
-        }))
-      })
+      const rows = derived.flatMap(({ source, turn }) =>
+        rowsOf(turn, source, recipe).map((row) => ({ ...row, revision, project: turn.project, turnId: turn.turnId })),
+      )
       await insert(connection, table, rows)
     }
   })
 }
 
+function formerTurns(sources: Source[]): string[] {
+  return [...new Set(sources.flatMap(({ traces }) => traces.flatMap(({ turnId }) => turnId ?? [])))]
+}
+
 export async function replaceFindings(
   connection: DuckDBConnection,
-  traces: StoredTrace[],
+  sources: Source[],
   findings: Finding[],
 ): Promise<void> {
-  const turnIds = traces.filter((trace) => trace.revision !== null).map((trace) => trace.traceId)
+  const turnIds = formerTurns(sources)
   if (turnIds.length === 0 && findings.length === 0) return
   await inTransaction(connection, async () => {
     if (turnIds.length > 0) {
@@ -113,15 +117,11 @@ async function deleteSuperseded(connection: DuckDBConnection, traces: StoredTrac
 }
 
 /** A span's kind is read as it arrives. A later version's conventions may know better. */
-async function correctKinds(
-  connection: DuckDBConnection,
-  traces: StoredTrace[],
-  turns: Map<string, Turn>,
-): Promise<void> {
+async function correctKinds(connection: DuckDBConnection, { traces }: Source, turn: Turn): Promise<void> {
+  const kinds = new Map(turn.spans.map(({ spanId, kind }) => [spanId, kind]))
   for (const { traceId, spans, firstSeq } of traces) {
-    const stored = new Map(spans.map((span) => [span.spanId, span.kind]))
-    const changed = turns.get(traceId)?.spans.filter((span) => span.kind !== stored.get(span.spanId)) ?? []
-    for (const [kind, same] of groupBy(changed, (span) => span.kind)) {
+    const changed = spans.filter(({ spanId, kind, log }) => !log && kind !== (kinds.get(spanId) ?? kind))
+    for (const [kind = '', same] of groupBy(changed, ({ spanId }) => kinds.get(spanId))) {
       await execute(
         connection,
         'UPDATE internal.spans SET kind = $kind WHERE seq >= $firstSeq AND trace_id = $traceId AND span_id IN (SELECT unnest($spanIds))',

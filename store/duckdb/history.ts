@@ -35,11 +35,12 @@ const MODEL_CALLS = `
 
 /** For each gap: among which rows, and which of them have it. */
 const GAPS: Record<Gap, [rows: string, missing: string]> = {
-  dialect: ['recent WHERE closed', 'NOT is_agent'],
+  dialect: ['recent WHERE closed AND (is_agent OR span_count > 0)', 'NOT is_agent AND dialect IS NULL'],
   arguments: [TOOL_CALLS, 'arguments IS NULL'],
   results: [`${TOOL_CALLS} WHERE failed IS NOT true`, 'result IS NULL'],
   'tool-spans': [TOOL_CALLS, "source = 'messages'"],
   'tool-definitions': [`${AGENT_TURNS} AND tool_calls > 0`, 'NOT offers_tools'],
+  questions: [AGENT_TURNS, 'input IS NULL'],
   answers: [AGENT_TURNS, 'output IS NULL'],
   'finish-reasons': [MODEL_CALLS, 'finish_reason IS NULL'],
   tokens: [MODEL_CALLS, 'input_tokens IS NULL'],
@@ -143,8 +144,8 @@ export function createHistory(connect: Connect): History {
         return select(
           connection,
           `WITH recent AS (
-             SELECT project, turn_id, agent, is_agent, closed, dialect, has_root, offers_tools, dropped_attributes, tool_calls,
-               if(output IS NULL, NULL, true) AS output
+             SELECT project, turn_id, agent, is_agent, closed, dialect, has_root, offers_tools, dropped_attributes, tool_calls, span_count,
+               if(input IS NULL, NULL, true) AS input, if(output IS NULL, NULL, true) AS output
              FROM internal.turns WHERE ${IN_PROJECT}
              QUALIFY $days::INTEGER IS NULL OR start_time >= max(start_time) OVER (PARTITION BY project) - to_days($days::INTEGER))
            SELECT * EXCLUDE (place) FROM (${counts.join(' UNION ALL ')}) ORDER BY project, place`,

@@ -11,7 +11,7 @@ export function readMatches(
     const ofTurns = '(revision, turn_id) IN (SELECT revision, turn_id FROM wanted)'
     const spans = `UNION ALL
       SELECT turn_id, span_id, NULL, NULL, concat_ws(' ', name, status_message) FROM internal.spans JOIN wanted USING (trace_id)
-      WHERE seq BETWEEN (SELECT min(first_seq) FROM wanted) AND (SELECT max(last_seq) FROM wanted)`
+      WHERE NOT is_log AND seq BETWEEN (SELECT min(first_seq) FROM wanted) AND (SELECT max(last_seq) FROM wanted)`
     return `
       WITH wanted AS MATERIALIZED (
         SELECT revision, turn_id, trace_id, first_seq, last_seq FROM internal.traces

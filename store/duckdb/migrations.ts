@@ -8,8 +8,9 @@ const PAYLOAD = 'VARCHAR USING COMPRESSION zstd'
  */
 export const TELEMETRY_MIGRATIONS: string[] = [
   `
+  -- Log records too. One of those has its own fields in place of events.
   CREATE TABLE internal.spans (
-    seq BIGINT NOT NULL, received_at TIMESTAMP NOT NULL, imported BOOLEAN NOT NULL, size INTEGER NOT NULL,
+    seq BIGINT NOT NULL, received_at TIMESTAMP NOT NULL, imported BOOLEAN NOT NULL, is_log BOOLEAN NOT NULL, size INTEGER NOT NULL,
     project VARCHAR NOT NULL, trace_id VARCHAR NOT NULL, span_id VARCHAR NOT NULL, parent_span_id VARCHAR,
     name VARCHAR NOT NULL, kind VARCHAR NOT NULL, start_time TIMESTAMP NOT NULL, duration_ms DOUBLE,
     start_ns UBIGINT NOT NULL, end_ns UBIGINT NOT NULL, status VARCHAR NOT NULL, status_message VARCHAR,
@@ -24,7 +25,20 @@ export const TELEMETRY_MIGRATIONS: string[] = [
 
   CREATE TABLE internal.traces (
     revision BIGINT NOT NULL, project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL, trace_id VARCHAR NOT NULL,
-    first_seq BIGINT NOT NULL, last_seq BIGINT NOT NULL
+    first_seq BIGINT NOT NULL, last_seq BIGINT NOT NULL, is_tied BOOLEAN NOT NULL
+  );
+
+  -- Only the traces that may share a turn or a session with others.
+  CREATE TABLE internal.ties (
+    revision BIGINT NOT NULL, project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL, trace_id VARCHAR NOT NULL,
+    circle VARCHAR NOT NULL, start_time TIMESTAMP NOT NULL, keys VARCHAR[] NOT NULL, clues VARCHAR NOT NULL
+  );
+
+  -- Only of the turns whose tree is not that of their spans as sent.
+  CREATE TABLE internal.outlines (
+    revision BIGINT NOT NULL, project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL, trace_id VARCHAR NOT NULL,
+    span_id VARCHAR NOT NULL, parent_span_id VARCHAR, name VARCHAR NOT NULL, kind VARCHAR NOT NULL,
+    status VARCHAR NOT NULL, start_time TIMESTAMP NOT NULL, duration_ms DOUBLE
   );
 
   CREATE TABLE internal.turns (

@@ -1,7 +1,7 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import { PREVIEW, type Reads, type StoredToolCall, type TurnDetail } from '../reads.ts'
-import type { Span } from '../span.ts'
-import type { TurnSummary } from '../turn.ts'
+import { type Span, withLogs } from '../span.ts'
+import type { SpanOutline, TurnSummary } from '../turn.ts'
 import type { Connect } from './database.ts'
 import { readExisting } from './existing.ts'
 import { TURN_SUMMARY } from './fragments.ts'
@@ -10,7 +10,8 @@ import { readMatches } from './matches.ts'
 import { select, selectOne } from './rows.ts'
 import { untilScanned } from './scanned.ts'
 import { fromSpanRow, type SpanRow } from './span-rows.ts'
-import { loadTraces } from './traces.ts'
+import { loadTurns } from './ties.ts'
+import { spansOf } from './traces.ts'
 
 export function createReads(read: Connect): Reads {
   return {
@@ -18,7 +19,7 @@ export function createReads(read: Connect): Reads {
       read((connection) =>
         select(
           connection,
-          `SELECT project, count_if(is_agent) AS turns, count_if(NOT is_agent) AS other_traces, sum(span_count) AS spans
+          `SELECT project, count_if(is_agent) AS turns, count_if(NOT is_agent AND span_count > 0) AS other_traces, sum(span_count) AS spans
            FROM internal.turns GROUP BY project ORDER BY project`,
         ),
       ),
@@ -27,7 +28,8 @@ export function createReads(read: Connect): Reads {
     toolCall: (traceId, callId) => read((connection) => readToolCall(connection, traceId, callId)),
     matches: (query) => read((connection) => readMatches(connection, query)),
     span: (traceId, spanId) => read((connection) => readSpan(connection, traceId, spanId)),
-    spansOfTurns: (turnIds) => read((connection) => readSpansOfTurns(connection, turnIds)),
+    spansOfTurns: (turnIds) => read(async (connection) => (await loadTurns(connection, turnIds)).map(spansOf)),
+    retoldTurn: (traceId) => read((connection) => readRetoldTurn(connection, traceId)),
     existing: (ids) => read((connection) => readExisting(connection, ids)),
     findings: () =>
       read((connection) =>
@@ -61,7 +63,7 @@ async function locate(connection: DuckDBConnection, traceId: string): Promise<Tr
 async function readTurn(connection: DuckDBConnection, traceId: string): Promise<TurnDetail | null> {
   const trace = await locate(connection, traceId)
   if (!trace) return null
-  const { turnId, revision, firstSeq, lastSeq } = trace
+  const { turnId, revision } = trace
   const ofTurn = <Row>(columns: string, table: string): Promise<Row[]> =>
     select(
       connection,
@@ -70,6 +72,7 @@ async function readTurn(connection: DuckDBConnection, traceId: string): Promise<
     )
   const [turn] = await ofTurn<TurnSummary>(TURN, 'turns')
   if (!turn) return null
+  const retold = await ofTurn<SpanOutline>(OWN_COLUMNS, 'outlines')
   return {
     turn,
     messages: await ofTurn(MESSAGES, 'messages'),
@@ -83,13 +86,24 @@ async function readTurn(connection: DuckDBConnection, traceId: string): Promise<
       { turnId },
     ),
     labels: await readLabels(connection, [turnId]),
-    spans: await select(
-      connection,
-      `SELECT trace_id, span_id, parent_span_id, name, kind, status, start_time, duration_ms FROM internal.spans
-       WHERE seq BETWEEN $firstSeq AND $lastSeq AND trace_id = $traceId ORDER BY start_ns, end_ns, span_id`,
-      { firstSeq, lastSeq, traceId },
-    ),
+    spans: retold.length > 0 ? retold : await readOutlines(connection, trace),
   }
+}
+
+async function readOutlines(connection: DuckDBConnection, { turnId, revision }: TraceRow): Promise<SpanOutline[]> {
+  const ofTurn = await selectOne<{ firstSeq: number; lastSeq: number; traceIds: string[] }>(
+    connection,
+    `SELECT min(first_seq) AS first_seq, max(last_seq) AS last_seq, list(trace_id) AS trace_ids FROM internal.traces
+     WHERE revision = $revision AND turn_id = $turnId`,
+    { revision, turnId },
+  )
+  return select(
+    connection,
+    `SELECT trace_id, span_id, parent_span_id, name, kind, status, start_time, duration_ms FROM internal.spans
+     WHERE seq BETWEEN $firstSeq AND $lastSeq AND trace_id IN (SELECT unnest($traceIds)) AND NOT is_log
+     QUALIFY row_number() OVER (PARTITION BY trace_id, span_id ORDER BY seq) = 1 ORDER BY start_ns, end_ns, span_id`,
+    ofTurn,
+  )
 }
 
 async function readToolCall(
@@ -110,15 +124,26 @@ async function readToolCall(
 async function readSpan(connection: DuckDBConnection, traceId: string, spanId: string): Promise<Span | null> {
   const trace = await locate(connection, traceId)
   if (!trace) return null
-  const [row] = await select<SpanRow>(
+  const rows = await select<SpanRow>(
     connection,
-    'FROM internal.spans WHERE seq BETWEEN $firstSeq AND $lastSeq AND trace_id = $traceId AND span_id = $spanId',
+    `FROM internal.spans WHERE seq BETWEEN $firstSeq AND $lastSeq AND trace_id = $traceId
+       AND (span_id = $spanId OR is_log AND parent_span_id = $spanId) ORDER BY seq`,
     { firstSeq: trace.firstSeq, lastSeq: trace.lastSeq, traceId, spanId },
   )
-  return row ? fromSpanRow(row) : null
+  const records = rows.map(fromSpanRow)
+  const span = records.find((record) => record.spanId === spanId)
+  return span
+    ? withLogs(
+        span,
+        records.filter(({ log }) => log),
+      )
+    : null
 }
 
-async function readSpansOfTurns(connection: DuckDBConnection, turnIds: string[]): Promise<[Span, ...Span[]][]> {
-  const { derivedThrough } = await selectOne<{ derivedThrough: number }>(connection, 'FROM internal.progress')
-  return (await loadTraces(connection, turnIds, derivedThrough)).map((trace) => trace.spans)
+async function readRetoldTurn(connection: DuckDBConnection, traceId: string): Promise<string | null> {
+  const trace = await locate(connection, traceId)
+  if (!trace) return null
+  const { revision, turnId } = trace
+  const sql = 'SELECT 1 FROM internal.outlines WHERE revision = $revision AND turn_id = $turnId LIMIT 1'
+  return (await select(connection, sql, { revision, turnId })).length > 0 ? turnId : null
 }

@@ -2,8 +2,8 @@ import { type Span, timingOf } from '../span.ts'
 import type { ReceivedSpan } from '../telemetry.ts'
 
 type Encoded = 'attributes' | 'events' | 'resource' | 'extras'
-export type SpanRow = Omit<Span, Encoded> &
-  Record<Encoded, string> & { seq: number; receivedAt: number; imported: boolean }
+export type SpanRow = Omit<Span, Encoded | 'log'> &
+  Record<Encoded, string> & { seq: number; receivedAt: number; imported: boolean; isLog: boolean }
 
 export function toSpanRows(batch: ReceivedSpan[], firstSeq: number): object[] {
   const receivedAt = Date.now()
@@ -13,11 +13,12 @@ export function toSpanRows(batch: ReceivedSpan[], firstSeq: number): object[] {
     const resource = resources.get(span.resource) ?? JSON.stringify(span.resource)
     resources.set(span.resource, resource)
     const attributes = JSON.stringify(span.attributes)
-    const events = JSON.stringify(span.events)
+    const events = JSON.stringify(span.log ?? span.events)
     const extras = JSON.stringify(span.extras)
     const size = attributes.length + events.length + resource.length
     const seq = firstSeq + index
-    return { ...span, ...timingOf(span), seq, receivedAt, imported, size, attributes, events, resource, extras }
+    const isLog = span.log !== undefined
+    return { ...span, ...timingOf(span), seq, receivedAt, imported, isLog, size, attributes, events, resource, extras }
   })
 }
 
@@ -34,9 +35,10 @@ export function fromSpanRow(row: SpanRow): Span {
     status: row.status,
     statusMessage: row.statusMessage,
     attributes: JSON.parse(row.attributes),
-    events: JSON.parse(row.events),
+    events: row.isLog ? [] : JSON.parse(row.events),
     resource: JSON.parse(row.resource),
     scope: row.scope,
     extras: JSON.parse(row.extras),
+    ...(row.isLog && { log: JSON.parse(row.events) }),
   }
 }

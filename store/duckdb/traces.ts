@@ -6,7 +6,7 @@ import { fromSpanRow, type SpanRow } from './span-rows.ts'
 
 export interface StoredTrace {
   traceId: string
-  /** The winning copy of each span. */
+  /** The winning copy of each span and log record, in the order of arrival. */
   spans: [Span, ...Span[]]
   /** The rows of the copies that lost. */
   supersededSeqs: number[]
@@ -19,41 +19,63 @@ export interface StoredTrace {
   grown: boolean
   /** Where its derived rows are, if it has any yet. */
   revision: number | null
+  turnId: string | null
+  isTied: boolean
 }
 
-/** Reads whole traces. Those that were never derived have all their spans past `derivedThrough`. */
+type TraceRow = Pick<StoredTrace, 'traceId' | 'firstSeq' | 'lastSeq' | 'revision' | 'turnId' | 'isTied'>
+
+export async function tracesOfTurns(connection: DuckDBConnection, turnIds: string[]): Promise<string[]> {
+  const sql = 'SELECT trace_id FROM internal.traces WHERE turn_id IN (SELECT unnest($turnIds))'
+  return (await select<{ traceId: string }>(connection, sql, { turnIds })).map(({ traceId }) => traceId)
+}
+
+/**
+ * Reads whole traces. Those that were never derived have all their spans past `derivedThrough`.
+ * With `'derived'` in its place, it reads only the spans that they were last derived from.
+ */
 export async function loadTraces(
   connection: DuckDBConnection,
   traceIds: string[],
-  derivedThrough: number,
+  derivedThrough: number | 'derived',
 ): Promise<StoredTrace[]> {
-  const known = await select<{ traceId: string; firstSeq: number; lastSeq: number; revision: number }>(
+  if (traceIds.length === 0) return []
+  const known = await select<TraceRow>(
     connection,
-    'SELECT trace_id, first_seq, last_seq, revision FROM internal.traces WHERE trace_id IN (SELECT unnest($traceIds))',
-    { traceIds },
+    'FROM internal.traces WHERE trace_id IN (SELECT unnest($traceIds))',
+    {
+      traceIds,
+    },
   )
   const derived = new Map(known.map((trace) => [trace.traceId, trace]))
-  const from = Math.min(derivedThrough + 1, ...known.map((trace) => trace.firstSeq))
+  const isAsDerived = derivedThrough === 'derived'
+  const from = known.reduce(
+    (least, { firstSeq }) => Math.min(least, firstSeq),
+    isAsDerived ? Number.MAX_SAFE_INTEGER : derivedThrough + 1,
+  )
   const rows = await select<SpanRow>(
     connection,
     `SELECT * EXCLUDE (size, start_time, duration_ms) FROM internal.spans
      WHERE seq >= $from AND trace_id IN (SELECT unnest($traceIds))`,
     { from, traceIds },
   )
-  rows.sort((a, b) => a.seq - b.seq)
+  const wanted = rows.filter(({ traceId, seq }) => !isAsDerived || seq <= (derived.get(traceId)?.lastSeq ?? 0))
+  wanted.sort((a, b) => a.seq - b.seq)
 
-  return [...groupBy(rows, (row) => row.traceId)].map(([traceId, copies]) => {
-    const { seq: lastSeq, receivedAt, imported } = copies.at(-1) ?? copies[0]
-    const { revision = null, lastSeq: derivedTo = 0 } = derived.get(traceId) ?? {}
+  return [...groupBy(wanted, (row) => row.traceId)].map(([traceId, copies]) => {
+    const { seq, receivedAt, imported } = copies.at(-1) ?? copies[0]
+    const { revision = null, turnId = null, isTied = false, lastSeq: derivedTo = 0 } = derived.get(traceId) ?? {}
     return {
       traceId,
       ...pickWinners(copies),
       firstSeq: copies[0].seq,
-      lastSeq,
+      lastSeq: Math.max(seq, derivedTo),
       receivedAt,
       imported,
       revision,
-      grown: lastSeq > derivedTo,
+      turnId,
+      isTied,
+      grown: seq > derivedTo,
     }
   })
 }
@@ -69,4 +91,8 @@ function pickWinners(copies: SpanRow[]): Pick<StoredTrace, 'spans' | 'superseded
     if (wins) winners.set(row.spanId, copy)
   }
   return { spans: [...winners.values()].map(({ span }) => span) as StoredTrace['spans'], supersededSeqs }
+}
+
+export function spansOf(traces: [StoredTrace, ...StoredTrace[]]): [Span, ...Span[]] {
+  return traces.flatMap(({ spans }) => spans) as [Span, ...Span[]]
 }

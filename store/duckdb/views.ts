@@ -16,7 +16,13 @@ export const VIEWS: Record<string, string> = {
     SELECT t.project, t.turn_id, t.trace_id, s.span_id, s.parent_span_id, s.name, s.kind, s.start_time, s.duration_ms,
       s.status, s.attributes::JSON AS attributes, s.status_message, s.events::JSON AS events,
       s.resource::JSON AS resource, s.scope
-    FROM internal.spans s JOIN internal.traces t ON s.trace_id = t.trace_id AND s.seq <= t.last_seq`,
+    FROM internal.spans s JOIN internal.traces t ON s.trace_id = t.trace_id AND s.seq <= t.last_seq WHERE NOT s.is_log`,
+  logs: `
+    SELECT t.project, t.turn_id, if((s.events ->> 'isTraced')::BOOLEAN, t.trace_id, NULL) AS trace_id,
+      s.parent_span_id AS span_id, s.span_id AS log_id, nullif(s.name, '') AS name, s.start_time AS time,
+      nullif(s.events ->> 'severityText', '') AS severity, s.events ->> 'body' AS body, s.attributes::JSON AS attributes,
+      s.resource::JSON AS resource, s.scope
+    FROM internal.spans s JOIN internal.traces t ON s.trace_id = t.trace_id AND s.seq <= t.last_seq WHERE s.is_log`,
   turns: `
     SELECT project, turn_id, session_id, user_id, name, start_time, duration_ms, span_count, model_calls, tool_calls,
       failed_tool_calls, input_tokens, cached_input_tokens, output_tokens, cost_usd, input, output,

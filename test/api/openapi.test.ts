@@ -7,6 +7,9 @@ import { startTestServer } from '../support/server.ts'
 const OTHER_ROUTES = [
   'POST /api/import',
   'POST /v1/traces',
+  'POST /v1/logs',
+  'POST /v1/metrics',
+  'POST /api/public/otel/v1/traces',
   'GET /api/datasets/{name}/export',
   'POST /api/datasets/{name}/import',
   'GET /api/chats/{chatId}/events',

@@ -14,7 +14,8 @@ describe.each(CAPTURES)('$name', ({ name, truth, requests }) => {
 
   beforeAll(async () => {
     // Each request is scanned before the next, so turns are also derived while their roots are missing.
-    for (const { body, headers } of requests) await server.send(body, { ...headers, 'x-tracehound-project': name })
+    for (const { body, headers, path } of requests)
+      await server.send(body, { ...headers, 'x-tracehound-project': name }, path)
   })
 
   test('gives the true counts', async () => {

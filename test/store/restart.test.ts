@@ -1,12 +1,16 @@
 import { join } from 'node:path'
 import { DuckDBInstance } from '@duckdb/node-api'
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
+import { NO_IDENTITY_KEYS } from '../../collector/assembly/identity.ts'
 import { assembleTurn } from '../../collector/assembly/turn.ts'
+import { createJoiner } from '../../collector/joining/index.ts'
 import { readRequest } from '../../collector/otlp/decode.ts'
 import { openDuckDB } from '../../store/duckdb/open.ts'
 import { serveProcess } from '../support/process.ts'
 import { scratchFolder, startTestServer } from '../support/server.ts'
 import { agentTurn, call, request, say, times } from '../support/traces.ts'
+
+const joiner = createJoiner(NO_IDENTITY_KEYS)
 
 let folder
 beforeEach(() => {
@@ -42,11 +46,13 @@ test('turns that were derived but not yet scanned are scanned after a restart, b
     telemetry.append(readRequest(looping(trace)).spans.map((span) => ({ span, imported: false })))
   const freshness = { recipe: 'same', quietBefore: 0 }
   await append(1)
-  const batch = await telemetry.changes.next(freshness)
+  const batch = await telemetry.changes.next(freshness, joiner)
   await batch.saveTurns(batch.turns.map((changed) => assembleTurn(changed, () => null)))
   await append(2)
   expect(await telemetry.changes.pending(freshness)).toBe(2)
-  expect((await telemetry.changes.next(freshness)).turns[0].spans[0].traceId).toBe(batch.turns[0].spans[0].traceId)
+  expect((await telemetry.changes.next(freshness, joiner)).turns[0].spans[0].traceId).toBe(
+    batch.turns[0].spans[0].traceId,
+  )
   await telemetry.close()
   expect(await afterRestart(COUNTS)).toEqual([{ spans: 24, findings: 2 }])
 })
@@ -100,7 +106,7 @@ test('steady traffic does not starve a rescan, and a span that arrives during on
   const append = (trace) =>
     telemetry.append(readRequest(looping(trace)).spans.map((span) => ({ span, imported: false })))
   const scan = async (recipe) => {
-    const batch = await telemetry.changes.next({ recipe, quietBefore: 0 })
+    const batch = await telemetry.changes.next({ recipe, quietBefore: 0 }, joiner)
     await batch.saveTurns(batch.turns.map((changed) => assembleTurn(changed, () => null)))
     await batch.finish()
     return batch.turns.map(({ spans, live }) => [Number(spans[0].traceId), live])

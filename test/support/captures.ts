@@ -6,7 +6,8 @@ import { pathOf } from './process.ts'
 export const CAPTURES = readdirSync(pathOf('test/fixtures/captures')).map((name) => {
   const folder = pathOf(`test/fixtures/captures/${name}`)
   const manifest = JSON.parse(readFileSync(join(folder, 'manifest.json'), 'utf8'))
-  const requests = manifest.requests.map(({ file, contentType, contentEncoding }) => ({
+  const requests = manifest.requests.map(({ file, path, contentType, contentEncoding }) => ({
+    path,
     body: readFileSync(join(folder, file)),
     headers: { 'content-type': contentType, ...(contentEncoding && { 'content-encoding': contentEncoding }) },
   }))

@@ -23,8 +23,8 @@ export function clientOf(url: string, user = '') {
     return { status: response.status, body: answer }
   }
   const get = async (path) => (await request('GET', path)).body
-  const post = (body, headers = {}) =>
-    fetch(`${url}/v1/traces`, {
+  const post = (body, headers = {}, path = '/v1/traces') =>
+    fetch(url + path, {
       method: 'POST',
       headers: { 'content-type': 'application/json', ...headers },
       body: typeof body === 'string' || body instanceof Uint8Array ? body : JSON.stringify(body),
@@ -39,8 +39,8 @@ export function clientOf(url: string, user = '') {
     post,
     settle,
     /** Posts a request, and waits until it has been scanned. */
-    async send(body, headers = {}) {
-      const response = await post(body, headers)
+    async send(body, headers = {}, path = undefined) {
+      const response = await post(body, headers, path)
       if (response.status !== 200) throw new Error(`${response.status}: ${await response.text()}`)
       await settle()
     },

@@ -5,7 +5,8 @@ import { allOf, anyOf, type Bind, double } from './statement.ts'
 export type Moment = Pick<Snapshot, 'time' | 'seq' | 'revision'>
 
 export function arrivedAfter(bind: Bind, { seq, revision }: Moment): string {
-  return `turn_id IN (SELECT turn_id FROM internal.traces WHERE revision > ${bind(revision)} AND first_seq > ${bind(seq)})`
+  return `turn_id IN (
+    SELECT turn_id FROM internal.traces WHERE revision > ${bind(revision)} GROUP BY turn_id HAVING min(first_seq) > ${bind(seq)})`
 }
 
 /** Leaves out of some findings those that were made after a time, of turns that were there already. */
@@ -19,7 +20,7 @@ export function foundBy(bind: Bind, findings: string, time: number | undefined):
 export function inScope(bind: Bind, { project, withOtherTraces }: SessionFilter, moment?: Moment): string {
   return allOf([
     project && `project = ${bind(project)}`,
-    !withOtherTraces && 'is_agent',
+    withOtherTraces ? '(is_agent OR span_count > 0)' : 'is_agent',
     moment && `NOT ${arrivedAfter(bind, moment)}`,
   ])
 }

@@ -1,0 +1,38 @@
+import type { DuckDBConnection } from '@duckdb/node-api'
+import { execute } from './rows.ts'
+import type { Gathered } from './ties.ts'
+
+/** The tables of records, each with the columns in which a turn has one row at most. */
+const RECORDS = {
+  findings: ['finding_id'],
+  labels: ['name', 'author'],
+  scores: ['evaluator', 'version'],
+  readings: [],
+  marks: ['finding_id'],
+}
+
+/**
+ * A late trace can make a turn part of another. Its rules' findings go, and what people and models said of it moves
+ * along, unless they said the same of the other.
+ */
+export async function followMerges(connection: DuckDBConnection, turns: Gathered[]): Promise<void> {
+  const merges = turns.flatMap(({ turnId: into, traces }) =>
+    traces.flatMap(({ traceId, turnId }) => (turnId === traceId && traceId !== into ? { from: traceId, into } : [])),
+  )
+  if (merges.length === 0) return
+  const olds = merges.map(({ from }) => from)
+  await execute(connection, 'DELETE FROM internal.findings WHERE model IS NULL AND turn_id IN (SELECT unnest($olds))', {
+    olds,
+  })
+  for (const [table, key] of Object.entries(RECORDS)) {
+    await execute(
+      connection,
+      `UPDATE internal.${table} r SET turn_id = moved.new FROM (
+         SELECT r.rowid AS row, new FROM internal.${table} r
+         JOIN (SELECT unnest($olds) AS old, unnest($news) AS new UNION SELECT unnest($news), unnest($news)) ON turn_id = old
+         QUALIFY row_number() OVER (PARTITION BY ${['new', ...key].join()} ORDER BY old <> new, old) = 1) moved
+       WHERE r.rowid = moved.row AND r.turn_id <> moved.new`,
+      { olds, news: merges.map(({ into }) => into) },
+    )
+  }
+}
