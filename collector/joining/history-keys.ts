@@ -45,6 +45,11 @@ export function readHistory(scope: string, input: Part[]): { keys: HistoryKeys; 
   return { keys: keysOf(scope, input.slice(0, start), input.slice(start, end)), isSameTurn }
 }
 
+/** Tool spans often have no call id, and may lack the session. */
+export function keyOfToolCall(project: string, tool: string, given: string | undefined): string {
+  return stableId(project, 'tool', tool, canonicalText(given ?? '{}'))
+}
+
 function keyOfIds(scope: string, parts: (CallPart | ResultPart)[]): string | null {
   const ids = parts.map(({ id }) => id ?? '').sort()
   return ids.length > 0 && ids.every((id) => id.length >= RANDOM_ID_LENGTH) ? stableId(scope, 'tail', ...ids) : null

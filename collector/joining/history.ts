@@ -1,11 +1,12 @@
-import { CLOCK_SLACK_MS, endTimeOf, type Span } from '../../store/span.ts'
-import { MAX_PAUSE_MS, type Place, type Tie } from '../../store/ties.ts'
-import { modelCallNodes } from '../assembly/calls.ts'
+import type { Span } from '../../store/span.ts'
+import type { Place, Tie } from '../../store/ties.ts'
+import { modelCallNodes, toolCallNodes, toolNameOf } from '../assembly/calls.ts'
 import { type IdentityKeys, identityOf } from '../assembly/identity.ts'
 import { isFromModel } from '../assembly/transcript.ts'
-import { buildTree } from '../assembly/tree.ts'
+import { buildTree, type SpanNode, type SpanTree } from '../assembly/tree.ts'
 import { kindOf } from '../conventions/index.ts'
-import { type HistoryKeys, keysOf, NO_KEYS, readHistory } from './history-keys.ts'
+import { type HistoryKeys, keyOfToolCall, keysOf, NO_KEYS, readHistory } from './history-keys.ts'
+import { type Offer, pairOffers } from './pairs.ts'
 
 // An instrumented model client with no span around it makes each call a trace. Their messages tell what follows what.
 
@@ -14,9 +15,11 @@ export type CallClues = {
   /** What its input carries on from, and what its output leaves for the next call. */
   takes: HistoryKeys
   leaves: HistoryKeys
+  /** The tool calls that a model asked for, and the one that a tool's trace is. */
+  asks: string[]
+  runs: string | null
   isSameTurn: boolean
   failed: boolean
-  endTime: number
   /** Of its input, which orders calls that began in the same millisecond. */
   length: number
 }
@@ -25,29 +28,40 @@ type Call = Tie<CallClues>
 
 export function tieOfCall(spans: [Span, ...Span[]], identity: IdentityKeys): Call | null {
   const root = spans.find((span) => span.parentSpanId === null && !span.log)
-  if (!root || kindOf(root) !== 'model') return null
+  const kind = root && kindOf(root)
+  if (!root || (kind !== 'model' && kind !== 'tool')) return null
   const tree = buildTree(spans)
-  const call = modelCallNodes(tree).at(-1)
-  if (!call?.facts.input) return null
-  const { input, output, error } = call.facts
+  const call = kind === 'model' ? modelCallNodes(tree).at(-1) : toolCallNodes(tree)[0]
+  const clues = call && (kind === 'model' ? cluesOfModel(call, tree, identity) : cluesOfTool(call))
+  if (!clues) return null
+  const keys = [...clues.takes, ...clues.leaves, ...clues.asks, clues.runs].filter((key) => key !== null)
+  return { traceId: root.traceId, startTime: call.startTime, keys, clues }
+}
+
+function cluesOfModel({ span, facts }: SpanNode, tree: SpanTree, identity: IdentityKeys): CallClues | undefined {
+  const { input, output = [], error } = facts
+  if (!input) return undefined
   const { sessionId, userId } = identityOf(tree, identity)
-  const scope = JSON.stringify([root.project, sessionId, userId])
+  const scope = JSON.stringify([span.project, sessionId, userId])
   const { keys: takes, isSameTurn } = readHistory(scope, input)
-  const leaves = output ? keysOf(scope, input, output.filter(isFromModel)) : NO_KEYS
   return {
-    traceId: root.traceId,
-    startTime: call.startTime,
-    keys: [...takes, ...leaves].filter((key) => key !== null),
-    clues: {
-      by: 'history',
-      takes,
-      leaves,
-      isSameTurn,
-      failed: error !== undefined,
-      endTime: endTimeOf(call),
-      length: input.length,
-    },
+    by: 'history',
+    takes,
+    leaves: keysOf(scope, input, output.filter(isFromModel)),
+    asks: output.flatMap((part) =>
+      part.type === 'call' ? keyOfToolCall(span.project, part.tool, part.arguments) : [],
+    ),
+    runs: null,
+    isSameTurn,
+    failed: error !== undefined,
+    length: input.length,
   }
+}
+
+function cluesOfTool(node: SpanNode): CallClues {
+  const runs = keyOfToolCall(node.span.project, toolNameOf(node), node.facts.arguments)
+  const length = Number.MAX_SAFE_INTEGER
+  return { by: 'history', takes: NO_KEYS, leaves: NO_KEYS, asks: [], runs, isSameTurn: true, failed: false, length }
 }
 
 /** A chain of calls is a session, in which a turn begins each time that the user speaks. */
@@ -55,7 +69,7 @@ export function placeCalls(ties: Call[]): Map<string, Place> {
   const calls = ties.toSorted(
     (a, b) => a.startTime - b.startTime || a.clues.length - b.clues.length || (a.traceId < b.traceId ? -1 : 1),
   )
-  const previous = chain(calls)
+  const previous = new Map([...chain(calls), ...pairOffers(calls.flatMap(toolOffers))])
   const places = new Map<string, Place>()
   for (const call of calls) {
     const { traceId } = call
@@ -66,30 +80,29 @@ export function placeCalls(ties: Call[]): Map<string, Place> {
   return places
 }
 
-/**
- * Finds for each call the one before it, by the surest key first. A call is carried on only once, so two conversations
- * that begin alike stay two. One that failed uses nothing up, since its retry carries on from the same place.
- */
+/** Finds for each model call the one before it, by the surest key first. */
 function chain(calls: Call[]): Map<Call, Call> {
   const previous = new Map<Call, Call>()
   const carriedOn = new Set<Call>()
   for (const level of NO_KEYS.keys()) {
-    const waiting = new Map<string | null | undefined, Call[]>()
-    for (const call of calls) {
-      const { takes, leaves, failed } = call.clues
-      const candidates = (!previous.has(call) && waiting.get(takes[level])) || []
-      const ended = candidates.findLastIndex(({ clues }) => clues.endTime <= call.startTime + CLOCK_SLACK_MS)
-      // The span of a stream can end after the next call has begun.
-      const before = candidates.at(ended)
-      if (before && call.startTime - before.startTime <= MAX_PAUSE_MS) {
-        previous.set(call, before)
-        if (!failed) for (const taken of candidates.splice(ended, 1)) carriedOn.add(taken)
-      }
-      if (!leaves[level] || carriedOn.has(call)) continue
-      const alike = waiting.get(leaves[level]) ?? []
-      alike.push(call)
-      waiting.set(leaves[level], alike)
+    const offers = calls.flatMap((trace): Offer<Call>[] => [
+      // One that failed uses nothing up, since its retry carries on from the same place.
+      {
+        trace,
+        key: previous.has(trace) ? null : trace.clues.takes[level],
+        act: trace.clues.failed ? 'peeks' : 'takes',
+      },
+      { trace, key: carriedOn.has(trace) ? null : trace.clues.leaves[level], act: 'leaves' },
+    ])
+    for (const [call, before] of pairOffers(offers)) {
+      previous.set(call, before)
+      if (!call.clues.failed) carriedOn.add(before)
     }
   }
   return previous
+}
+
+function toolOffers(trace: Call): Offer<Call>[] {
+  const { asks, runs } = trace.clues
+  return runs ? [{ trace, key: runs, act: 'takes' }] : asks.map((key) => ({ trace, key, act: 'leaves' }))
 }

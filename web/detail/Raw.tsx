@@ -31,12 +31,16 @@ export function Events({ span, quiet = false }: { span: SpanOutline; quiet?: boo
     <Loaded query={useSpan(span)}>
       {({ events, startTime }) =>
         events.length === 0 ? (
-          !quiet && <p className="muted">This span has no events.</p>
+          !quiet && <p className="muted">This span has no events or log records.</p>
         ) : (
           <CappedList label="Events" className="detail-parts" items={[...events.entries()]} step={20}>
-            {([index, { name, timeNs, attributes }]) => (
+            {([index, { name, timeNs, attributes, body = null }]) => (
               <li key={index}>
-                <Values label={excerpt(name, 200) || 'Event'} note={offsetOf(timeNs, startTime)} values={attributes} />
+                <Values
+                  label={excerpt(name, 200) || (body === null ? 'Event' : 'Log record')}
+                  note={offsetOf(timeNs, startTime)}
+                  values={body === null ? attributes : { body, attributes }}
+                />
               </li>
             )}
           </CappedList>
