@@ -33,6 +33,10 @@ export function objectIn(value: Json | undefined): JsonObject {
   return isObject(decoded) ? decoded : {}
 }
 
+export function without(attributes: Attributes, isUnwanted: (key: string, value: Json) => boolean): Attributes {
+  return Object.fromEntries(Object.entries(attributes).filter(([key, value]) => !isUnwanted(key, value)))
+}
+
 /** Arguments or a result as text: laid out as sent, but readable and searchable, without JSON's escapes of letters. */
 export function payloadText(value: Json | undefined): string | undefined {
   if (value === undefined || value === null) return undefined

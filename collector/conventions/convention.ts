@@ -8,6 +8,8 @@ export interface Convention {
   id: string
   /** Must be cheap, since it runs before the span is stored. */
   kind(span: Span): SpanKind | undefined
+  /** Puts right what its sender writes under another dialect's keys, before this and the later conventions read the span. */
+  mend?(span: Span): Span
   /** `kind` is what all the conventions together made of the span. */
   read(span: Span, kind: SpanKind): SpanFacts
   /** Only for a sender that spreads a turn over traces or loose log records. Must be cheap for a log record. */

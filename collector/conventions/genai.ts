@@ -1,5 +1,5 @@
 import { isObject } from '../../store/json.ts'
-import type { Attributes, SpanKind } from '../../store/span.ts'
+import type { Attributes, Span, SpanKind } from '../../store/span.ts'
 import type { Role } from '../../store/turn.ts'
 import {
   finishReasonOf,
@@ -12,7 +12,8 @@ import {
   usageAt,
 } from './attributes.ts'
 import type { Convention, Part, SpanFacts } from './convention.ts'
-import { readConversation, readMessages } from './messages.ts'
+import { detailsIn, finishReasonIn, inputIn, instructionsIn, outputIn } from './genai-events.ts'
+import { blocksOrText, readConversation, readMessages } from './messages.ts'
 
 const KINDS = new Map<string, SpanKind>([
   ['chat', 'model'],
@@ -26,7 +27,7 @@ const KINDS = new Map<string, SpanKind>([
 ])
 
 const usage = (...names: string[]): string[] => names.map((name) => `gen_ai.usage.${name}`)
-const USAGE: UsageKeys = {
+export const GEN_AI_USAGE: UsageKeys = {
   inputTokens: usage('input_tokens', 'prompt_tokens'),
   outputTokens: usage('output_tokens', 'completion_tokens'),
   cachedInputTokens: usage(
@@ -39,11 +40,15 @@ const USAGE: UsageKeys = {
     'cache_creation.input_tokens',
     'cache_write.input_tokens',
     'cache_creation_input_tokens',
+    'cache_write_input_tokens',
     'cache_write_tokens',
   ),
 }
 
-const CAPTURE_CONTENT = 'many instrumentations need OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT for that'
+export const PROVIDER_KEYS = ['gen_ai.provider.name', 'gen_ai.system']
+
+const CAPTURE_CONTENT =
+  'many instrumentations need OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT for that, and some an exporter of logs too'
 
 /** OpenTelemetry's GenAI conventions, under their current and their older names. */
 export const genAi: Convention = {
@@ -67,13 +72,13 @@ export const genAi: Convention = {
     if (textAt(attributes, 'gen_ai.tool.name')) return 'tool'
     const prompted = 'gen_ai.prompt' in attributes || 'gen_ai.prompt.0.content' in attributes
     const hasModel = textAt(attributes, 'gen_ai.request.model', 'gen_ai.response.model')
-    return hasModel && (prompted || usageAt(attributes, USAGE)) ? 'model' : undefined
+    return hasModel && (prompted || usageAt(attributes, GEN_AI_USAGE)) ? 'model' : undefined
   },
 
-  read: ({ attributes }, kind) => ({
-    sessionId: textAt(attributes, 'gen_ai.conversation.id'),
-    agent: textAt(attributes, 'gen_ai.agent.name', 'gen_ai.workflow.name'),
-    ...(kind === 'tool' ? readTool(attributes) : readModel(attributes)),
+  read: (span, kind) => ({
+    sessionId: textAt(span.attributes, 'gen_ai.conversation.id'),
+    agent: textAt(span.attributes, 'gen_ai.agent.name', 'gen_ai.workflow.name'),
+    ...(kind === 'tool' ? readTool(span.attributes) : readModel(span, kind)),
   }),
 }
 
@@ -87,26 +92,35 @@ function readTool(attributes: Attributes): SpanFacts {
   }
 }
 
-function readModel(attributes: Attributes): SpanFacts {
-  const instructions = readMessages(attributes['gen_ai.system_instructions'], 'system')
+/** The attributes go first: events are read only for what those lack. */
+function readModel({ attributes: own, events }: Span, kind: SpanKind): SpanFacts {
+  const attributes = kind === 'model' && events.length > 0 ? { ...detailsIn(events), ...own } : own
+  const instructions = readMessages(own['gen_ai.system_instructions'], 'system') ?? instructionsIn(events)
   const input =
-    readMessages(attributes['gen_ai.input.messages'], 'user') ?? readOlder(attributes, 'gen_ai.prompt', 'user')
-  const output = structured(attributes['gen_ai.output.messages'])
+    readMessages(own['gen_ai.input.messages'], 'user') ?? readOlder(own, 'gen_ai.prompt', 'user') ?? inputIn(events)
+  const output = structured(own['gen_ai.output.messages'])
   return {
     responseModel: textAt(attributes, 'gen_ai.response.model'),
     requestModel: textAt(attributes, 'gen_ai.request.model'),
-    provider: textAt(attributes, 'gen_ai.provider.name', 'gen_ai.system'),
-    usage: usageAt(attributes, USAGE),
+    provider: textAt(attributes, ...PROVIDER_KEYS),
+    usage: usageAt(own, GEN_AI_USAGE) ?? usageAt(attributes, GEN_AI_USAGE),
     toolDefinitions: attributes['gen_ai.tool.definitions'],
     costUsd: numberAt(attributes, 'gen_ai.usage.cost'),
     finishReason: finishReasonOf(
       attributes['gen_ai.response.finish_reasons'] ??
         [output].flat().findLast(isObject)?.finish_reason ??
-        attributes['gen_ai.completion.0.finish_reason'],
+        attributes['gen_ai.completion.0.finish_reason'] ??
+        finishReasonIn(events),
     ),
-    input: instructions ? [...instructions, ...(input ?? [])] : input,
-    output: readMessages(output, 'assistant') ?? readOlder(attributes, 'gen_ai.completion', 'assistant'),
+    input: instructions ? withInstructions(instructions, input ?? []) : input,
+    output: readMessages(output, 'assistant') ?? readOlder(own, 'gen_ai.completion', 'assistant') ?? outputIn(events),
   }
+}
+
+/** Some senders give the instructions twice: on their own, and as the first message. */
+function withInstructions(instructions: Part[], input: Part[]): Part[] {
+  const isRepeated = JSON.stringify(instructions) === JSON.stringify(input.slice(0, instructions.length))
+  return isRepeated ? input : [...instructions, ...input]
 }
 
 /** Either one key for each field of each message, or all of them under the key itself. */
@@ -115,8 +129,11 @@ function readOlder(attributes: Attributes, key: string, role: Role): Part[] | un
     role: message.role ?? role,
     content: readConversation(structured(message.content), role)
       ? (structured(message.content) ?? null)
-      : (message.content ?? null),
+      : blocksOrText(message.content),
     tool_call_id: message.tool_call_id ?? null,
+    function_call: message['function_call.name']
+      ? { name: message['function_call.name'], arguments: message['function_call.arguments'] ?? null }
+      : null,
     tool_calls: listAt(message, 'tool_calls').map((call) => ({
       id: call.id ?? null,
       name: call.name ?? call['function.name'] ?? null,

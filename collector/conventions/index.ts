@@ -6,13 +6,30 @@ import { codex } from './codex.ts'
 import type { Convention, PartInTurn, SpanFacts, Told } from './convention.ts'
 import { geminiCli } from './gemini-cli.ts'
 import { genAi } from './genai.ts'
+import { langfuse } from './langfuse.ts'
+import { mastra } from './mastra.ts'
 import { openInference, PROJECT_KEY } from './openinference.ts'
+import { openLlmetry } from './openllmetry.ts'
 import { otel } from './otel.ts'
+import { strands } from './strands.ts'
 import { tracehound } from './tracehound.ts'
 import { vercel } from './vercel.ts'
 
 /** The most specific first. */
-const CONVENTIONS: Convention[] = [tracehound, claudeCode, codex, geminiCli, vercel, openInference, genAi, otel]
+const CONVENTIONS: Convention[] = [
+  tracehound,
+  claudeCode,
+  codex,
+  geminiCli,
+  vercel,
+  openInference,
+  mastra,
+  strands,
+  openLlmetry,
+  genAi,
+  langfuse,
+  otel,
+]
 
 export function kindOf(span: Span): SpanKind {
   for (const convention of CONVENTIONS) {
@@ -28,9 +45,11 @@ export function projectOf({ resource, attributes }: Span): string {
   )
 }
 
-export function readFacts(span: Span, kind: SpanKind): SpanFacts {
+export function readFacts(sent: Span, kind: SpanKind): SpanFacts {
   const facts: Record<string, unknown> = {}
+  let span = sent
   for (const convention of CONVENTIONS) {
+    span = convention.mend?.(span) ?? span
     for (const [name, value] of Object.entries(convention.read(span, kind))) {
       // An empty error says that the span failed; a later convention may know why.
       if (value !== undefined && (facts[name] === undefined || (name === 'error' && facts[name] === '')))

@@ -4,7 +4,7 @@ import { objectIn, payloadText, structured, textAt } from './attributes.ts'
 import type { CallPart, Part, ResultPart } from './convention.ts'
 
 // Dialects pass on messages in the shape of whichever model API or framework made them, so the shapes are read in
-// one place: GenAI parts, OpenAI's Chat Completions and Responses, Anthropic, Gemini, the AI SDK and LangChain.
+// one place: GenAI parts, OpenAI's Chat Completions and Responses, Anthropic, Bedrock, Gemini, the AI SDK and LangChain.
 
 const ROLES = new Map<string, Role>([
   ['system', 'system'],
@@ -17,9 +17,12 @@ const ROLES = new Map<string, Role>([
   ['tool', 'tool'],
   ['function', 'tool'],
 ])
-const CALL = /^((server_|mcp_|custom_)?tool[_-](call|use)|function_call)$/
-const RESULT = /(tool[_-](call_)?(result|response|output|error)|function_call_(output|result))$/
+const CALL = /^((server_|mcp_|custom_)?tool[_-](call|use)|function_call|toolUse(Block)?)$/
+const RESULT = /(toolResult(Block)?|tool[_-](call_)?(result|response|output|error)|function_call_(output|result))$/
 const MEDIA = /image|audio|video|file|document|blob|uri/
+const BLOCK_TYPE = /^((in|out)put_)?(text|image|image_url|reasoning|thinking)(Block)?$/
+/** Bedrock's blocks have no type, but one key that names it. */
+const BLOCK_KEY = /^(text|image|video|document|reasoningContent|reasoning|cachePoint)$/
 
 /** Reads a message, a list of them, or a request or response that holds some. Undefined for any other value. */
 export function readConversation(value: Json | undefined, role: Role): Part[] | undefined {
@@ -59,10 +62,20 @@ function readMessage(wrapped: JsonObject, fallback: Role): Part[] | undefined {
   }
 
   const parts = readContent(content, role)
-  if (role === 'tool' && !parts.some((part) => part.type === 'result')) return [readResult(message, content)]
+  if (role === 'tool' && parts.every((part) => part.type === 'text')) return [readResult(message, content)]
   // Some frameworks give each call twice: among the content, and beside it.
   if (parts.some((part) => part.type === 'call')) return parts
   return [...parts, ...[...calls, message.function_call].filter(isObject).map(readCall)]
+}
+
+/** Content that was sent as text: the list of blocks that it spells, or else the text, even if that is other JSON. */
+export function blocksOrText(content: Json | undefined): Json {
+  const value = structured(content)
+  const isBlock = (item: Json): boolean =>
+    isObject(item) &&
+    (Boolean(readToolPart(item)) ||
+      (item.type ? BLOCK_TYPE.test(String(item.type)) : BLOCK_KEY.test(Object.keys(item).join())))
+  return (Array.isArray(value) && value.some(isBlock) ? value : content) ?? null
 }
 
 /** The content of one message: a text, or a list of parts. Its texts are joined, and reasoning is left out. */
@@ -81,7 +94,8 @@ export function readContent(content: Json | undefined, role: Role): Part[] {
 
 function textOf(item: Json | undefined): string | undefined {
   if (!isObject(item)) return typeof item === 'string' ? item : payloadText(item)
-  const type = textAt(item, 'type')
+  const isBlock = Object.values(item).every(isObject)
+  const type = textAt(item, 'type') ?? (isBlock ? BLOCK_KEY.exec(Object.keys(item).join())?.[0] : undefined)
   if (item.thought === true || (!type && item.text === '')) return undefined
   if (!type) return textAt(item, 'text') ?? payloadText(item)
   if (/reasoning|thinking/.test(type)) return undefined
@@ -93,6 +107,8 @@ function readToolPart(part: JsonObject): CallPart | ResultPart | undefined {
   const [call, response] = [part.functionCall ?? part.function_call, part.functionResponse ?? part.function_response]
   if (isObject(call)) return readCall(call)
   if (isObject(response)) return readResult(response, response.response)
+  if (isObject(part.toolUse)) return readCall(part.toolUse)
+  if (isObject(part.toolResult)) return readResult(part.toolResult, part.toolResult.content)
   const type = textAt(part, 'type') ?? ''
   if (CALL.test(type)) return readCall(part)
   if (RESULT.test(type))
@@ -104,7 +120,7 @@ export function readCall(call: JsonObject): CallPart {
   const target = isObject(call.function) ? call.function : call
   return {
     type: 'call',
-    id: textAt(call, 'call_id', 'callId', 'toolCallId', 'id'),
+    id: textAt(call, 'call_id', 'callId', 'toolCallId', 'toolUseId', 'id'),
     tool: textAt(target, 'name', 'toolName') ?? 'unknown',
     arguments: payloadText(target.arguments ?? target.args ?? target.input),
   }
@@ -115,11 +131,23 @@ function readResult(holder: JsonObject, value: Json | undefined): ResultPart {
   const typed = [holder, value].filter(isObject).some((part) => /^error-|-error$/.test(textAt(part, 'type') ?? ''))
   return {
     type: 'result',
-    id: textAt(holder, 'tool_call_id', 'call_id', 'callId', 'toolCallId', 'tool_use_id', 'id'),
+    id: textAt(holder, 'tool_call_id', 'call_id', 'callId', 'toolCallId', 'tool_use_id', 'toolUseId', 'id'),
     tool: textAt(holder, 'name', 'toolName'),
-    text: payloadText(unwrapResult(value)) ?? '',
+    text: resultText(value) ?? '',
     failed: flagged || typed,
   }
+}
+
+export function resultText(value: Json | undefined): string | undefined {
+  const blocks = Array.isArray(value) ? value.map(inBedrockBlock) : []
+  if (blocks.length === 0 || blocks.includes(undefined)) return payloadText(unwrapResult(value))
+  return blocks.map(payloadText).join('\n')
+}
+
+/** Its JSON must be an object, so Strands puts any other value under `$value`. */
+function inBedrockBlock(block: Json): Json | undefined {
+  if (!isObject(block) || Object.keys(block).length !== 1) return undefined
+  return isObject(block.json) && '$value' in block.json ? block.json.$value : (block.json ?? block.text)
 }
 
 /** Takes off the envelope that says only "this is text" or "this is JSON". */

@@ -1,5 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
-import { CAPTURES } from '../support/captures.ts'
+import { assembleTurn } from '../../collector/assembly/turn.ts'
+import { createPricer } from '../../collector/prices.ts'
+import { groupBy } from '../../store/group.ts'
+import { CAPTURES, recordsOf } from '../support/captures.ts'
 import { startTestServer } from '../support/server.ts'
 
 let server
@@ -32,8 +35,8 @@ describe.each(CAPTURES)('$name', ({ name, truth, requests }) => {
       toolCalls: Object.fromEntries(tools.map((row) => [row.tool, row.calls])),
     }).toEqual({
       ...truth,
-      // This version of the SDK does not export it.
-      cachedInputTokens: name === 'vercel-ai-5' ? null : truth.cachedInputTokens,
+      // These senders do not export it.
+      cachedInputTokens: /^(vercel-ai-5|otel-openai)/.test(name) ? null : truth.cachedInputTokens,
     })
   })
 
@@ -64,6 +67,34 @@ describe.each(CAPTURES)('$name', ({ name, truth, requests }) => {
       { input: 'Find red shoes', output: 'I found nothing.' },
       { input: 'Refund order 1002', output: 'Your refund is done.' },
     ])
+  })
+
+  test('shows what went into each model call and tool, and what came out', async () => {
+    const contentOfLast = async (view) => {
+      const [call] = await server.sql(
+        `SELECT turn_id, span_id FROM ${inProject(view)} JOIN ${turnsInOrder} USING (turn_id) WHERE turn = 1 ORDER BY start_time DESC`,
+      )
+      return server.get(`/api/traces/${call.turn_id}/spans/${call.span_id}/content`)
+    }
+    const model = await contentOfLast('model_calls')
+    expect(model.input).toMatchObject([
+      { role: 'system', text: 'You are a shop assistant.' },
+      { role: 'user', text: 'Where is order 1001?' },
+      { type: 'call', tool: 'get_order', text: '{"id":"1001"}' },
+      { type: 'result', text: expect.stringMatching(/^\{.*"status":"shipped"/) },
+    ])
+    expect(model.output).toMatchObject([{ role: 'assistant', text: 'Order 1001 has shipped.' }])
+    const tool = await contentOfLast('tool_calls')
+    expect(JSON.stringify(tool.output)).toContain(tool.output[0].type === 'call' ? '1001' : 'shipped')
+  })
+
+  test('gives the same turns when its requests arrive in reverse', () => {
+    const turnsOf = (sent) =>
+      [...groupBy(sent.flatMap(recordsOf), ({ traceId }) => traceId).values()]
+        .filter((records) => records.some(({ log }) => !log))
+        .map((spans) => assembleTurn({ spans, quiet: true }, createPricer({})))
+        .sort((a, b) => a.startTime - b.startTime)
+    expect(turnsOf(requests.toReversed())).toEqual(turnsOf(requests))
   })
 
   test('has the arguments of every tool call under their names', async () => {

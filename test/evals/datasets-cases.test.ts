@@ -8,7 +8,8 @@ let server
 beforeAll(async () => {
   server = await startTestServer()
   for (const { name, requests } of CAPTURES)
-    for (const { body, headers } of requests) await server.post(body, { ...headers, 'x-tracehound-project': name })
+    for (const { body, headers, path } of requests)
+      await server.post(body, { ...headers, 'x-tracehound-project': name }, path)
   await server.settle()
 })
 afterAll(() => server.close())
@@ -30,11 +31,17 @@ test.each(CAPTURES)(
       { role: 'assistant', text: 'Order 1001 has shipped.' },
     ])
     expect(JSON.stringify(order.recorded[0].result)).toContain('shipped')
-    expect(order.tools.map((tool) => [tool.name, Object.keys(tool.parameters.properties), tool.inferred])).toEqual([
-      ['get_order', ['id'], undefined],
-      ['search_products', ['query'], undefined],
-      ['refund', ['id'], undefined],
-    ])
+    // These senders export no definitions of tools.
+    const isInferred = /^(mastra|openllmetry|otel|strands)/.test(name)
+    expect(order.tools.map((tool) => [tool.name, Object.keys(tool.parameters.properties), tool.inferred])).toEqual(
+      isInferred
+        ? [['get_order', ['id'], true]]
+        : [
+            ['get_order', ['id'], undefined],
+            ['search_products', ['query'], undefined],
+            ['refund', ['id'], undefined],
+          ],
+    )
     expect(shoes.expect).toEqual([rule('tool-loop')])
     expect(shoes.recorded.map(({ tool, text }) => tool ?? text)).toEqual([
       ...times(5, () => 'search_products'),
@@ -42,8 +49,8 @@ test.each(CAPTURES)(
     ])
     expect(refund.expect).toEqual([rule('unreported-failure'), rule('error-retry')])
     expect(refund.recorded.map(({ failed }) => failed)).toEqual([true, true, true, undefined])
-    // Only this agent gives its model the earlier turns.
-    expect(refund.history?.length).toBe(name === 'openinference-langgraph' ? 10 : undefined)
+    // Only these agents give their model the earlier turns.
+    expect(refund.history?.length).toBe(/^(openinference-langgraph|strands)/.test(name) ? 10 : undefined)
 
     const copy = datasetAt(server, `${name}-copy`)
     await copy.import(await dataset.exported())

@@ -1,5 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { gunzipSync } from 'node:zlib'
+import { decodeRequest } from '../../collector/otlp/decode.ts'
 import { pathOf } from './process.ts'
 
 /** Requests recorded from real agent libraries, each playing the same three turns. */
@@ -13,3 +15,9 @@ export const CAPTURES = readdirSync(pathOf('test/fixtures/captures')).map((name)
   }))
   return { name, folder, truth: manifest.truth, requests }
 })
+
+export function recordsOf({ path, body, headers }) {
+  const encoding = headers['content-type'].includes('json') ? 'json' : 'protobuf'
+  const signal = path.endsWith('logs') ? 'logs' : 'traces'
+  return decodeRequest(headers['content-encoding'] ? gunzipSync(body) : body, encoding, undefined, signal).spans
+}
