@@ -21,7 +21,10 @@ export function assembleConversation(
   const { messages, toolCalls } = interleave(transcript, found, scopeOf)
 
   if (question && !messages.some((message) => message.role === 'user')) messages.unshift({ ...question, position: 0 })
-  if (answer && !messages.some((message) => message.role === 'assistant' && message.text === answer.text)) {
+  if (
+    answer &&
+    !messages.some((message) => message.role === 'assistant' && message.text.trim() === answer.text.trim())
+  ) {
     messages.push({ ...answer, position: Number.MAX_SAFE_INTEGER })
   }
   for (const [position, item] of [...messages, ...toolCalls].sort((a, b) => a.position - b.position).entries()) {

@@ -114,10 +114,12 @@ function eventsOf(tree: SpanTree, chats: SpanNode[], tools: SpanNode[]): { node:
   return [...said, ...done].sort((a, b) => a.node.order - b.node.order)
 }
 
-/** Each tool once, as it was first offered. */
+/** Each tool once, as it was first offered. Some senders list them on the agent's span alone. */
 function definitionsIn(chats: SpanNode[]): ToolDefinition[] {
   const definitions = new Map<string, ToolDefinition>()
-  for (const sent of new Set(chats.flatMap((node) => node.facts.toolDefinitions ?? [])))
+  for (const sent of new Set(
+    chats.flatMap(({ facts, owner }) => facts.toolDefinitions ?? owner?.facts.toolDefinitions ?? []),
+  ))
     for (const definition of readToolDefinitions(sent))
       if (!definitions.has(definition.name)) definitions.set(definition.name, definition)
   return [...definitions.values()]

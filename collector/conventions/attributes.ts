@@ -98,6 +98,10 @@ const spellings = (...nouns: string[]): string[] =>
 const SESSION_KEYS = spellings('session', 'conversation', 'thread', 'chat')
 const USER_KEYS = spellings('user')
 
+/** For a `notSettings`: follows the prefix of such metadata, and matches the keys that are no ids or LangChain's own. */
+export const CHOSEN_SETTING =
+  '(?!ls_|lc_|tags$|.*(session|user|conversation|thread|chat|checkpoint|langgraph|langchain))'
+
 /** Session and user in metadata whose keys the application chose. */
 export function identityAt(metadata: Attributes, prefix = ''): Pick<SpanFacts, 'sessionId' | 'userId'> {
   const first = (keys: string[]): string | undefined => textAt(metadata, ...keys.map((key) => prefix + key))

@@ -1,7 +1,7 @@
 import { isObject, type Json, type JsonObject } from '../../store/json.ts'
 import type { Attributes, SpanKind } from '../../store/span.ts'
 import type { Usage } from '../../store/turn.ts'
-import { numberAt, objectIn, structured, textAt } from './attributes.ts'
+import { CHOSEN_SETTING, numberAt, objectIn, structured, textAt } from './attributes.ts'
 import type { Convention, Part, SpanFacts } from './convention.ts'
 import { argumentsIn, readStepFunction, readToolFunction } from './functions.ts'
 import { readContent, readConversation, readMessages } from './messages.ts'
@@ -24,8 +24,9 @@ const OUTPUT = 'captureOutput (capture_output in Python)'
 /** Langfuse's SDKs for JavaScript and Python. */
 export const langfuse: Convention = {
   id: 'langfuse',
-  notSettings:
-    /^langfuse\.(?!(environment|release|version|observation\.prompt\.(name|version))$|(trace|observation)\.metadata\.(?!.*(session|user|conversation|thread|chat)))/,
+  notSettings: new RegExp(
+    String.raw`^langfuse\.(?!(environment|release|version|observation\.prompt\.(name|version))$|(trace|observation)\.metadata\.${CHOSEN_SETTING})`,
+  ),
   remedies: {
     arguments: capture('tool observations an input', INPUT),
     results: capture('tool observations an output', OUTPUT),

@@ -1,7 +1,7 @@
 import { groupBy } from '../../store/group.ts'
 import { isObject, type Json } from '../../store/json.ts'
 import type { Span } from '../../store/span.ts'
-import { identityAt, inOrderOfTime, objectIn, payloadText, structured, textAt } from './attributes.ts'
+import { CHOSEN_SETTING, identityAt, inOrderOfTime, objectIn, payloadText, structured, textAt } from './attributes.ts'
 import type { Convention, Part, SpanFacts, Told } from './convention.ts'
 import { genAi } from './genai.ts'
 import { readCall, readContent, readConversation, readMessages } from './messages.ts'
@@ -14,8 +14,9 @@ const PLACEHOLDER = /^\[tool(-result)?: [^\]\n]*\]$\n?/gm
 /** Mastra writes the GenAI conventions, but keeps much of a model call on the spans around it. */
 export const mastra: Convention = {
   id: 'mastra',
-  notSettings:
-    /^mastra\.(?!tags$|metadata\.(?!runId|resourceId|headers|body|modelMetadata|.*(session|user|conversation|thread|chat)))/,
+  notSettings: new RegExp(
+    String.raw`^mastra\.(?!tags$|metadata\.(?!runId|resourceId|headers|body|modelMetadata)${CHOSEN_SETTING})`,
+  ),
   remedies: {
     arguments: 'leave hideInput off in the tracingOptions of the call',
     results: 'leave hideOutput off in the tracingOptions of the call',

@@ -1,6 +1,15 @@
 import { isObject, type Json } from '../../store/json.ts'
 import type { Attributes, Span, SpanKind } from '../../store/span.ts'
-import { finishReasonOf, identityAt, listAt, numberAt, structured, textAt, without } from './attributes.ts'
+import {
+  CHOSEN_SETTING,
+  finishReasonOf,
+  identityAt,
+  listAt,
+  numberAt,
+  structured,
+  textAt,
+  without,
+} from './attributes.ts'
 import type { Convention, SpanFacts } from './convention.ts'
 import { readStepFunction, readToolFunction } from './functions.ts'
 import { GEN_AI_USAGE, genAi, PROVIDER_KEYS } from './genai.ts'
@@ -29,8 +38,9 @@ const TRACE_CONTENT = 'leave TRACELOOP_TRACE_CONTENT unset or true, and traceCon
 /** What Traceloop's OpenLLMetry adds to the GenAI conventions, in which it writes its model calls. */
 export const openLlmetry: Convention = {
   id: 'openllmetry',
-  notSettings:
-    /^traceloop\.(?!(entity|prompt)\.version|prompt\.key|association\.properties\.(?!.*(session|user|conversation|thread|chat|langgraph_|checkpoint)))|^crewai\./,
+  notSettings: new RegExp(
+    String.raw`^traceloop\.(?!(entity|prompt)\.version|prompt\.key|association\.properties\.${CHOSEN_SETTING})|^crewai\.`,
+  ),
   remedies: {
     arguments: `${TRACE_CONTENT}; pass a tool's arguments through withTool() or @tool`,
     results: TRACE_CONTENT,

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { recordingOf } from '../../collector/assembly/recording.ts'
 import { assembleTurn } from '../../collector/assembly/turn.ts'
 import { dialectOf, isSetting, kindOf, readFacts, remedyFor } from '../../collector/conventions/index.ts'
 import { readRequest } from '../../collector/otlp/decode.ts'
@@ -411,6 +412,16 @@ describe('Strands', () => {
     expect([facts.arguments, facts.result]).toEqual([given, result])
   })
 
+  test("in Python, the agent's span has the tools, and the answer again with a line break", () => {
+    const agent = own('invoke_agent', { 'gen_ai.tool.definitions': [{ name: 'find' }] })
+    const spans = [
+      record(agent, { events: [event('choice', { message: 'bye\n' })] }),
+      record(own('chat'), { id: 2, parent: 1, events: [event('choice', { message: '[{"text":"bye"}]' })] }),
+    ]
+    expect(turnOf(spans).messages.map((message) => message.text)).toEqual(['bye'])
+    expect(recordingOf(spans).exchanges[0].tools).toMatchObject([{ name: 'find' }])
+  })
+
   test.each([
     ['invoke_swarm', 'agent'],
     ['execute_event_loop_cycle', 'step'],
@@ -444,6 +455,8 @@ test('content and ids are no settings', () => {
     'traceloop.entity.output',
     'traceloop.association.properties.user_id',
     'system_prompt',
+    'langfuse.observation.metadata.checkpoint_ns',
+    'traceloop.association.properties.ls_model_type',
   ]
   expect([...settings, ...others].filter(isSetting)).toEqual(settings)
 })
