@@ -1,5 +1,5 @@
 import type { Span } from '../../store/span.ts'
-import type { Place, Tie } from '../../store/ties.ts'
+import { MAX_PAUSE_MS, type Place, type Tie } from '../../store/ties.ts'
 import { modelCallNodes, toolCallNodes, toolNameOf } from '../assembly/calls.ts'
 import { type IdentityKeys, identityOf } from '../assembly/identity.ts'
 import { isFromModel } from '../assembly/transcript.ts'
@@ -25,6 +25,9 @@ export type CallClues = {
 }
 
 type Call = Tie<CallClues>
+
+/** A name and arguments prove less than a history does. */
+const MAX_TOOL_WAIT_MS = 15 * 60_000
 
 export function tieOfCall(spans: [Span, ...Span[]], identity: IdentityKeys): Call | null {
   const root = spans.find((span) => span.parentSpanId === null && !span.log)
@@ -69,7 +72,7 @@ export function placeCalls(ties: Call[]): Map<string, Place> {
   const calls = ties.toSorted(
     (a, b) => a.startTime - b.startTime || a.clues.length - b.clues.length || (a.traceId < b.traceId ? -1 : 1),
   )
-  const previous = new Map([...chain(calls), ...pairOffers(calls.flatMap(toolOffers))])
+  const previous = new Map([...chain(calls), ...pairOffers(calls.flatMap(toolOffers), MAX_TOOL_WAIT_MS)])
   const places = new Map<string, Place>()
   for (const call of calls) {
     const { traceId } = call
@@ -94,7 +97,7 @@ function chain(calls: Call[]): Map<Call, Call> {
       },
       { trace, key: carriedOn.has(trace) ? null : trace.clues.leaves[level], act: 'leaves' },
     ])
-    for (const [call, before] of pairOffers(offers)) {
+    for (const [call, before] of pairOffers(offers, MAX_PAUSE_MS)) {
       previous.set(call, before)
       if (!call.clues.failed) carriedOn.add(before)
     }

@@ -1,5 +1,5 @@
 import { groupBy } from '../../store/group.ts'
-import { MAX_PAUSE_MS, type Tie } from '../../store/ties.ts'
+import type { Tie } from '../../store/ties.ts'
 
 /** A trace leaves a key for a later one, or takes one that was left. One that peeks leaves it for the next taker. */
 export interface Offer<Trace> {
@@ -15,6 +15,7 @@ export interface Offer<Trace> {
  */
 export function pairOffers<Trace extends Pick<Tie, 'startTime'>>(
   offers: Offer<Trace>[],
+  maxPauseMs: number,
 ): [taker: Trace, giver: Trace][] {
   const pairs: [Trace, Trace][] = []
   for (const [key, alike] of groupBy(offers, (offer) => offer.key)) {
@@ -26,7 +27,7 @@ export function pairOffers<Trace extends Pick<Tie, 'startTime'>>(
       const { trace, act } = offer
       const latest = waiting.at(-1)?.trace
       if (act === 'leaves') waiting.push(offer)
-      else if (!latest || trace.startTime - latest.startTime > MAX_PAUSE_MS) continue
+      else if (!latest || trace.startTime - latest.startTime > maxPauseMs) continue
       else if (act === 'peeks') pairs.push([trace, latest])
       else {
         takers.push(trace)
