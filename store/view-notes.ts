@@ -46,7 +46,7 @@ export const VIEW_NOTES: Record<string, ViewNotes> = {
       input: 'What it was asked',
       output: 'What it answered. Empty when it is known to have given no answer.',
       agent: 'The name of its topmost agent',
-      closed: 'Its root has arrived, or it has gone quiet.',
+      closed: 'Its root or its answer has arrived, or it has gone quiet.',
     },
   },
   sessions: {

@@ -14,13 +14,13 @@ function passage(column: string, among = 1): string {
 }
 
 export async function readTranscript(connection: DuckDBConnection, turnId: string): Promise<Transcript | null> {
-  const [turn] = await select<{ revision: number; project: string; sessionId: string; spanCount: number }>(
+  const [turn] = await select<{ revision: number; project: string; sessionId: string; size: number }>(
     connection,
-    'SELECT revision, project, session_id, span_count FROM internal.turns WHERE turn_id = $turnId',
+    'SELECT revision, project, session_id, greatest(span_count, model_calls + tool_calls) AS size FROM internal.turns WHERE turn_id = $turnId',
     { turnId },
   )
   if (!turn) return null
-  const { revision, project, sessionId, spanCount } = turn
+  const { revision, project, sessionId, size } = turn
   const rows = <Row>(columns: string, table: string, order: string): Promise<Row[]> =>
     select(connection, `SELECT ${columns} FROM internal.${table} WHERE ${OF_TURN} ORDER BY ${order}`, {
       revision,
@@ -48,10 +48,10 @@ export async function readTranscript(connection: DuckDBConnection, turnId: strin
   return {
     question: ends?.question ?? null,
     answer: ends?.answer ?? null,
-    messages: await rows(`span_id, position, role, ${passage('text', spanCount)} AS text`, 'messages', 'position'),
+    messages: await rows(`span_id, position, role, ${passage('text', size)} AS text`, 'messages', 'position'),
     calls: await rows(
       `call_id, span_id, position, agent, tool, failed, error,
-       ${passage('arguments', spanCount)} AS arguments, ${passage('result', spanCount)} AS result`,
+       ${passage('arguments', size)} AS arguments, ${passage('result', size)} AS result`,
       'tool_calls',
       'position',
     ),

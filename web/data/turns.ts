@@ -41,9 +41,11 @@ export function useSessionTurns(turns: SessionTurn[]): UseQueryResult<TurnDetail
   })
 }
 
-function isBehind({ turn, findings }: TurnDetail, { spanCount, closed, findings: flags }: SessionTurn): boolean {
+function isBehind({ turn, findings }: TurnDetail, listed: SessionTurn): boolean {
   const flagging = findings.filter(({ muted, mark }) => !muted && mark !== 'wrong')
-  return turn.spanCount !== spanCount || turn.closed !== closed || flagging.length !== flags
+  // Log records change a turn without adding a span.
+  const measures = ['spanCount', 'closed', 'durationMs', 'inputTokens'] as const
+  return measures.some((measure) => turn[measure] !== listed[measure]) || flagging.length !== listed.findings
 }
 
 /** Payloads can be megabytes each, so they are not kept for long. */
@@ -66,14 +68,14 @@ export function useToolCall(
 
 export function useMatches(
   asked: QueryOf<'GET /api/matches'>,
-  spanCount: number,
+  growth: string,
 ): UseQueryResult<Answer<'GET /api/matches'>> {
   const isAsked = asked.q.trim() !== ''
   const query = apiQuery('GET /api/matches', { query: asked })
   return useQuery({
     ...query,
     // New spans bring new matches, and can move the old ones.
-    queryKey: [...query.queryKey, spanCount],
+    queryKey: [...query.queryKey, growth],
     enabled: isAsked,
     placeholderData: isAsked ? keepPreviousData : undefined,
     staleTime: SETTLED_MS,

@@ -46,7 +46,9 @@ function Arrival({ summary: { project, turns, otherTraces, spans } }: { summary:
       <Link to="/sessions" search={{ project, withOtherTraces: turns === 0 || undefined }} className="link truncate">
         <bdi>{project}</bdi>
       </Link>
-      <span className="muted">{[...counts, formatCount(spans, 'span')].filter(Boolean).join(' · ')}</span>
+      <span className="muted">
+        {[...counts, spans > 0 ? formatCount(spans, 'span') : 'logs only'].filter(Boolean).join(' · ')}
+      </span>
       {turns === 0 && (
         <p className="notice" data-tone="medium">
           The exporter works, but no span is an agent’s, a model’s or a tool’s. Instrument your framework before it

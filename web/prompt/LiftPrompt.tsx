@@ -3,9 +3,8 @@ import { useLiftPrompt, usePromptList } from '../data/prompts.ts'
 import type { Turn } from '../data/types.ts'
 import { useCommand } from '../keys/commands.ts'
 import { Button } from '../ui/Button.tsx'
-import { Dialog } from '../ui/Dialog.tsx'
 import { Field } from '../ui/Field.tsx'
-import { Failure } from '../ui/states.tsx'
+import { FormDialog } from '../ui/FormDialog.tsx'
 import { useOpenSaved } from './search.ts'
 
 /** Our own agents' prompts are stored already, so for their turns it asks nothing. */
@@ -26,24 +25,15 @@ export function LiftPrompt({ turn: { turnId, project } }: { turn: Turn }): React
         {label}
       </Button>
       {name !== null && (
-        <Dialog title="Lift this turn's system prompt" onClose={close}>
-          <form
-            className="form"
-            onSubmit={(event) => {
-              event.preventDefault()
-              lift.mutate({ turnId, name: name.trim() || undefined })
-            }}
-          >
-            <PromptName name={name} onChange={setName} />
-            <Failure error={lift.error} />
-            <div className="actions">
-              <Button type="submit" variant="primary" disabled={lift.isPending}>
-                Lift
-              </Button>
-              <Button onClick={close}>Cancel</Button>
-            </div>
-          </form>
-        </Dialog>
+        <FormDialog
+          title="Lift this turn's system prompt"
+          action="Lift"
+          change={lift}
+          onSubmit={() => lift.mutate({ turnId, name: name.trim() || undefined })}
+          onClose={close}
+        >
+          <PromptName name={name} onChange={setName} />
+        </FormDialog>
       )}
     </>
   )

@@ -10,6 +10,7 @@ import type { Story } from './story.ts'
 export interface TurnStop {
   turnId: string
   spanCount: number
+  durationMs: number | null
   findings: number
 }
 
@@ -29,8 +30,8 @@ export interface Found {
 export function useFound(stories: [Story, ...Story[]], turns: TurnStop[], q: string, inTree: boolean): Found {
   const { project, sessionId, turnId } = stories[0].detail.turn
   const where = turns.length > 1 ? { project, session: sessionId } : { turn: turnId }
-  const spanCount = turns.reduce((sum, turn) => sum + turn.spanCount, 0)
-  const { data, error } = useMatches({ ...where, q, inSpans: inTree }, spanCount)
+  const growth = turns.map(({ spanCount, durationMs }) => `${spanCount} ${durationMs}`).join()
+  const { data, error } = useMatches({ ...where, q, inSpans: inTree }, growth)
   return useMemo(() => {
     const found: Found = {
       sought: undefined,

@@ -70,7 +70,12 @@ function LoadedTurn({ detail }: { detail: TurnDetail }): ReactNode {
       <PageHeader title={titleOf(turn)} trail={!isReplay && trail} actions={!isReplay && actions}>
         <TurnFacts
           turn={turn}
-          leading={{ Project: project, User: turn.userId, Agent: turn.agent, Spans: formatCount(turn.spanCount) }}
+          leading={{
+            Project: project,
+            User: turn.userId,
+            Agent: turn.agent,
+            Spans: turn.spanCount > 0 ? formatCount(turn.spanCount) : 'Logs only',
+          }}
         />
         <Labels labels={detail.labels} />
         <Scores turnId={turnId} />

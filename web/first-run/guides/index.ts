@@ -3,5 +3,5 @@ import { other } from './other.ts'
 import { python } from './python.ts'
 import { typescript } from './typescript.ts'
 
-// After a change to a snippet, run it with current packages, and put their versions in docs/sending.md.
+// After a change to a snippet, run it with current packages, and put their versions in docs/senders.md.
 export const LANGUAGES: [Language, ...Language[]] = [typescript, python, other]

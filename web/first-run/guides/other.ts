@@ -10,9 +10,9 @@ export const other: Language = {
       steps: [
         {
           title: 'Set these where your agent runs',
-          note: 'Its spans must follow the OpenTelemetry GenAI, OpenInference or Vercel AI SDK conventions. The service name names the project, and turns with one `session.id` or `gen_ai.conversation.id` attribute make a session.',
-          code: `export OTEL_EXPORTER_OTLP_TRACES_ENDPOINT=${origin}/v1/traces
-export OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/protobuf
+          note: 'The common conventions are read as they are, from spans and from logs: docs/senders.md lists them. The service name names the project, and turns with one `session.id` or `gen_ai.conversation.id` attribute make a session.',
+          code: `export OTEL_EXPORTER_OTLP_ENDPOINT=${origin}
+export OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf
 export OTEL_SERVICE_NAME=my-agent`,
         },
       ],
@@ -23,7 +23,7 @@ export OTEL_SERVICE_NAME=my-agent`,
       steps: [
         {
           title: 'Import files or folders',
-          note: 'OTLP as JSON, JSON Lines or protobuf, gzipped or not. Imports send no alerts. `npm link` in Tracehound’s folder puts the command on your path.',
+          note: 'OTLP as JSON, JSON Lines or protobuf, or the JSON of Tempo or Jaeger, gzipped or not. Imports send no alerts. `npm link` in Tracehound’s folder puts the command on your path.',
           code: `tracehound import traces/ --server ${origin}`,
         },
         {
