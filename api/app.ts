@@ -10,6 +10,7 @@ import { demoHandlers } from './demo.ts'
 import { RequestError } from './errors.ts'
 import { evaluatorHandlers } from './evaluators.ts'
 import { experimentHandlers } from './experiments.ts'
+import { exportRoutes } from './export.ts'
 import { filterHandlers } from './filter.ts'
 import { investigatorHandlers } from './investigator.ts'
 import { issueHandlers } from './issues.ts'
@@ -89,6 +90,7 @@ export function createApp(services: Services, { version, webRoot, onError }: App
     .route('/', datasetFiles(services))
     .use('/api/*', bodyLimit({ maxSize: MAX_JSON_BYTES, onError: tooLarge }))
     .route('/', mount(handlers))
+    .route('/', exportRoutes(services, onError))
     .route('/', chatStream(services))
     .route('/', mcpRoutes(services, version, onError))
     .all('/api/*', (c) => c.notFound())

@@ -6,11 +6,13 @@ import { apiError } from './contract/common.ts'
 import { ENDPOINTS } from './contract/index.ts'
 import { DATASET_FILE_ROUTES } from './datasets.ts'
 import { type Endpoint, splitRoute } from './endpoint.ts'
+import { EXPORT_ROUTE } from './export.ts'
 
 export function describeApi(version: string): object {
   const routes = [
     ...Object.entries<Endpoint>(ENDPOINTS).map(describeEndpoint),
     ...OTLP_ROUTES,
+    EXPORT_ROUTE,
     ...DATASET_FILE_ROUTES,
     CHAT_STREAM,
   ]

@@ -3,12 +3,13 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { scanPaths } from '../cli/commands/scan.ts'
 import { parseConfig } from '../cli/config.ts'
+import { readInputs } from '../cli/inputs.ts'
 import { print, printTable, warn } from '../cli/terminal.ts'
 import { assembleTurn } from '../collector/assembly/turn.ts'
-import { readTraceFile } from '../collector/file.ts'
 import { type Finding, isAtLeast } from '../store/finding.ts'
 import { groupBy } from '../store/group.ts'
 import { canonicalText } from '../store/json.ts'
+import type { Span } from '../store/span.ts'
 import type { ToolCall } from '../store/turn.ts'
 
 const LOOP_RULES = ['tool-loop', 'error-retry', 'repeated-call']
@@ -29,8 +30,10 @@ function readLines<Line>(path: string): Line[] {
     .map((line) => JSON.parse(line))
 }
 
-function pairsIn(folder: string): Pair[] {
-  const spans = traceFiles(folder).flatMap((path) => readTraceFile(readFileSync(path)).spans)
+async function pairsIn(folder: string): Promise<Pair[]> {
+  const batches: Span[][] = []
+  await readInputs(traceFiles(folder), async (batch) => batches.push(batch))
+  const spans = batches.flat()
   return [...groupBy(spans, (span) => span.traceId).values()].flatMap((ofTurn) => {
     const { turnId, toolCalls } = assembleTurn({ spans: ofTurn, quiet: true }, () => null)
     return toolCalls.flatMap((call, index) => {
@@ -64,7 +67,7 @@ async function measure(root: string): Promise<boolean> {
 
   const labels = readLines<{ trace_id: string; span_id: string }>(join(repetition, 'labels.jsonl'))
   const labelled = new Set(labels.map((label) => `${label.trace_id} ${label.span_id}`))
-  const pairs = pairsIn(repetition).filter(({ before, call }) => before.tool === call.tool)
+  const pairs = (await pairsIn(repetition)).filter(({ before, call }) => before.tool === call.tool)
   const within = (ids: (finding: Finding) => string[]): Pair[] =>
     pairs.filter(({ turnId, before, call }) =>
       loops.get(turnId)?.some((finding) => ids(finding).includes(before.spanId) && ids(finding).includes(call.spanId)),

@@ -30,7 +30,7 @@ const loadTau =
     const files = readdirSync(folder).filter((name) => name.includes('.otlp.'))
     await readInputs(
       files.map((name) => join(folder, name)),
-      ({ spans }) => telemetry.append(spans.map((span) => ({ span, imported: true }))),
+      (spans) => telemetry.append(spans.map((span) => ({ span, imported: true }))),
     )
     return readFileSync(join(folder, 'labels.jsonl'), 'utf8')
       .split('\n')

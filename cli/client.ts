@@ -57,6 +57,10 @@ export async function callApi<Answer>(
   return readAnswer(client, await client.fetch(path, init))
 }
 
+export async function pendingTurns(client: Client): Promise<number> {
+  return (await callApi<Health>(client, '/api/health')).pendingTurns
+}
+
 export async function readAnswer<Answer>(client: Pick<Client, 'name'>, response: Response): Promise<Answer> {
   const answer = await response.json().catch(() => undefined)
   if (response.ok && answer) return answer as Answer
@@ -97,7 +101,7 @@ async function folderClient(
   }
 }
 
-/** A server with steady traffic may never be without pending turns. */
+/** A server with steady traffic may never be without pending turns, so the wait ends once they stop getting fewer. */
 const SETTLE_TIMEOUT_MS = 30_000
 
 export function remoteClient(server: string): Client {
@@ -110,8 +114,13 @@ export function remoteClient(server: string): Client {
         throw new UsageError(`Cannot reach ${name} (${reason}). Start it with "tracehound serve", or check --server.`)
       }),
     async settle(): Promise<void> {
-      const deadline = Date.now() + SETTLE_TIMEOUT_MS
-      while ((await callApi<Health>(client, '/api/health')).pendingTurns > 0 && Date.now() < deadline) await sleep(100)
+      let fewest = { turns: Number.POSITIVE_INFINITY, at: Date.now() }
+      while (Date.now() - fewest.at < SETTLE_TIMEOUT_MS) {
+        const turns = await pendingTurns(client)
+        if (!turns) return
+        if (turns < fewest.turns) fewest = { turns, at: Date.now() }
+        await sleep(100)
+      }
     },
     close: async () => undefined,
   }

@@ -1,65 +1,121 @@
-import { readdir, readFile, stat } from 'node:fs/promises'
-import { join } from 'node:path'
-import { FILE_TOO_LARGE, MAX_FILE_BYTES, readTraceFile, type TraceFile } from '../collector/file.ts'
-import { describeRejections } from '../collector/otlp/decode.ts'
+import { type FilePart, readTraceFile } from '../collector/files/read.ts'
 import { MalformedError } from '../collector/otlp/values.ts'
 import { formatCount } from '../store/format.ts'
+import { createBatches, type Take } from './batches.ts'
 import { UsageError } from './errors.ts'
+import { type Input, listInputs } from './input-paths.ts'
+import { formatMegabytes, type Progress, withProgress } from './progress.ts'
 import { warn } from './terminal.ts'
 
-const FORMATS = 'Tracehound reads OTLP traces as JSON, JSON Lines or protobuf, gzipped or not.'
+const FORMATS =
+  "Tracehound reads OTLP as JSON, JSON Lines or protobuf, the Collector's files, and Tempo's and Jaeger's JSON."
+
+const REASONS_SHOWN = 3
 
 /**
- * Hands each trace file under the paths to `take`, and counts them. A named file that cannot be used is an error.
- * In a folder it is skipped, and listed on standard error.
+ * Hands the spans and log records of the files under the paths to `take`, in their order and a batch at a time, and
+ * counts the files. A named file that cannot be used is an error. In a folder it is skipped, and listed on standard error.
  */
-export async function readInputs(
-  paths: string[],
-  take: (file: TraceFile, path: string) => Promise<void>,
-): Promise<number> {
-  const inputs = (await Promise.all(paths.map(listFiles))).flat()
-  let taken = 0
-  for (const { path, named } of inputs) {
-    const file = await read(path).catch((error: Error) => {
-      if (!(error instanceof MalformedError) && !('code' in error)) throw error
-      if (named) throw new UsageError(`${path}: ${error.message}\n${FORMATS}`)
-      warn(`Skipped ${path}: ${error.message}`)
-    })
-    if (!file) continue
-    if (file.damage.length > 0) {
-      if (named) throw new UsageError(`${path}: ${describeRejections(file.damage)}\nMend or remove what is damaged.`)
-      warn(`Left out ${formatCount(file.damage.length, 'line')} of ${path}: ${describeRejections(file.damage)}`)
+export async function readInputs(paths: string[], take: Take): Promise<number> {
+  const inputs = await listInputs(paths)
+  const total = inputs.reduce((sum, { size }) => sum + (size ?? Number.NaN), 0)
+  const batches = createBatches(take)
+  let bytes = 0
+
+  async function* counted(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    for await (const chunk of chunks) {
+      bytes += chunk.length
+      yield chunk
     }
-    if (file.rejections.length > 0) {
-      warn(`Left out ${formatCount(file.rejections.length, 'span')} of ${path}: ${describeRejections(file.rejections)}`)
-    }
-    await take(file, path)
-    taken++
   }
-  if (taken === 0) throw new UsageError(`There are no traces in ${paths.join(', ')}.\n${FORMATS}`)
-  return taken
-}
 
-async function read(path: string): Promise<TraceFile> {
-  if ((await stat(path)).size > MAX_FILE_BYTES) throw new MalformedError(FILE_TOO_LARGE)
-  return readTraceFile(await readFile(path))
-}
+  async function readAll(): Promise<number> {
+    let files = 0
+    for (const input of inputs) {
+      const [stream, before] = [input.open(), bytes]
+      const isUsed = await readInput(input, readTraceFile(counted(stream)), batches.add).finally(() => stream.destroy())
+      if (isUsed) files++
+      if (input.size !== undefined) bytes = before + input.size
+    }
+    await batches.flush()
+    return files
+  }
 
-async function listFiles(path: string): Promise<{ path: string; named: boolean }[]> {
-  const entry = await stat(path).catch((error: NodeJS.ErrnoException) => {
-    throw new UsageError(`${path}: ${error.code === 'ENOENT' ? 'no such file or folder' : error.message}`)
+  const measure = (): Progress => ({
+    label: 'Reading',
+    share: total ? bytes / total : undefined,
+    detail: formatMegabytes(bytes) + (total ? ` of ${formatMegabytes(total)}` : ''),
   })
-  if (!entry.isDirectory()) return [{ path, named: true }]
-  return (await filesUnder(path)).sort().map((file) => ({ path: file, named: false }))
+  const files = await withProgress(readAll().finally(batches.idle), measure)
+  if (files === 0) throw new UsageError(`There are no traces in ${inputNames(paths)}.\n${FORMATS}`)
+  return files
 }
 
-/** Hidden folders and node_modules are not searched, and links to folders are not followed. */
-async function filesUnder(folder: string): Promise<string[]> {
-  const files: string[][] = []
-  for (const entry of await readdir(folder, { withFileTypes: true })) {
-    const path = join(folder, entry.name)
-    if (entry.isFile() || entry.isSymbolicLink()) files.push([path])
-    else if (entry.isDirectory() && !/^\.|^node_modules$/.test(entry.name)) files.push(await filesUnder(path))
+function inputNames(paths: string[]): string {
+  return paths.map((path) => (path === '-' ? 'standard input' : path)).join(', ')
+}
+
+/** True if it held anything to use. */
+async function readInput(
+  { name, named }: Input,
+  parts: AsyncIterable<FilePart>,
+  add: (part: FilePart) => Promise<void>,
+): Promise<boolean> {
+  const [damage, rejections] = [createTally(), createTally()]
+  let [isUsed, hasMetrics] = [false, false]
+  for await (const part of endingInDamage(parts)) {
+    if (part.damage) damage.add(part.damage)
+    if (named && part.damage) break
+    for (const rejection of part.rejections) rejections.add(rejection)
+    isUsed ||= part.spans.length > 0
+    hasMetrics ||= part.passedOver === true
+    await add(part)
   }
-  return files.flat()
+  if (!isUsed) {
+    const isFaulty = damage.count() + rejections.count() > 0
+    const empty = hasMetrics ? 'holds only metrics' : 'holds no spans or log records'
+    const reason = damage.first() ?? (isFaulty ? `holds no usable span (${rejections.first()})` : empty)
+    if (named && (isFaulty || !hasMetrics)) throw new UsageError(`${name}: ${reason}\n${FORMATS}`)
+    warn(`Skipped ${name}: ${reason}`)
+    return false
+  }
+  if (damage.count() > 0) {
+    if (named) throw new UsageError(`${name}: ${damage.first()}\nMend or remove what is damaged.`)
+    warn(`Left out what is damaged in ${name}: ${damage.describe()}`)
+  }
+  if (rejections.count() > 0) {
+    warn(`Left out ${formatCount(rejections.count(), 'span')} of ${name}: ${rejections.describe()}`)
+  }
+  return true
+}
+
+/** What was read before a file broke off is still of use. */
+async function* endingInDamage(parts: AsyncIterable<FilePart>): AsyncGenerator<FilePart> {
+  try {
+    yield* parts
+  } catch (error) {
+    if (!(error instanceof MalformedError) && !(error instanceof Error && 'syscall' in error)) throw error
+    yield { spans: [], rejections: [], size: 0, damage: error.message }
+  }
+}
+
+interface Tally {
+  add(reason: string): void
+  count(): number
+  first(): string | undefined
+  describe(): string
+}
+
+/** A file can have more faults than fit in memory. */
+function createTally(): Tally {
+  const shown: string[] = []
+  let count = 0
+  return {
+    add(reason) {
+      if (count++ < REASONS_SHOWN) shown.push(reason)
+    },
+    count: () => count,
+    first: () => shown[0],
+    describe: () => shown.join('; ') + (count > shown.length ? `; and ${formatCount(count - shown.length)} more` : ''),
+  }
 }

@@ -37,7 +37,7 @@ command(
 command(
   program,
   'scan <paths...>',
-  'check trace files or folders, and keep nothing',
+  'check trace files or folders, and keep nothing; "-" is standard input',
   'scan traces/',
   'scan run.json --json --fail-on high',
 )
@@ -50,13 +50,31 @@ withDestination(
   command(
     program,
     'import <paths...>',
-    'store trace files or folders',
+    'store trace files or folders; "-" is standard input',
     'import traces/',
     'import run.pb.gz --project staging',
   ),
 )
   .option('--project <name>', 'the project to put them in (default: what their spans say)')
   .action(async (paths, options) => (await import('./commands/import.ts')).importFiles(paths, options))
+
+withDestination(
+  command(
+    program,
+    'export',
+    'write stored spans and log records as OTLP/JSON Lines',
+    'export --output all.jsonl.gz',
+    'export --project shop --last 7d > week.jsonl',
+  ),
+)
+  .option('--project <name>', 'only this project')
+  .option('--session <id>', 'only this session')
+  .option('--turn <id>', 'only this turn')
+  .option('--from <time>', 'only turns that began at or after this time or date, in ISO 8601')
+  .option('--to <time>', 'only turns that began before it')
+  .addOption(new Option('--last <stretch>', 'only turns of the last 90m, 24h, 7d, 2w…').conflicts(['from', 'to']))
+  .option('-o, --output <file>', 'gzipped if it ends in .gz (default: standard output)')
+  .action(async (options) => (await import('./commands/export.ts')).exportTraces(options))
 
 withDestination(
   command(

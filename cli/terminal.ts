@@ -30,7 +30,16 @@ export function print(text = ''): void {
   process.stdout.write(`${text}\n`)
 }
 
+let hasStatus = false
+
+/** One line on a terminal's standard error, which the next replaces. An empty one only clears it. */
+export function showStatus(text: string): void {
+  if (text || hasStatus) process.stderr.write(`\r${text.slice(0, (process.stderr.columns || 80) - 1)}\u001b[K`)
+  hasStatus = text !== ''
+}
+
 export function warn(text: string): void {
+  showStatus('')
   process.stderr.write(`${printable(text)}\n`)
 }
 

@@ -16,6 +16,8 @@ import type { Turn } from './turn.ts'
 export interface Telemetry {
   /** Resolves once the spans are durable. Appending a span again is harmless. */
   append(spans: ReceivedSpan[]): Promise<void>
+  /** One copy of each span and log record of these turns, in the order of arrival and a few megabytes at a time. */
+  export(selection: TurnSelection): AsyncGenerator<Span[]>
   changes: ChangeFeed
   reads: Reads
   sessions: Sessions
@@ -27,6 +29,17 @@ export interface Telemetry {
   history: History
   sql: SqlDoor
   close(): Promise<void>
+}
+
+/** The turns that meet all of these, hidden ones too. */
+export interface TurnSelection {
+  project?: string | undefined
+  session?: string | undefined
+  /** The id of any of its traces. */
+  turn?: string | undefined
+  /** It began at or after `from`, and before `to`. */
+  from?: number | undefined
+  to?: number | undefined
 }
 
 export interface ReceivedSpan {

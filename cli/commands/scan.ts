@@ -5,6 +5,7 @@ import { type Config, loadConfig } from '../config.ts'
 import { openInMemory } from '../data-folder.ts'
 import { readInputs } from '../inputs.ts'
 import { createLog } from '../log.ts'
+import { whileScanning } from '../progress.ts'
 import { printReport, type ScanReport } from '../report.ts'
 import { print } from '../terminal.ts'
 import { wire } from '../wiring.ts'
@@ -19,10 +20,8 @@ export interface ScanOptions {
 export async function scanPaths(paths: string[], config: Config): Promise<ScanReport> {
   const { engine, telemetry, rulebook, close } = await wire({ stores: await openInMemory(), config, log: createLog() })
   try {
-    const files = await readInputs(paths, ({ spans }) =>
-      telemetry.append(spans.map((span) => ({ span, imported: true }))),
-    )
-    await engine.drain()
+    const files = await readInputs(paths, (spans) => telemetry.append(spans.map((span) => ({ span, imported: true }))))
+    await whileScanning(engine.drain(), engine.pending)
     const projects = await telemetry.reads.projects()
     const total = (count: 'turns' | 'spans'): number => projects.reduce((sum, project) => sum + project[count], 0)
     const edition = rulebook.current()

@@ -1,5 +1,5 @@
 import { stableId } from '../../store/ids.ts'
-import type { Span } from '../../store/span.ts'
+import type { LogFields, Span } from '../../store/span.ts'
 import { textAt } from '../conventions/attributes.ts'
 import { partInTurn, projectOf } from '../conventions/index.ts'
 import type { Layout, Origin } from './origin.ts'
@@ -11,27 +11,42 @@ const SEVERITY_NAMES = ['unspecified', ...SEVERITIES.flatMap((name) => ['', 2, 3
 /** Records that belong to no trace and tell of no turn are kept together, for this long a stretch each. */
 const STRETCH_NS = 10_000_000_000n
 
+/** How an export tells equal records apart, which may not fit in one request. It is not kept as an attribute. */
+export const REPEAT_KEY = 'tracehound.repeat'
+
+export interface CountedLog extends LogFields {
+  /** How many equal records came before it in its request, if any did. */
+  repeat?: number
+}
+
 /** For one request. */
 export function logLayout(project: string | undefined): Layout {
   const seen = new Map<string, number>()
+  function countOf(key: string): number {
+    const count = seen.get(key) ?? 0
+    seen.set(key, count + 1)
+    return count
+  }
   return {
     levels: ['resourceLogs', 'scopeLogs', 'logRecords'],
     describe: () => 'a log record',
     read(message, origin) {
       const record = readLog(message, origin)
+      const stated = Number(record.attributes[REPEAT_KEY])
+      delete record.attributes[REPEAT_KEY]
       // A record has no id, so its content is one: a resend gives the same. Equal ones in one request are repeats.
       const content = stableId(JSON.stringify({ ...record, startNs: undefined, endNs: undefined }))
-      const repeat = seen.get(content) ?? 0
-      seen.set(content, repeat + 1)
+      record.project = project ?? origin.project ?? projectOf(record)
+      const repeat = Number.isSafeInteger(stated) && stated > 0 ? stated : countOf(content + record.project)
+      if (repeat > 0) record.log.repeat = repeat
       record.spanId = repeat === 0 ? content : stableId(content, repeat)
-      record.project = project ?? projectOf(record)
       record.traceId ||= madeUpTraceId(record)
       return record
     },
   }
 }
 
-function readLog(message: wire.Wire, { resource, scope, extras }: Origin): Span {
+function readLog(message: wire.Wire, { resource, scope, extras }: Origin): Span & { log: CountedLog } {
   const traceId = wire.id(message, 'traceId', 16)
   const attributes = wire.attributes(message)
   const eventName = wire.text(message, 'eventName')

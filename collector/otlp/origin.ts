@@ -1,6 +1,10 @@
 import type { Attributes, Span, SpanExtras } from '../../store/span.ts'
+import { textAt } from '../conventions/attributes.ts'
 import * as wire from './values.ts'
 import { MalformedError, type Wire } from './values.ts'
+
+/** How an export names a project that its spans do not. It stands for the header, so it is not kept as an attribute. */
+export const PROJECT_KEY = 'tracehound.project'
 
 export interface Decoded {
   /** Log records too. */
@@ -11,6 +15,7 @@ export interface Decoded {
 
 /** What the spans or log records of one scope share. */
 export interface Origin {
+  project: string | undefined
   resource: Attributes
   scope: string
   extras: Pick<SpanExtras, 'scopeVersion' | 'scopeAttributes'>
@@ -27,8 +32,10 @@ export interface Layout {
 export function readItems(request: Wire, { levels, read, describe }: Layout, into: Decoded): void {
   for (const group of wire.children(request, levels[0])) {
     const resource = wire.attributes(wire.child(group, 'resource'))
+    const project = textAt(resource, PROJECT_KEY)
+    delete resource[PROJECT_KEY]
     for (const scoped of wire.children(group, levels[1])) {
-      const origin = readOrigin(wire.child(scoped, 'scope'), resource)
+      const origin = readOrigin(wire.child(scoped, 'scope'), resource, project)
       for (const item of wire.list(scoped, levels[2])) {
         try {
           into.spans.push(read(wire.asMessage(item, 'it'), origin))
@@ -41,9 +48,10 @@ export function readItems(request: Wire, { levels, read, describe }: Layout, int
   }
 }
 
-function readOrigin(scope: Wire, resource: Attributes): Origin {
+function readOrigin(scope: Wire, resource: Attributes, project: string | undefined): Origin {
   const attributes = wire.attributes(scope)
   return {
+    project,
     resource,
     scope: wire.text(scope, 'name'),
     extras: {

@@ -4,7 +4,7 @@ import type { Layout, Origin } from './origin.ts'
 import * as wire from './values.ts'
 import { MalformedError, type Wire } from './values.ts'
 
-const STATUSES = ['unset', 'ok', 'error'] as const
+export const STATUSES = ['unset', 'ok', 'error'] as const
 const OTEL_KINDS = ['unspecified', 'internal', 'server', 'client', 'producer', 'consumer']
 
 export function spanLayout(project: string | undefined): Layout {
@@ -41,7 +41,7 @@ function readSpan(message: Wire, origin: Origin, project: string | undefined): S
     scope: origin.scope,
     extras: readExtras(message, origin),
   }
-  span.project = project ?? projectOf(span)
+  span.project = project ?? origin.project ?? projectOf(span)
   span.kind = kindOf(span)
   return span
 }

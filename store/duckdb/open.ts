@@ -3,6 +3,7 @@ import type { ReceivedSpan, Telemetry } from '../telemetry.ts'
 import { createChangeFeed } from './changes.ts'
 import { type Connect, openDatabase } from './database.ts'
 import { createSqlDoor } from './door/door.ts'
+import { exportSpans } from './export.ts'
 import { createHistory } from './history.ts'
 import { createInvestigations } from './investigations.ts'
 import { createIssues } from './issues.ts'
@@ -25,6 +26,7 @@ export async function openDuckDB(path: string, sqlLimits: SqlLimits = SQL_LIMITS
   const read: Connect = (work) => connect((connection) => inTransaction(connection, () => work(connection)))
   return {
     append: await createAppend(connect),
+    export: (selection) => exportSpans(connect, selection),
     changes: createChangeFeed(connect),
     reads: createReads(read),
     sessions: createSessions(read),

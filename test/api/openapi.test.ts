@@ -6,6 +6,7 @@ import { startTestServer } from '../support/server.ts'
 
 const OTHER_ROUTES = [
   'POST /api/import',
+  'GET /api/export',
   'POST /v1/traces',
   'POST /v1/logs',
   'POST /v1/metrics',
