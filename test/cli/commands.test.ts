@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterEach, beforeEach, describe, expect, test } from 'vitest'
 import { pathOf, serveProcess, tracehound } from '../support/process.ts'
@@ -62,6 +62,20 @@ describe('scan', () => {
   })
 })
 
+test('export writes what scan and import read from standard input', async () => {
+  await run(['import', '-', '--project', 'staging'], { input: readFileSync(join(folder.path, 'loop.json')) })
+  expect(await run(['export', '--output', 'all.jsonl.gz'])).toMatchObject({ code: 0, stdout: '' })
+  const input = readFileSync(join(folder.path, 'all.jsonl.gz'))
+  expect(input.toString('hex', 0, 2)).toBe('1f8b')
+  const { stdout } = await run(['scan', '-', '--json'], { input })
+  expect(JSON.parse(stdout)).toMatchObject({ spans: 10, findings: [{ rule: 'tool-loop', project: 'staging' }] })
+  expect(await run(['export', '--project', 'shop', '--output', 'all.jsonl.gz'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('no such turn to export'),
+  })
+  expect(readFileSync(join(folder.path, 'all.jsonl.gz'))).toEqual(input)
+})
+
 describe('import and sql', () => {
   test('open the data folder themselves when no server holds it', async () => {
     expect((await run(['sql', 'SELECT 1'])).stderr).toContain('There is no Tracehound data in .tracehound')
@@ -85,6 +99,7 @@ describe('import and sql', () => {
         `OTEL_EXPORTER_OTLP_ENDPOINT=${server.url}\n  export OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf`,
       )
       expect((await run(['import', 'loop.json'])).stdout).toContain(`into ${server.url}`)
+      expect(JSON.parse((await run(['export'])).stdout).resourceSpans[0].scopeSpans[0].spans).toHaveLength(10)
       const { stdout } = await run([
         'sql',
         'SELECT rule FROM findings',
