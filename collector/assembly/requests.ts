@@ -32,7 +32,9 @@ export function readRequests(modelCalls: SpanNode[]): ToolRequest[] {
       const unseen = pairUp(input.slice(by.facts.input?.length))
       for (const [index, exchange] of unseen.entries()) requests.push({ ...exchange, by, index })
     } else if (unanswered.length > 0) {
-      unanswered = answer(unanswered, pairUp(input))
+      unanswered = input.some(({ type }) => type === 'call')
+        ? answer(unanswered, pairUp(input))
+        : answerById(unanswered, input)
     }
     for (const [index, exchange] of pairUp(output).entries()) {
       const request = { ...exchange, by: node, index }
@@ -91,6 +93,13 @@ function answer(unanswered: ToolRequest[], history: Exchange[]): ToolRequest[] {
     request.result = result
     remaining = remaining.filter((other) => other !== request)
   }
+  return unanswered.filter((request) => !request.result)
+}
+
+/** Where the provider keeps the history, an input has results without their calls. */
+function answerById(unanswered: ToolRequest[], input: Part[]): ToolRequest[] {
+  const results = new Map(input.flatMap((part) => (part.type === 'result' && part.id ? [[part.id, part]] : [])))
+  for (const request of unanswered) request.result = results.get(request.call.id ?? '')
   return unanswered.filter((request) => !request.result)
 }
 

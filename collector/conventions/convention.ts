@@ -64,6 +64,8 @@ export interface SpanFacts {
 
   /** The provider's id of a model call, by which a log record finds its span. */
   requestId?: string
+  /** That of the call which it carries on, where the provider keeps the history. */
+  previousRequestId?: string
   responseModel?: string
   requestModel?: string
   provider?: string

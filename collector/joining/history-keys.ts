@@ -1,15 +1,24 @@
 import { stableId } from '../../store/ids.ts'
 import { canonicalText } from '../../store/json.ts'
 import { isFromModel } from '../assembly/transcript.ts'
-import type { CallPart, Part, ResultPart } from '../conventions/convention.ts'
+import type { Part, SpanFacts } from '../conventions/convention.ts'
 
-/**
- * Names of a conversation up to and including a reply of the model's, the surest first. A call's output gives the
- * same ones as the history in the call that follows it. Null where that kind of name would prove too little.
- */
-export type HistoryKeys = [whole: string | null, spoken: string | null, tail: string | null]
+/** Ways to name a conversation up to a reply of the model's, the surest first. */
+export const NAMINGS = [
+  /** The provider's id of the reply, where the provider keeps the history. */
+  'reply',
+  'whole',
+  /** What the user said, and the reply. It outlasts a system prompt that tells the time, and results that were trimmed. */
+  'spoken',
+  /** These two outlast a history whose start was cut off. */
+  'ids',
+  'tail',
+  /** All that came before a reply which was not recorded. */
+  'unseen',
+] as const
 
-export const NO_KEYS: HistoryKeys = [null, null, null]
+/** A call leaves the same ones that the next call takes. A naming is left out where it would prove too little. */
+export type HistoryKeys = { [Naming in (typeof NAMINGS)[number]]?: string }
 
 /** Providers' ids are random. Shorter ones are counters, such as `call_0`, which every conversation has. */
 const RANDOM_ID_LENGTH = 16
@@ -17,32 +26,27 @@ const RANDOM_ID_LENGTH = 16
 const TELLING_LENGTH = 120
 
 /** `scope` keeps apart those that differ in project, session or user. */
-export function keysOf(scope: string, before: Part[], reply: Part[]): HistoryKeys {
-  const calls = reply.filter((part) => part.type === 'call')
-  // Applications often drop what the model said beside its calls.
-  const replied = calls.length > 0 ? calls.map(signatureOf).join('\n') : reply.map(signatureOf).join('\n')
-  if (!replied) return NO_KEYS
-  const asked = before.filter((part) => part.type === 'text' && part.role === 'user').map(signatureOf)
-  const isTelling = calls.length === 0 && replied.length >= TELLING_LENGTH
-  return [
-    stableId(scope, 'whole', before.map(signatureOf).join('\n'), replied),
-    // It outlasts a system prompt that tells the time, and results that were trimmed or dropped.
-    stableId(scope, 'spoken', asked.join('\n'), replied),
-    // It outlasts a history whose start was cut off.
-    isTelling ? stableId(scope, 'tail', asked.at(-1) ?? '', replied) : keyOfIds(scope, calls),
-  ]
+export function keysLeft(scope: string, { input = [], output, error, requestId }: SpanFacts): HistoryKeys {
+  if (error !== undefined) return {}
+  const names = output ? namesOf(input, output.filter(isFromModel)) : { unseen: textOf(input) }
+  return hashed(scope, { reply: requestId, ...names })
 }
 
 /** What an input carries on from, and whether it stays within that turn. */
-export function readHistory(scope: string, input: Part[]): { keys: HistoryKeys; isSameTurn: boolean } {
+export function keysTaken(
+  scope: string,
+  { input = [], previousRequestId }: SpanFacts,
+): { takes: HistoryKeys; isSameTurn: boolean } {
   const end = input.findLastIndex(isFromModel) + 1
   const start = input.slice(0, end).findLastIndex((part) => !isFromModel(part)) + 1
-  const news = input.slice(end)
-  const results = news.filter((part) => part.type === 'result')
-  const isSameTurn = results.length > 0 || !news.some((part) => part.type === 'text' && part.role === 'user')
-  // Where the provider keeps the conversation, an input has only the results.
-  if (end === 0) return { keys: [null, null, keyOfIds(scope, results)], isSameTurn }
-  return { keys: keysOf(scope, input.slice(0, start), input.slice(start, end)), isSameTurn }
+  const [before, news] = [input.slice(0, start), input.slice(end)]
+  // Where the provider keeps the history, an input has only the results.
+  const names =
+    end === 0 ? { ids: idsOf(news) } : { ...namesOf(before, input.slice(start, end)), unseen: textOf(before) }
+  return {
+    takes: hashed(scope, { reply: previousRequestId, ...names }),
+    isSameTurn: news.some(({ type }) => type === 'result') || !news.some(isFromUser),
+  }
 }
 
 /** Tool spans often have no call id, and may lack the session. */
@@ -50,13 +54,43 @@ export function keyOfToolCall(project: string, tool: string, given: string | und
   return stableId(project, 'tool', tool, canonicalText(given ?? '{}'))
 }
 
-function keyOfIds(scope: string, parts: (CallPart | ResultPart)[]): string | null {
-  const ids = parts.map(({ id }) => id ?? '').sort()
-  return ids.length > 0 && ids.every((id) => id.length >= RANDOM_ID_LENGTH) ? stableId(scope, 'tail', ...ids) : null
+type Names = { [Naming in keyof HistoryKeys]?: string | undefined }
+
+function namesOf(before: Part[], reply: Part[]): Names {
+  const calls = reply.filter(({ type }) => type === 'call')
+  // Applications often drop what the model said beside its calls.
+  const replied = textOf(calls.length > 0 ? calls : reply)
+  if (!replied) return {}
+  const asked = before.filter(isFromUser)
+  const lastResult = idsOf(before.slice(-1))
+  return {
+    whole: `${textOf(before)}\n${replied}`,
+    spoken: `${textOf(asked)}\n${replied}`,
+    ids: calls.length > 0 ? idsOf(calls) : lastResult && `${lastResult}\n${replied}`,
+    tail: calls.length === 0 && replied.length >= TELLING_LENGTH ? `${textOf(asked.slice(-1))}\n${replied}` : undefined,
+  }
+}
+
+function hashed(scope: string, names: Names): HistoryKeys {
+  return Object.fromEntries(
+    NAMINGS.flatMap((naming) => (names[naming] ? [[naming, stableId(scope, naming, names[naming])]] : [])),
+  )
+}
+
+function idsOf(parts: Part[]): string | undefined {
+  const ids = parts.flatMap((part) => (part.type === 'text' ? [] : (part.id ?? '')))
+  return ids.every((id) => id.length >= RANDOM_ID_LENGTH) ? ids.sort().join() : undefined
+}
+
+function isFromUser(part: Part): boolean {
+  return part.type === 'text' && part.role === 'user'
 }
 
 /** An id stands for the arguments, which a streamed output may lack. */
-function signatureOf(part: Part): string {
-  if (part.type === 'call') return `call ${part.tool} ${part.id ?? canonicalText(part.arguments ?? '')}`
-  return part.type === 'text' ? `${part.role} ${part.text.trim()}` : `result ${part.text}`
+function textOf(parts: Part[]): string {
+  const lines = parts.map((part) => {
+    if (part.type === 'call') return `call ${part.tool} ${part.id ?? canonicalText(part.arguments ?? '')}`
+    return part.type === 'text' ? `${part.role} ${part.text.trim()}` : `result ${part.text}`
+  })
+  return lines.join('\n')
 }

@@ -2,10 +2,9 @@ import type { Span } from '../../store/span.ts'
 import { MAX_PAUSE_MS, type Place, type Tie } from '../../store/ties.ts'
 import { modelCallNodes, toolCallNodes, toolNameOf } from '../assembly/calls.ts'
 import { type IdentityKeys, identityOf } from '../assembly/identity.ts'
-import { isFromModel } from '../assembly/transcript.ts'
 import { buildTree, type SpanNode, type SpanTree } from '../assembly/tree.ts'
 import { kindOf } from '../conventions/index.ts'
-import { type HistoryKeys, keyOfToolCall, keysOf, NO_KEYS, readHistory } from './history-keys.ts'
+import { type HistoryKeys, keyOfToolCall, keysLeft, keysTaken, NAMINGS } from './history-keys.ts'
 import { type Offer, pairOffers } from './pairs.ts'
 
 // An instrumented model client with no span around it makes each call a trace. Their messages tell what follows what.
@@ -37,7 +36,8 @@ export function tieOfCall(spans: [Span, ...Span[]], identity: IdentityKeys): Cal
   const call = kind === 'model' ? modelCallNodes(tree).at(-1) : toolCallNodes(tree)[0]
   const clues = call && (kind === 'model' ? cluesOfModel(call, tree, identity) : cluesOfTool(call))
   if (!clues) return null
-  const keys = [...clues.takes, ...clues.leaves, ...clues.asks, clues.runs].filter((key) => key !== null)
+  const { takes, leaves, asks, runs } = clues
+  const keys = [...Object.values(takes), ...Object.values(leaves), ...asks, ...(runs ? [runs] : [])]
   return { traceId: root.traceId, startTime: call.startTime, keys, clues }
 }
 
@@ -46,16 +46,14 @@ function cluesOfModel({ span, facts }: SpanNode, tree: SpanTree, identity: Ident
   if (!input) return undefined
   const { sessionId, userId } = identityOf(tree, identity)
   const scope = JSON.stringify([span.project, sessionId, userId])
-  const { keys: takes, isSameTurn } = readHistory(scope, input)
   return {
     by: 'history',
-    takes,
-    leaves: keysOf(scope, input, output.filter(isFromModel)),
+    ...keysTaken(scope, facts),
+    leaves: keysLeft(scope, facts),
     asks: output.flatMap((part) =>
       part.type === 'call' ? keyOfToolCall(span.project, part.tool, part.arguments) : [],
     ),
     runs: null,
-    isSameTurn,
     failed: error !== undefined,
     length: input.length,
   }
@@ -64,7 +62,7 @@ function cluesOfModel({ span, facts }: SpanNode, tree: SpanTree, identity: Ident
 function cluesOfTool(node: SpanNode): CallClues {
   const runs = keyOfToolCall(node.span.project, toolNameOf(node), node.facts.arguments)
   const length = Number.MAX_SAFE_INTEGER
-  return { by: 'history', takes: NO_KEYS, leaves: NO_KEYS, asks: [], runs, isSameTurn: true, failed: false, length }
+  return { by: 'history', takes: {}, leaves: {}, asks: [], runs, isSameTurn: true, failed: false, length }
 }
 
 /** A chain of calls is a session, in which a turn begins each time that the user speaks. */
@@ -87,15 +85,15 @@ export function placeCalls(ties: Call[]): Map<string, Place> {
 function chain(calls: Call[]): Map<Call, Call> {
   const previous = new Map<Call, Call>()
   const carriedOn = new Set<Call>()
-  for (const level of NO_KEYS.keys()) {
+  for (const naming of NAMINGS) {
     const offers = calls.flatMap((trace): Offer<Call>[] => [
       // One that failed uses nothing up, since its retry carries on from the same place.
       {
         trace,
-        key: previous.has(trace) ? null : trace.clues.takes[level],
+        key: previous.has(trace) ? null : trace.clues.takes[naming],
         act: trace.clues.failed ? 'peeks' : 'takes',
       },
-      { trace, key: carriedOn.has(trace) ? null : trace.clues.leaves[level], act: 'leaves' },
+      { trace, key: carriedOn.has(trace) ? null : trace.clues.leaves[naming], act: 'leaves' },
     ])
     for (const [call, before] of pairOffers(offers, MAX_PAUSE_MS)) {
       previous.set(call, before)

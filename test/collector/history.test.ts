@@ -62,6 +62,15 @@ describe('one conversation is joined', () => {
     expect(joined(conversation(turns.slice(0, 2), { idOf: randomId, send }))).toBe('1 | 2 3 4')
   })
 
+  test('where the start was cut off, by the result before a short answer', () => {
+    const send = (all) => (all.length > 4 ? all.slice(-3) : all)
+    expect(joined(conversation(SHOPPING.slice(1), { idOf: randomId, send }))).toBe('1 2 3 | 4')
+  })
+
+  test('where outputs are not recorded', () => {
+    expect(joined(conversation(SHOPPING, { 'gen_ai.output.messages': undefined }))).toBe(WHOLE)
+  })
+
   test('where the provider keeps the history, and an input has only the results', () => {
     expect(joined(conversation([SHOPPING[1]], { idOf: randomId, send: (all) => all.slice(-1) }))).toBe('1 2 3')
   })

@@ -73,6 +73,12 @@ test("a late first call renames its turn, and a person's label moves along", asy
     expect(await ofProject(view)).toEqual([{ turn_id: traceIdOf(101) }])
 })
 
+test('results are found by their ids where the provider keeps the history', async () => {
+  const options = { first: 401, idOf: (n) => `call_${String(n).repeat(24)}`, send: (all) => all.slice(-1) }
+  await send('kept', conversation([SHOPPING[2]], options))
+  expect(await turnsOf('kept')).toMatchObject([{ tool_calls: 3, rules: ['error-retry', 'unreported-failure'] }])
+})
+
 test('tools whose spans are traces too are counted once, in the turn that asked for them', async () => {
   const attributes = {
     'gen_ai.operation.name': 'execute_tool',
