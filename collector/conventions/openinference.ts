@@ -1,6 +1,7 @@
+import { groupBy } from '../../store/group.ts'
 import { isObject, type Json, type JsonObject } from '../../store/json.ts'
 import type { Attributes, Span, SpanKind } from '../../store/span.ts'
-import type { Role } from '../../store/turn.ts'
+import type { Role, Usage } from '../../store/turn.ts'
 import {
   finishReasonOf,
   identityAt,
@@ -13,7 +14,7 @@ import {
   type UsageKeys,
   usageAt,
 } from './attributes.ts'
-import type { Convention, Part, SpanFacts } from './convention.ts'
+import type { Convention, Part, SpanFacts, Told } from './convention.ts'
 import { readContent, readConversation, readMessages } from './messages.ts'
 
 const KIND_KEY = 'openinference.span.kind'
@@ -36,14 +37,32 @@ const USAGE: UsageKeys = {
   cacheWriteTokens: ['llm.token_count.prompt_details.cache_write'],
 }
 
+/** The same in a raw reply, in the words of Chat Completions, of the Responses API and of LangChain. */
+const RAW_USAGE: UsageKeys = {
+  inputTokens: ['prompt_tokens', 'input_tokens'],
+  outputTokens: ['completion_tokens', 'output_tokens'],
+  cachedInputTokens: ['cached_tokens', 'cache_read'],
+  cacheWriteTokens: ['cache_write_tokens', 'cache_creation'],
+}
+
+/** As a result it would equal every other. It is kept, to part the calls before it from those after. */
+const HIDDEN_RESULT: Part = { type: 'text', role: 'tool', text: '' }
+
+/** How the OpenAI Agents SDK for Python wraps a tool's error. */
+const WRAPPED_ERROR = /^Error running tool[^:]*: \{.*?'error': (['"])(.*)\1\}$/s
+
+/** To keep a full span's kind and session, the instrumentation evicts a few of its first attributes. */
+const FEW_MESSAGES = 4
+
 export const openInference: Convention = {
   id: 'openinference',
   notSettings: /^(input\.|output\.|openinference\.|llm\.(?!provider|prompt_template\.version))/,
   remedies: {
     arguments: 'set input.value on tool spans, and unset OPENINFERENCE_HIDE_INPUTS',
-    results: 'set output.value on tool spans, and unset OPENINFERENCE_HIDE_OUTPUTS',
-    questions: 'unset OPENINFERENCE_HIDE_INPUTS and OPENINFERENCE_HIDE_INPUT_MESSAGES',
-    answers: 'unset OPENINFERENCE_HIDE_OUTPUTS and OPENINFERENCE_HIDE_OUTPUT_MESSAGES',
+    results:
+      'set output.value on tool spans, and unset OPENINFERENCE_HIDE_OUTPUTS, OPENINFERENCE_HIDE_INPUTS and OPENINFERENCE_HIDE_INPUT_TEXT',
+    questions: 'unset OPENINFERENCE_HIDE_INPUTS, OPENINFERENCE_HIDE_INPUT_MESSAGES and OPENINFERENCE_HIDE_INPUT_TEXT',
+    answers: 'unset OPENINFERENCE_HIDE_OUTPUTS, OPENINFERENCE_HIDE_OUTPUT_MESSAGES and OPENINFERENCE_HIDE_OUTPUT_TEXT',
     'tool-definitions': 'set llm.tools.N.tool.json_schema on model spans',
     'finish-reasons': 'set llm.finish_reason on model spans, or upgrade the instrumentation',
     tokens: 'set llm.token_count.prompt and .completion on model spans; a streamed call must ask for its usage',
@@ -64,10 +83,26 @@ export const openInference: Convention = {
       sessionId: textAt(attributes, 'session.id') ?? named.sessionId,
       userId: textAt(attributes, 'user.id') ?? named.userId,
       agent: textAt(attributes, 'agent.name') ?? textAt(metadata, 'lc_agent_name'),
-      ...(kind === 'tool' ? readTool(attributes) : kind === 'agent' || kind === 'step' ? readStep(attributes) : {}),
+      ...(kind === 'tool'
+        ? readTool(attributes, span.statusMessage)
+        : kind === 'agent' || kind === 'step'
+          ? readStep(attributes)
+          : {}),
       ...(kind === 'model' || kind === 'embedding' || kind === 'agent' ? readSpending(attributes) : {}),
-      ...(kind === 'model' ? readExchange({ ...span, attributes }) : {}),
+      ...(kind === 'model' ? readExchange(span, attributes) : {}),
     }
+  },
+
+  tell(records) {
+    const silenced = records.filter((span) => isModelCall(span) && hasLostReply(span))
+    if (silenced.length === 0) return []
+    const byId = new Map(records.map((span) => [span.spanId, span]))
+    const siblings = groupBy(records.filter(isModelCall), ({ parentSpanId }) => parentSpanId)
+    return silenced.flatMap((span): Told[] => {
+      const step = siblings.get(span.parentSpanId)?.length === 1 ? byId.get(span.parentSpanId ?? '') : undefined
+      const facts = step && readReplyOfStep(step.attributes)
+      return facts ? [{ by: span, kind: 'model', facts }] : []
+    })
   },
 }
 
@@ -77,17 +112,19 @@ function withoutHidden(attributes: Attributes): Attributes {
   return Object.fromEntries(Object.entries(attributes).filter(([, value]) => value !== HIDDEN))
 }
 
-function readTool(attributes: Attributes): SpanFacts {
+function readTool(attributes: Attributes, statusMessage: string | null): SpanFacts {
   // LangChain returns a whole tool message, whose call id would make equal results differ.
   const output = structured(attributes['output.value'])
   const [wrapped, ...others] = isObject(output) ? (readConversation(output, 'tool') ?? []) : []
   const message = wrapped?.type === 'result' && wrapped.id && others.length === 0 ? wrapped : undefined
+  const result = message ? message.text : payloadText(attributes['output.value'])
+  const cause = WRAPPED_ERROR.exec(statusMessage ?? '')?.[2]
   return {
     tool: textAt(attributes, 'tool.name', 'tool_call.function.name'),
     toolCallId: textAt(attributes, 'tool.id', 'tool_call.id') ?? message?.id,
     arguments: payloadText(attributes['input.value'] ?? attributes['tool_call.function.arguments']),
-    result: message ? message.text : payloadText(attributes['output.value']),
-    error: message?.failed ? message.text : undefined,
+    result,
+    error: message?.failed ? message.text : cause?.endsWith('details are redacted.') ? (result ?? cause) : cause,
   }
 }
 
@@ -116,24 +153,130 @@ function readSpending(attributes: Attributes): SpanFacts {
   }
 }
 
-function readExchange({ attributes, extras }: Span): SpanFacts {
-  const side = (flatKey: string, rawKey: string, role: Role): Part[] | undefined => {
-    const flat = (): Part[] | undefined =>
-      readConversation(
-        listAt(attributes, flatKey).map((entry) => unflatten(entry, role)),
-        role,
-      )
-    const raw = (): Part[] | undefined => readConversation(structured(attributes[rawKey]), role)
-    // Long chats lose flattened messages to the SDK's limit on attributes, while the raw request has them all.
-    const parts = extras.droppedAttributes ? (raw() ?? flat()) : (flat() ?? raw())
-    return parts ?? readMessages(attributes[rawKey], role)
+/** A long chat loses attributes to the SDK's limit, while the raw request and reply may still have all of it. */
+function readExchange(span: Span, shown: Attributes): SpanFacts {
+  const reply = objectIn(shown['output.value'])
+  const listed = listAt(shown, 'llm.tools').map((entry) => entry['tool.json_schema'] ?? null)
+  const facts = {
+    input: readInput(span, shown),
+    output: readOutput(span, shown),
+    requestId: textAt(reply, 'id'),
+    finishReason: finishReasonOf(objectIn(reply.incomplete_details).reason ?? shown['llm.finish_reason']),
+    toolDefinitions: listed,
   }
+  if (!span.extras.droppedAttributes) return facts
+  const holders = [objectIn(shown['input.value']), reply, objectIn(shown['llm.invocation_parameters'])]
   return {
-    input: side('llm.input_messages', 'input.value', 'user'),
-    output: side('llm.output_messages', 'output.value', 'assistant'),
-    finishReason: finishReasonOf(attributes['llm.finish_reason']),
-    toolDefinitions: listAt(attributes, 'llm.tools').map((entry) => entry['tool.json_schema'] ?? null),
+    ...facts,
+    finishReason: facts.finishReason ?? finishReasonOf(finishReasonIn(reply)),
+    toolDefinitions: holders.map(({ tools }) => tools).find(Array.isArray) ?? listed,
+    usage: usageIn(reply) ?? usageAt(shown, USAGE),
   }
+}
+
+function readInput(span: Span, shown: Attributes): Part[] | undefined {
+  const entries = listAt(span.attributes, 'llm.input_messages')
+  // Text that was hidden in the flattened messages is not fetched back from the raw ones.
+  const sent = entries.some(isHidden) ? undefined : shown['input.value']
+  if (!span.extras.droppedAttributes) return readFlat(entries, 'user') ?? readRaw(sent, 'user')
+  const flat = readFlat(entries.filter(hasRole), 'user')
+  const raw = readConversation(structured(sent), 'user')
+  // The start of a list alone would pass an old question off as the one in hand.
+  if (!raw) return hasLostEnd(span) ? undefined : flat
+  // The Agents SDK keeps the instructions out of the raw request.
+  return raw.some(isInstruction) ? raw : [...(flat ?? []).filter(isInstruction), ...raw]
+}
+
+function readOutput(span: Span, shown: Attributes): Part[] | undefined {
+  const entries = listAt(span.attributes, 'llm.output_messages')
+  const flat = readFlat(entries, 'assistant')
+  const raw = (): Part[] | undefined => readRaw(shown['output.value'], 'assistant')
+  // An empty list would say that the model gave no answer.
+  const known = flat?.length ? flat : undefined
+  if (entries.some(isHidden)) return known
+  return span.extras.droppedAttributes ? (raw() ?? known) : (flat ?? raw())
+}
+
+function readFlat(entries: Attributes[], role: Role): Part[] | undefined {
+  const messages = entries.map((entry) =>
+    isHidden(entry) && isResult(entry)
+      ? [HIDDEN_RESULT]
+      : readConversation(unflatten(withoutHidden(entry), role), role),
+  )
+  return messages.some(Boolean) ? messages.flatMap((parts) => parts ?? []) : undefined
+}
+
+function readRaw(raw: Json | undefined, role: Role): Part[] | undefined {
+  const value = structured(raw)
+  const isResponse = isObject(value) && value.object === 'response'
+  return readConversation(value, role) ?? (isResponse ? [] : readMessages(raw, role))
+}
+
+function isHidden(entry: Attributes): boolean {
+  return Object.entries(entry).some(([key, value]) => value === HIDDEN && /\.(content|text)$/.test(key))
+}
+
+function isResult(entry: Attributes): boolean {
+  return 'message.tool_call_id' in entry || entry['message.role'] === 'tool'
+}
+
+function hasRole(entry: Attributes): boolean {
+  return 'message.role' in entry
+}
+
+function isInstruction(part: Part): boolean {
+  return part.type === 'text' && part.role === 'system'
+}
+
+function isModelCall({ attributes }: Span): boolean {
+  return textAt(attributes, KIND_KEY)?.toUpperCase() === 'LLM'
+}
+
+/** Of a reply's flattened attributes, the counts and the finish reason are written last. */
+function hasLostReply({ attributes, extras }: Span): boolean {
+  return (
+    Boolean(extras.droppedAttributes) &&
+    !('output.value' in attributes) &&
+    !('llm.finish_reason' in attributes && usageAt(attributes, USAGE))
+  )
+}
+
+/** Some SDKs refuse new attributes and some evict old ones, and older instrumentations write the last message first. */
+function hasLostEnd(span: Span): boolean {
+  const indexes = Object.keys(span.attributes).flatMap((key) => /^llm\.input_messages\.(\d+)/.exec(key)?.[1] ?? [])
+  const [first, last] = [Number(indexes[0]), Number(indexes.at(-1))]
+  const hasReply = Object.keys(span.attributes).some((key) => /^llm\.(output_messages|token_count)\./.test(key))
+  return first > last || (first <= FEW_MESSAGES && !hasReply)
+}
+
+/** A LangGraph node hands on the model's message whole, and is not flattened, so it has what its model call lost. */
+function readReplyOfStep(attributes: Attributes): SpanFacts | undefined {
+  const message = langChainRepliesIn(structured(attributes['output.value'])).at(-1)
+  const id = message && textAt(message, 'id')
+  // A node may also hand on the messages that it was given.
+  if (!message || !id || textAt(attributes, 'input.value')?.includes(id)) return undefined
+  return {
+    output: readConversation({ ...message, role: 'assistant' }, 'assistant'),
+    usage: usageIn(message),
+    finishReason: finishReasonOf(finishReasonIn(message)),
+  }
+}
+
+function langChainRepliesIn(value: Json | undefined): JsonObject[] {
+  if (isObject(value) && isObject(value.usage_metadata)) return [value]
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(langChainRepliesIn) : []
+}
+
+function usageIn(reply: JsonObject): Usage | undefined {
+  const counts = objectIn(langChainRepliesIn(reply).at(-1)?.usage_metadata ?? reply.usage)
+  const details = objectIn(counts.prompt_tokens_details ?? counts.input_tokens_details ?? counts.input_token_details)
+  // Anthropic's count leaves its cache out, so it is no stand-in for the flattened one.
+  return 'cache_read_input_tokens' in counts ? undefined : usageAt({ ...counts, ...details }, RAW_USAGE)
+}
+
+function finishReasonIn(reply: JsonObject): string | undefined {
+  const holder = [reply.choices, langChainRepliesIn(reply).at(-1)?.response_metadata].flat().find(isObject) ?? reply
+  return textAt(holder, 'finish_reason', 'stop_reason') ?? (holder.status === 'completed' ? 'stop' : undefined)
 }
 
 function unflatten(entry: Attributes, role: Role): JsonObject {

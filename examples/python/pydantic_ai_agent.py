@@ -1,6 +1,6 @@
 """A Pydantic AI agent, which traces itself. Each run is a turn, and the conversation is the session."""
 
-from pydantic_ai import Agent, InstrumentationSettings, ModelMessage, ModelRetry
+from pydantic_ai import Agent, InstrumentationSettings, ModelMessage, ToolFailed
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
@@ -20,14 +20,14 @@ agent = Agent(
 history: list[ModelMessage] = []
 
 
-@agent.tool_plain(retries=3)
+@agent.tool_plain
 def refund(order_id: str) -> str:
     """Pays an order back."""
     try:
         return shop.refund(order_id)
     except shop.ShopError as error:
         # Any other exception would end the run.
-        raise ModelRetry(str(error)) from error
+        raise ToolFailed(str(error)) from error
 
 
 def answer(question: str) -> str:

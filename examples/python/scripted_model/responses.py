@@ -49,5 +49,5 @@ def item_of(reply: Reply) -> Json:
     if call := reply.call:
         function = {"call_id": call.id, "name": call.tool, "arguments": call.arguments}
         return {"type": "function_call", "id": new_id("fc"), "status": "completed", **function}
-    content = [{"type": "output_text", "text": reply.text, "annotations": []}]
+    content: list[Json] = [{"type": "output_text", "text": reply.text, "annotations": []}]
     return {"type": "message", "id": new_id("msg"), "status": "completed", "role": "assistant", "content": content}
