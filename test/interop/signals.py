@@ -17,7 +17,7 @@ transport = "grpc" if os.environ["OTEL_EXPORTER_OTLP_PROTOCOL"] == "grpc" else "
 package = f"opentelemetry.exporter.otlp.proto.{transport}"
 
 logs = LoggerProvider()
-logs.add_log_record_processor(BatchLogRecordProcessor(import_module(f"{package}._log_exporter").OTLPLogExporter()))
+logs.add_log_record_processor(BatchLogRecordProcessor(import_module(f"{package}.log_exporter").OTLPLogExporter()))
 with start_tracing("signals").get_tracer("shop").start_as_current_span("checkout"):
     logs.get_logger("shop").emit(body="inside")
 logs.get_logger("shop").emit(body="outside")
