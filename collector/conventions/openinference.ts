@@ -161,6 +161,7 @@ function readExchange(span: Span, shown: Attributes): SpanFacts {
     input: readInput(span, shown),
     output: readOutput(span, shown),
     requestId: textAt(reply, 'id'),
+    previousRequestId: textAt(objectIn(shown['llm.invocation_parameters']), 'previous_response_id'),
     finishReason: finishReasonOf(objectIn(reply.incomplete_details).reason ?? shown['llm.finish_reason']),
     toolDefinitions: listed,
   }

@@ -150,3 +150,11 @@ test.each([
   const attributes = { 'openinference.span.kind': 'TOOL', 'output.value': 'It went wrong.' }
   expect(assemble([span({ id: 1, error, attributes })]).toolCalls).toMatchObject([{ failed: true, error: expected }])
 })
+
+test('a response names itself and the one that it carries on', () => {
+  const attributes = {
+    'output.value': { id: 'resp_2' },
+    'llm.invocation_parameters': { previous_response_id: 'resp_1' },
+  }
+  expect(factsOf(llm(attributes))).toMatchObject({ requestId: 'resp_2', previousRequestId: 'resp_1' })
+})
