@@ -25,7 +25,9 @@ export interface SpanTree {
 /** Gives the same tree for any order of the spans. Nothing here recurses, since a trace can be of any depth. */
 export function buildTree(spans: [Span, ...Span[]]): SpanTree {
   const { readings, isRetold } = readRecords(spans)
-  const sorted = readings.sort(byTime).map(toNode)
+  const shown = withoutMarkers(readings).map(titled)
+  const isChanged = shown.length < readings.length || readings.some(({ facts }) => facts.title)
+  const sorted = shown.sort(byTime).map(toNode)
   linkParents(sorted)
   const nodes = parentsFirst(sorted)
   for (const node of nodes) node.parent?.children.push(node)
@@ -42,7 +44,18 @@ export function buildTree(spans: [Span, ...Span[]]): SpanTree {
       node.facts.agent ?? (node.kind === 'agent' ? nameAfter('invoke_agent ', node) : (parent?.agent ?? null))
     for (const child of node.children) downward.push(child)
   }
-  return { nodes, downward: downward as SpanTree['downward'], isRetold }
+  return { nodes, downward: downward as SpanTree['downward'], isRetold: isRetold || isChanged }
+}
+
+/** A trace of nothing else keeps them, to have something to show. */
+function withoutMarkers(readings: Reading[]): Reading[] {
+  const kept = readings.filter(({ facts }) => !facts.isMarker)
+  return kept.length > 0 ? kept : readings
+}
+
+function titled(reading: Reading): Reading {
+  const { span, facts } = reading
+  return facts.title ? { ...reading, span: { ...span, name: facts.title } } : reading
 }
 
 export function isRoot(node: SpanNode): boolean {

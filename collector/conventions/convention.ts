@@ -56,6 +56,10 @@ export interface SpanFacts {
   /** Set when the span failed, if only to the empty string. */
   error?: string
   cutShort?: CutShort
+  /** What to show in place of the span's name. */
+  title?: string
+  /** It is a log line or a placeholder sent as a span, and no part of the turn's tree. */
+  isMarker?: true
   /** The sender marks every tool call that fails, so what a result says is never read as a failure or a wait. */
   resultsAreData?: true
 

@@ -7,10 +7,12 @@ import type { Convention, PartInTurn, SpanFacts, Told } from './convention.ts'
 import { geminiCli } from './gemini-cli.ts'
 import { genAi } from './genai.ts'
 import { langfuse } from './langfuse.ts'
+import { logfire } from './logfire.ts'
 import { mastra } from './mastra.ts'
 import { openInference, PROJECT_KEY } from './openinference.ts'
 import { openLlmetry } from './openllmetry.ts'
 import { otel } from './otel.ts'
+import { pydanticAi } from './pydantic-ai.ts'
 import { strands } from './strands.ts'
 import { tracehound } from './tracehound.ts'
 import { vercel } from './vercel.ts'
@@ -21,6 +23,8 @@ const CONVENTIONS: Convention[] = [
   claudeCode,
   codex,
   geminiCli,
+  logfire,
+  pydanticAi,
   vercel,
   openInference,
   mastra,

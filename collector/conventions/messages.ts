@@ -47,6 +47,13 @@ export function readMessages(attribute: Json | undefined, role: Role): Part[] | 
   return readConversation(value, role) ?? readContent(value, role)
 }
 
+/** A request to a model API. The Responses API also takes a bare text as its input. */
+export function readRequest(request: JsonObject): Part[] | undefined {
+  const { input, instructions } = request
+  if (typeof input !== 'string') return readConversation(request, 'user')
+  return [...readContent(instructions, 'system'), ...readContent(input, 'user')]
+}
+
 function readMessage(wrapped: JsonObject, fallback: Role): Part[] | undefined {
   // LangChain serialises a message as its class name beside its fields.
   const path = Array.isArray(wrapped.id) ? wrapped.id.at(-1) : undefined
