@@ -63,12 +63,14 @@ async function readInput(
 ): Promise<boolean> {
   const [damage, rejections] = [createTally(), createTally()]
   let [isUsed, hasMetrics] = [false, false]
+  let garbled: string | undefined
   for await (const part of endingInDamage(parts)) {
     if (part.damage) damage.add(part.damage)
     if (named && part.damage) break
     for (const rejection of part.rejections) rejections.add(rejection)
     isUsed ||= part.spans.length > 0
     hasMetrics ||= part.passedOver === true
+    garbled ??= part.garbled
     await add(part)
   }
   if (!isUsed) {
@@ -83,6 +85,7 @@ async function readInput(
     if (named) throw new UsageError(`${name}: ${damage.first()}\nMend or remove what is damaged.`)
     warn(`Left out what is damaged in ${name}: ${damage.describe()}`)
   }
+  if (garbled) warn(`${name}: ${garbled}: not UTF-8, so some characters became U+FFFD. Save the file as UTF-8.`)
   if (rejections.count() > 0) {
     warn(`Left out ${formatCount(rejections.count(), 'span')} of ${name}: ${rejections.describe()}`)
   }

@@ -36,7 +36,10 @@ async function save(body: AsyncIterable<Uint8Array>, file: string | undefined): 
     }
   }
   const target = file ? createWriteStream(file) : process.stdout
-  const written = file?.endsWith('.gz') ? pipeline(lines, createGzip(), target) : pipeline(lines, target)
+  // Standard output is not ours to close, or to destroy with an error.
+  const written = file?.endsWith('.gz')
+    ? pipeline(lines, createGzip(), target)
+    : pipeline(lines, target, { end: !!file })
   try {
     // The lines themselves may be going to the terminal.
     if (!file && process.stdout.isTTY) await written

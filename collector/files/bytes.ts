@@ -1,9 +1,14 @@
+import { getHeapStatistics } from 'node:v8'
 import { MalformedError } from '../otlp/values.ts'
 
 export type Chunks = AsyncIterable<Buffer>
 
-/** A file can be of any size, but each request or document in it is read whole. Counted after decompression. */
-export const MAX_DOCUMENT_BYTES = 256 * 2 ** 20
+/**
+ * A file can be of any size, but each request or document in it is read whole, which takes several times its size.
+ * Counted after decompression.
+ */
+export const MAX_DOCUMENT_BYTES: number =
+  Math.min(256, Math.floor(getHeapStatistics().heap_size_limit / 2 ** 20 / 8)) * 2 ** 20
 
 export function tooLarge(what: string): MalformedError {
   return new MalformedError(

@@ -4,7 +4,8 @@ import { Decompress } from 'fzstd'
 import { MalformedError } from '../otlp/values.ts'
 import { byteReader, type Chunks } from './bytes.ts'
 
-export const isZstd = (head: Buffer): boolean => head.toString('hex', 0, 4) === '28b52ffd'
+/** The second form is a frame to be skipped, with which parallel compressors begin. */
+export const isZstd = (head: Buffer): boolean => /^(28b52ffd|5.2a4d18)$/.test(head.toString('hex', 0, 4))
 
 /** Bytes that are neither gzip nor zstd pass unchanged. */
 export async function* decompressed(chunks: Chunks): Chunks {

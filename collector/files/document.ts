@@ -6,6 +6,8 @@ export interface Document {
   place: string
   /** In bytes, after decompression. */
   size: number
+  /** Says where it is not UTF-8, which spoils only those characters. */
+  garbled?: string | undefined
   /** As an OTLP request; null for a signal that is not stored. Throws a `MalformedError`. */
   read(): Wire | null
 }

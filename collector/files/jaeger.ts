@@ -53,7 +53,7 @@ function convert(span: Wire, trace: Wire): Wire {
     flags: span.flags,
     traceState: tags.take('w3c.tracestate'),
     startTimeUnixNano: nanoseconds(span.startTime),
-    endTimeUnixNano: nanoseconds(span.startTime, span.duration),
+    endTimeUnixNano: span.startTime ? nanoseconds(span.startTime, span.duration) : undefined,
     status: statusOf(tags),
     events: children(span, 'logs').map(toEvent),
     links: references.filter((reference) => reference !== parent),

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer'
 import { type Json, parseJson } from '../../store/json.ts'
 import type { Chunks } from './bytes.ts'
 import { type Document, damaged } from './document.ts'
@@ -33,7 +34,8 @@ function documentOf(piece: Piece): Document {
     const { linesBefore, reason } = findSyntaxError(text)
     return damaged(`line ${line + linesBefore}: `, `not valid JSON (${reason})`)
   }
-  return { place: `line ${line}: `, size: piece.bytes.length, read: () => fromJson(parsed) }
+  const garbled = isUtf8(piece.bytes) ? undefined : `line ${line + lineFeedsIn(text.split('\ufffd', 1).join())}`
+  return { place: `line ${line}: `, size: piece.bytes.length, garbled, read: () => fromJson(parsed) }
 }
 
 function findSyntaxError(source: string): { linesBefore: number; reason: string } {
@@ -42,12 +44,17 @@ function findSyntaxError(source: string): { linesBefore: number; reason: string 
   const message = complaintAbout(text)
   const stated = /at position (\d+)/.exec(message)?.[1]
   const position = stated ? Number(stated) : findUnexpectedToken(text)
-  const before = text.slice(0, position)
   const cause = message.replace(/( in JSON)? at position.*|, (\.\.\.)?".*/s, '')
   return {
-    linesBefore: before.length - before.replaceAll('\n', '').length,
+    linesBefore: lineFeedsIn(text.slice(0, position)),
     reason: position >= text.length ? 'it is cut short' : `${cause}, at ${JSON.stringify(nearby(text, position))}`,
   }
+}
+
+function lineFeedsIn(text: string): number {
+  let count = 0
+  for (let at = text.indexOf('\n'); at !== -1; at = text.indexOf('\n', at + 1)) count++
+  return count
 }
 
 function nearby(text: string, position: number): string {

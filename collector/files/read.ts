@@ -19,6 +19,8 @@ export interface FilePart {
   rejections: string[]
   /** Why none of it could be read. */
   damage?: string
+  /** Where it is not UTF-8. */
+  garbled?: string | undefined
   /** It is of a signal that is not stored. */
   passedOver?: boolean
 }
@@ -31,12 +33,18 @@ const HEAD_BYTES = 4096
  */
 export async function* readTraceFile(chunks: Chunks): AsyncGenerator<FilePart> {
   let isKnown = false
-  for await (const { place, size, read } of documentsIn(chunks)) {
+  for await (const { place, size, garbled, read } of documentsIn(chunks)) {
     let part: FilePart
     try {
       const request = read()
       const { spans, rejections } = readRequest(request)
-      part = { spans, size, rejections: rejections.map((reason) => place + reason), passedOver: request === null }
+      part = {
+        spans,
+        size,
+        garbled,
+        rejections: rejections.map((reason) => place + reason),
+        passedOver: request === null,
+      }
       isKnown = true
     } catch (error) {
       if (!(error instanceof MalformedError)) throw error

@@ -1,4 +1,6 @@
+import { once } from 'node:events'
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { afterEach, beforeEach, describe, expect, test } from 'vitest'
 import { pathOf, serveProcess, tracehound } from '../support/process.ts'
@@ -74,6 +76,17 @@ test('export writes what scan and import read from standard input', async () => 
     stderr: expect.stringContaining('no such turn to export'),
   })
   expect(readFileSync(join(folder.path, 'all.jsonl.gz'))).toEqual(input)
+})
+
+test('an export that breaks off says so', async () => {
+  const server = createServer(({ url }, response) => {
+    if (url === '/api/health') response.end('{"pendingTurns":0}')
+    else response.write('{"resourceSpans":[]}\n', () => response.destroy())
+  }).listen(0, '127.0.0.1')
+  await once(server, 'listening')
+  const result = await run(['export', '--server', `127.0.0.1:${server.address().port}`])
+  server.close()
+  expect(result).toMatchObject({ code: 2, stderr: expect.stringMatching(/^The export broke off/) })
 })
 
 describe('import and sql', () => {

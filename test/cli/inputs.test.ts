@@ -49,6 +49,12 @@ test('in a folder, damage is listed and the rest is used', async () => {
   expect(stderr).toMatch(/^Left out what is damaged in .*a\.jsonl: line 2: .*line 4: .*; and 2 more\n$/)
 })
 
+test('text in another encoding is used, with a warning', async () => {
+  const content = Buffer.from(`${line(1)}\n${line(2).replace('"name":"span', '\n"name":"né')}`, 'latin1')
+  expect(await batchesIn(write('old.json', content))).toEqual([['span 1', 'n\ufffd 2']])
+  expect(stderr).toContain('old.json: line 3: not UTF-8')
+})
+
 test('a file of metrics is passed over, also when it is named', async () => {
   expect(await batchesIn(write('m.json', '{"resourceMetrics":[]}'), write('t.json', line(1)))).toEqual([['span 1']])
   expect(stderr).toContain('m.json: holds only metrics')

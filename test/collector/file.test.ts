@@ -69,6 +69,11 @@ test.each([
   }
 })
 
+test('reads zstd that begins with a frame to be skipped', async () => {
+  const content = Buffer.concat([Buffer.from('502a4d180400000001020304', 'hex'), fileFixture('collector.jsonl.zst')])
+  expect((await read(content)).names).toEqual(['né 1', 'noted', 'né 2'])
+})
+
 describe('protobuf', () => {
   test('is told from JSON, also where its first bytes look like it', async () => {
     const lengths = new Set()
@@ -164,6 +169,11 @@ describe('Jaeger', () => {
     for (const content of [traces, traces.slice(1, -1)]) expect(await read(content)).toEqual(await read(text))
   })
 
+  test('a span with no start has no end either', async () => {
+    const { spans } = await read(text.replace('1796083200000001', 'null'))
+    expect(spans[0]).toMatchObject({ startNs: 0n, endNs: 0n })
+  })
+
   test('a span with a bad time is left out alone', async () => {
     expect(await read(text.replace('"duration": 1000,', '"duration": "1ms",'))).toMatchObject({
       spans: { length: 2 },
@@ -188,7 +198,7 @@ test.each([
     prefixed(protobufOf('a'), protobufOf('b')).subarray(0, -3),
     'message 2, at byte 41: the file ends after 34 of its 37',
   ],
-  [Buffer.concat([prefixed(protobufOf('a')), Buffer.from('text')]), 'its length is damaged, or it is over 256 MiB'],
+  [Buffer.concat([prefixed(protobufOf('a')), Buffer.from('text')]), 'its length is damaged, or it is over'],
 ])('says why it cannot go on %#', async (content, reason) => {
   await expect(read(content)).rejects.toThrow(reason)
 })
@@ -232,5 +242,5 @@ test('a request with no end is refused at the limit', async () => {
     yield Buffer.from(protobufOf('a'))
     for (;;) yield zeros
   }
-  await expect(readTraceFile(endless()).next()).rejects.toThrow('is over 256 MiB')
+  await expect(readTraceFile(endless()).next()).rejects.toThrow(/is over \d+ MiB/)
 })
