@@ -1,19 +1,23 @@
 import { groupBy } from '../../store/group.ts'
-import { envelopeOf, timingOf } from '../../store/span.ts'
+import { timingOf } from '../../store/span.ts'
 import type { ChangedTurn } from '../../store/telemetry.ts'
 import { type ModelCall, sumKnown, type Turn, totalCost, type Usage } from '../../store/turn.ts'
-import { dialectOf } from '../conventions/index.ts'
+import { dialectOf, partInTurn } from '../conventions/index.ts'
 import { readToolDefinitions } from '../conventions/tools.ts'
 import type { Pricer } from '../prices.ts'
 import { modelCallNodes, otherSpenders } from './calls.ts'
 import { assembleConversation, type ScopeOf } from './conversation.ts'
 import { summariseError } from './failure.ts'
 import { type IdentityKeys, identityOf, NO_IDENTITY_KEYS } from './identity.ts'
+import { extentOf } from './readings.ts'
 import { traitsOf } from './traits.ts'
 import { readTranscript } from './transcript.ts'
 import { buildTree, isRoot, type SpanNode, type SpanTree } from './tree.ts'
 
 type Spending = Usage & { costUsd: number | null }
+
+/** No retry mends these. */
+const REFUSAL = /^40[034]\b/
 
 /** From the spans of a turn to what happened in it. Pure: the order of the spans makes no difference. */
 export function assembleTurn(
@@ -26,15 +30,18 @@ export function assembleTurn(
   const hasRoot = isRoot(top)
   const modelNodes = modelCallNodes(tree)
   const chats = modelNodes.filter((node) => node.kind === 'model')
-  const closed = quiet || (hasRoot && hasEnded(top, chats))
+  const last = chats.findLast(({ facts, owner }) => !facts.isAside && (!top.span.log || owner === top))
+  const closed = quiet || (hasRoot && hasEnded(top, last))
   // Until a turn closes, calls under different missing parents may belong to different sub-agents.
   const scopeOf: ScopeOf = (node) => node.owner?.span.spanId ?? (closed ? '' : (node.top.span.parentSpanId ?? ''))
 
   const transcript = readTranscript(chats)
+  const refusals = tree.nodes.filter(({ kind, facts }) => kind === 'tool' && facts.cutShort === 'cancelled')
+  const afterRefusal = new Set(refusals.map(({ order }) => chats.find((node) => node.order > order)))
   const modelCalls = modelNodes.map((node) => ({
     ...toModelCall(node, price),
     scope: scopeOf(node),
-    resumed: transcript.resumed.has(node),
+    resumed: transcript.resumed.has(node) || afterRefusal.has(node),
   }))
   const spent = [...modelCalls, ...otherSpenders(tree, modelNodes).map((node) => spendingOf(node, price))]
   const total = (count: keyof Usage): number | null => sumKnown(spent.map((item) => item[count]))
@@ -42,6 +49,9 @@ export function assembleTurn(
   const turnId = spans[0].traceId
 
   const conversation = assembleConversation(tree, chats, transcript, scopeOf)
+  // The users of coding agents often stop them between two steps, and nothing is logged of that.
+  const mayBeInterrupted = last && finishReasonOf(last) === 'tools' && tree.isRetold && spans.some(partInTurn)
+  if (mayBeInterrupted) conversation.output ||= null
   const firstCall = tree.nodes.find(({ kind }) => kind === 'model' || kind === 'tool') ?? top
 
   return {
@@ -51,14 +61,16 @@ export function assembleTurn(
     userId,
     name: top.span.name,
     agent: (tree.downward.find((node) => node.facts.agent) ?? tree.downward.find((node) => node.agent))?.agent ?? null,
-    isAgent: tree.nodes.some(({ kind }) => kind === 'agent' || kind === 'model' || kind === 'tool'),
+    isAgent: tree.nodes.some(
+      ({ kind, facts }) => kind === 'agent' || (kind === 'model' && !facts.isAside) || kind === 'tool',
+    ),
     topSpanId: top.span.spanId,
     hasRoot,
     isRetold: tree.isRetold,
     error: top.facts.error === undefined ? null : summariseError(top.facts.error),
     cutShort: top.facts.cutShort ?? null,
     closed,
-    ...timingOf(envelopeOf(tree.nodes.map(({ span }) => span))),
+    ...timingOf(extentOf(tree.nodes)),
     spanCount: spans.filter(({ log }) => !log).length,
     inputTokens: total('inputTokens'),
     cachedInputTokens: total('cachedInputTokens'),
@@ -85,10 +97,13 @@ export function assembleTurn(
 }
 
 /** A root that is only the turn's prompt or its first model call does not say that the turn is over. The last call does. */
-function hasEnded(root: SpanNode, chats: SpanNode[]): boolean {
-  const last = chats.findLast(({ facts }) => !facts.isAside)
+function hasEnded(root: SpanNode, last: SpanNode | undefined): boolean {
   const reason = last && finishReasonOf(last)
-  if (root.span.log) return Boolean(reason) && reason !== 'tools'
+  if (root.span.log) {
+    const { finishReason, cutShort, error } = root.facts
+    const isRefused = REFUSAL.test(last?.facts.error ?? '')
+    return isRefused || (finishReason ?? cutShort ?? error) !== undefined || (Boolean(reason) && reason !== 'tools')
+  }
   return root.kind !== 'model' || reason !== 'tools'
 }
 

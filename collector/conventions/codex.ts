@@ -1,7 +1,10 @@
+import { groupBy } from '../../store/group.ts'
 import type { Attributes, Span } from '../../store/span.ts'
 import { inOrderOfTime, numberAt, payloadText, startOfLogged, textAt, type UsageKeys, usageAt } from './attributes.ts'
+import { chatName, hasCommandFailed, saying, startOf, tellWait, withCalls } from './coding-agents.ts'
 import type { Convention, SpanFacts, Told } from './convention.ts'
 
+const AGENT = 'codex'
 const USAGE: UsageKeys = {
   inputTokens: ['input_token_count'],
   outputTokens: ['output_token_count'],
@@ -9,25 +12,26 @@ const USAGE: UsageKeys = {
   cacheWriteTokens: ['cache_write_token_count'],
 }
 
+const ANSWERS = 'set log_agent_responses = true under [otel] in config.toml'
 const LOGS = 'set exporter under [otel] in config.toml, since only the logs have these'
 
 /** Codex CLI. Its logs have the prompt and the tools' arguments and results. Its spans are nearly all its own workings. */
 export const codex: Convention = {
-  id: 'codex',
+  id: AGENT,
   notSettings:
     /^(codex\.(?!turn\.reasoning)|code\.|thread\.|turn[._]id|rpc\.|app_server\.|(busy|idle)_ns|target$|conversation\.id)/,
   remedies: {
     arguments: LOGS,
     results: LOGS,
     questions: 'set log_user_prompt = true under [otel] in config.toml',
-    answers: 'Codex does not export what the model says',
+    answers: ANSWERS,
     'tool-definitions': 'Codex does not export them',
-    'finish-reasons': 'Codex does not export them',
+    'finish-reasons': ANSWERS,
   },
 
   kind(span) {
     if (!isOwnSpan(span)) return undefined
-    if (span.name === 'session_task.turn') return 'agent'
+    if (/^session_task\.(turn|compact|review)$/.test(span.name)) return 'agent'
     if (span.name === 'mcp.tools.call') return 'tool'
     return span.name === 'handle_responses' && 'gen_ai.usage.input_tokens' in span.attributes ? 'model' : 'step'
   },
@@ -37,7 +41,8 @@ export const codex: Convention = {
     const { attributes } = span
     return {
       ...identityIn(attributes),
-      agent: kind === 'agent' ? 'codex' : undefined,
+      // On most spans this is a thread of the process.
+      ...(kind === 'agent' && { agent: AGENT, sessionId: textAt(attributes, 'conversation.id', 'thread.id') }),
       tool: textAt(attributes, 'tool.name'),
       toolCallId: textAt(attributes, 'tool.call_id'),
     }
@@ -54,7 +59,12 @@ export const codex: Convention = {
 
   tell(records) {
     const spans = records.filter((record) => !record.log && isOwnSpan(record))
-    return [...tellSpans(spans), ...tellLogs(inOrderOfTime(records.filter((record) => record.log && eventOf(record))))]
+    const logs = inOrderOfTime(records.filter((record) => record.log && eventOf(record)))
+    const [main = [], ...subAgents] = groupBy(logs, ({ attributes }) => attributes['conversation.id']).values()
+    const blocking = spans.filter(({ name }) => name === 'codex.tool_blocking')
+    const ofSpans = tellSpans(spans)
+    const ofLogs = [...tellLogs(main, spans), ...subAgents.flatMap((own) => underPrompt(tellLogs(own, spans), spans))]
+    return [...withoutWaits(ofSpans, ofLogs), ...ofLogs].map((told) => withinBlocking(told, blocking))
   },
 }
 
@@ -75,12 +85,14 @@ function tellSpans(spans: Span[]): Told[] {
   const overMcp = new Set(spans.map(({ attributes }) => attributes['tool.call_id']))
   return spans.flatMap((by): Told | [] => {
     const { attributes } = by
-    if (attributes['codex.tool.phase'] === 'dispatch' && !overMcp.has(attributes.call_id))
-      return {
-        by,
-        kind: 'tool',
-        facts: { tool: textAt(attributes, 'tool_name'), toolCallId: textAt(attributes, 'call_id') },
-      }
+    const isDispatch = attributes['codex.tool.phase'] === 'dispatch' && !overMcp.has(attributes.call_id)
+    if (isDispatch || codex.kind(by) === 'tool') {
+      const [tool, toolCallId] = [
+        textAt(attributes, 'tool.name', 'tool_name'),
+        textAt(attributes, 'tool.call_id', 'call_id'),
+      ]
+      return { by, kind: 'tool', facts: { tool, toolCallId } }
+    }
     if (codex.kind(by) !== 'model') return []
     // The span with the tokens is only the stream's last event. The call began with the request, two spans up.
     const request = byId.get(byId.get(by.parentSpanId ?? '')?.parentSpanId ?? '')
@@ -93,8 +105,43 @@ function tellSpans(spans: Span[]): Told[] {
   })
 }
 
+/** The span in which the turn stood still for a tool lies beside the tool's own, and would be blamed in its place. */
+function withinBlocking(told: Told, blocking: Span[]): Told {
+  if (told.kind !== 'step' && (told.kind !== 'tool' || told.by.log)) return told
+  const { endNs, attributes } = told.by
+  const under = blocking.find(
+    (span) =>
+      span.startNs <= endNs &&
+      span.endNs >= endNs &&
+      span.attributes['conversation.id'] === attributes['conversation.id'],
+  )
+  return under ? { ...told, under } : told
+}
+
+/** A tool's span begins before the user is asked. */
+function withoutWaits(ofSpans: Told[], ofLogs: Told[]): Told[] {
+  const waits = ofLogs.filter(({ kind }) => kind === 'step')
+  const decided = new Map(waits.map(({ by }) => [textAt(by.attributes, 'call_id'), by.endNs]))
+  return ofSpans.map((told) => {
+    const startNs = told.facts.toolCallId && decided.get(told.facts.toolCallId)
+    return startNs && startNs > told.by.startNs && startNs <= told.by.endNs ? { ...told, startNs } : told
+  })
+}
+
+/** Until a sub-agent's spans have come, its prompt stands for it. */
+function underPrompt(told: Told[], spans: Span[]): Told[] {
+  const prompt = told.find(({ kind }) => kind === 'agent')
+  const hasSpan = spans.some(({ attributes }) => attributes['thread.id'] === prompt?.by.attributes['conversation.id'])
+  return hasSpan ? told : told.map((one) => (one === prompt ? one : { ...one, under: prompt?.by }))
+}
+
 /** Each chunk of a stream is logged too, and only the last matters. */
-function eventOf({ name, attributes }: Span): 'prompt' | 'request' | 'reply' | 'tool' | undefined {
+function eventOf({
+  name,
+  attributes,
+}: Span): 'prompt' | 'request' | 'reply' | 'answer' | 'choice' | 'tool' | undefined {
+  if (name === 'codex.agent_response') return 'answer'
+  if (name === 'codex.tool_decision') return /^user$/i.test(String(attributes.source)) ? 'choice' : undefined
   if (name === 'codex.user_prompt') return 'prompt'
   if (name === 'codex.tool_result') return 'tool'
   if (name === 'codex.sse_event')
@@ -103,51 +150,97 @@ function eventOf({ name, attributes }: Span): 'prompt' | 'request' | 'reply' | '
   return isRequest && /responses|completions|^$/.test(textAt(attributes, 'endpoint') ?? '') ? 'request' : undefined
 }
 
-function tellLogs(logs: Span[]): Told[] {
+/** The logs of one conversation. */
+function tellLogs(logs: Span[], spans: Span[]): Told[] {
+  const events = groupBy(logs, eventOf)
+  const choices = new Map(events.get('choice')?.map((log) => [textAt(log.attributes, 'call_id'), log]))
+  const tools = events.get('tool')?.map(tellTool) ?? []
+  const answers = events.get('answer') ?? []
+  const parent = answers.map(({ attributes }) => textAt(attributes, 'parent.conversation.id')).find(Boolean)
+  return [
+    ...(events.get('prompt') ?? []).map((by) => tellPrompt(by, spans.length === 0 ? parent : undefined)),
+    ...withReplies(tellModels(logs), tools, answers),
+    ...tools.flatMap((tool) => {
+      const choice = choices.get(tool.facts.toolCallId)
+      if (!choice) return tool
+      return [tellWait(choice, startOf(tool), choice.endNs), { ...tool, startNs: choice.endNs }]
+    }),
+  ]
+}
+
+function tellModels(logs: Span[]): Told[] {
   const told: Told[] = []
   let request: Span | undefined
   for (const by of logs) {
     const { attributes } = by
     const event = eventOf(by)
-    if (event === 'prompt') told.push(tellPrompt(by))
-    else if (event === 'tool') told.push(tellTool(by))
-    else if (event === 'request' && errorOf(attributes) === undefined) request = by
+    if (event === 'request' && errorOf(attributes) === undefined) request = by
     // A broken stream is logged once for its last event, and once more for the whole.
-    else if (event === 'request' || request || 'input_token_count' in attributes) {
-      const requestModel = textAt(attributes, 'model')
+    else if (event === 'request' || (event === 'reply' && (request || 'input_token_count' in attributes))) {
       const facts = {
         ...identityIn(attributes),
-        requestModel,
+        requestModel: textAt(attributes, 'model'),
         usage: usageAt(attributes, USAGE),
         error: errorOf(attributes),
       }
       const startNs = startOfLogged(event === 'reply' ? (request ?? by) : by)
-      told.push({ by, kind: 'model', name: `chat ${requestModel ?? ''}`.trim(), startNs, facts })
+      told.push({ by, kind: 'model', name: chatName(facts), startNs, facts })
       request = undefined
     }
   }
   return told
 }
 
+/** A call that comes this long after a reply that asked for nothing is no part of the turn, but a command such as /compact. */
+const TURN_OVER_NS = 10_000_000_000n
+
+/** What was run or answered before the next model call came from this one. */
+function withReplies(models: Told[], tools: Told[], answers: Span[]): Told[] {
+  const latestAt = (time: bigint): Told | undefined => models.findLast((model) => startOf(model) <= time)
+  const askedBy = groupBy(tools, (tool) => latestAt(startOf(tool)))
+  const answerOf = new Map(answers.map(({ endNs, attributes }) => [latestAt(endNs), textAt(attributes, 'response')]))
+  let previous: Told | undefined
+  return models.map((model) => {
+    const isOver = previous && !askedBy.has(previous) && startOf(model) - previous.by.endNs > TURN_OVER_NS
+    const isRetry = previous?.facts.error !== undefined && !/^40[034]\b/.test(previous.facts.error)
+    // A call that only warms the cache gives nothing back.
+    const isAside = (isOver && !isRetry) || model.facts.usage?.outputTokens === 0
+    if (isAside && !askedBy.has(model) && !answerOf.has(model)) return { ...model, facts: { ...model.facts, isAside } }
+    previous = model
+    const answer: SpanFacts = answerOf.has(model)
+      ? { output: saying('assistant', answerOf.get(model)), finishReason: 'stop' }
+      : {}
+    return { ...model, facts: withCalls({ ...model.facts, ...answer }, askedBy.get(model) ?? []) }
+  })
+}
+
 function errorOf(attributes: Attributes): string | undefined {
   const status = numberAt(attributes, 'http.response.status_code') ?? 0
   const message = textAt(attributes, 'error.message')
-  return status >= 400 && !message?.includes(String(status)) ? `${status} ${message ?? ''}`.trim() : message
+  return status >= 400 ? `${status} ${message?.replace(`http ${status}`, '') ?? ''}`.trim() : message
 }
 
-function tellPrompt(by: Span): Told {
+/** Without spans, a sub-agent's work is a turn of its own, and only its answer names the session that it served. */
+function tellPrompt(by: Span, parent: string | undefined): Told {
   const text = textAt(by.attributes, 'prompt')
-  const input: SpanFacts['input'] = text && text !== '[REDACTED]' ? [{ type: 'text', role: 'user', text }] : undefined
-  return { by, kind: 'agent', facts: { ...identityIn(by.attributes), agent: 'codex', input } }
+  const input = saying('user', text === '[REDACTED]' ? undefined : text)
+  const facts = { ...identityIn(by.attributes), ...(parent && { sessionId: parent }), agent: AGENT, input }
+  return { by, kind: 'agent', name: AGENT, facts }
 }
 
 /** The lines before the output that differ from call to call, and would hide that two results are the same. */
 const VARYING = /^(Chunk ID|Wall time|Original token count): .*\n/gm
 
+const EXIT = /^(?:Process exited with code|Exit code:) (-?\d+)\n/m
+
 function tellTool(by: Span): Told {
   const { attributes } = by
-  const [, head = '', rest] = /^((?:.*\n){1,5}?)Output:\n?([\s\S]*)$/.exec(String(attributes.output)) ?? []
-  const result = head.includes('Wall time: ') ? head.replace(VARYING, '') + rest : payloadText(attributes.output)
+  const [, sentHead = '', rest = ''] = /^((?:.*\n){1,5}?)Output:\n?([\s\S]*)$/.exec(String(attributes.output)) ?? []
+  const head = sentHead.includes('Wall time: ') ? sentHead.replace(VARYING, '') : undefined
+  const result = head === undefined ? payloadText(attributes.output) : (head + rest).toWellFormed()
+  // A command that fails is logged as a success.
+  const exitCode = Number(EXIT.exec(head ?? '')?.[1] ?? 0)
+  const failure = hasCommandFailed(exitCode, rest) ? `Exit code ${exitCode}: ${rest.trim()}` : undefined
   const tool = textAt(attributes, 'tool_name')
   const facts = {
     ...identityIn(attributes),
@@ -155,7 +248,7 @@ function tellTool(by: Span): Told {
     result,
     toolCallId: textAt(attributes, 'call_id'),
     arguments: payloadText(attributes.arguments),
-    error: String(attributes.success) === 'false' ? '' : undefined,
+    error: String(attributes.success) === 'false' ? '' : failure,
   }
   return { by, kind: 'tool', name: tool, startNs: startOfLogged(by), facts }
 }

@@ -36,11 +36,13 @@ export interface PartInTurn {
   turn?: string | undefined
 }
 
-/** A call, or a turn's prompt. Its facts go before those that a span gives by itself. */
+/** A call, a wait, or a prompt, whose `finishReason`, `cutShort` or `error` says that its turn is over. Its facts go before those that a span gives by itself. */
 export interface Told {
   /** A span, which is read anew. Or a log record, which is added to the span of the same call, or else stands in for one. */
   by: Span
-  kind: 'agent' | 'model' | 'tool'
+  kind: 'agent' | 'model' | 'tool' | 'step'
+  /** The record of what it happened within, where that is not its parent as sent. */
+  under?: Span | undefined
   /** These three are by default the record's. */
   name?: string | undefined
   startNs?: bigint | undefined

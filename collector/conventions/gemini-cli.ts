@@ -12,6 +12,7 @@ import {
   type UsageKeys,
   usageAt,
 } from './attributes.ts'
+import { chatName, hasCommandFailed, saying, startOf, tellWait } from './coding-agents.ts'
 import type { Convention, Part, SpanFacts, Told } from './convention.ts'
 import { readConversation, readMessages } from './messages.ts'
 
@@ -19,7 +20,6 @@ const AGENT = 'gemini-cli'
 const KINDS = new Map<Json | undefined, SpanKind>([
   ['llm_call', 'model'],
   ['tool_call', 'tool'],
-  ['agent_call', 'agent'],
 ])
 const EVENTS = new Set(
   ['user_prompt', 'api_request', 'api_response', 'api_error', 'tool_call'].map((name) => `gemini_cli.${name}`),
@@ -33,7 +33,7 @@ const USAGE: UsageKeys = {
 
 const PROMPTS = 'set GEMINI_TELEMETRY_LOG_PROMPTS=true'
 
-/** Gemini CLI. Each model call and each batch of tool calls is a trace, and only its logs tell where a turn begins. */
+/** Gemini CLI. Only its logs tell of a whole turn. Without a terminal, each of its steps is a trace. */
 export const geminiCli: Convention = {
   id: 'gemini-cli',
   notSettings: /^(prompt(_id|_length)?$|event\.|installation\.id|user\.email|gen_ai\.prompt\.name|duration_ms)/,
@@ -42,6 +42,7 @@ export const geminiCli: Convention = {
     arguments: PROMPTS,
     results: PROMPTS,
     answers: PROMPTS,
+    'finish-reasons': PROMPTS,
     'tool-definitions': 'set GEMINI_TELEMETRY_TRACES_ENABLED=true',
   },
 
@@ -50,7 +51,8 @@ export const geminiCli: Convention = {
   read(span, kind) {
     if (!isOwnSpan(span)) return {}
     const [input, output] = [span.attributes['gen_ai.input.messages'], span.attributes['gen_ai.output.messages']]
-    if (kind === 'tool') return readTool(objectIn(input), objectIn(output))
+    if (kind === 'tool')
+      return { ...readTool(objectIn(input), objectIn(output)), ...ofTool(textAt(span.attributes, 'gen_ai.tool.name')) }
     // The other spans keep any data at all under the keys for messages.
     if (kind !== 'model') return { input: [], output: [], rawInput: payloadText(input), rawOutput: payloadText(output) }
     const system = readMessages(span.attributes['gen_ai.system_instructions'], 'system')
@@ -73,10 +75,12 @@ export const geminiCli: Convention = {
     const named = (...names: string[]): Span[] =>
       logs.filter(({ name }) => names.some((one) => name === `gemini_cli.${one}`))
     const instructed = logs.filter(({ attributes }) => 'gen_ai.system_instructions' in attributes)
+    const tools = named('tool_call').map(tellTool)
+    const spans = records.filter((record) => !record.log && isOwnSpan(record))
     return [
       ...named('user_prompt').map(tellPrompt),
       ...pairUp(named('api_request'), named('api_response', 'api_error')).map((call) => tellModel(call, instructed)),
-      ...named('tool_call').map(tellTool),
+      ...tools.flatMap((tool) => withWait(tool, spans)),
     ]
   },
 }
@@ -87,6 +91,7 @@ function isOwnSpan({ scope, attributes }: Span): boolean {
 
 /** The CLI's own small calls, such as choosing a model, offer no tools. */
 function takesUpPrompt({ attributes, status }: Span): boolean {
+  if (attributes['gen_ai.operation.name'] === 'user_prompt') return true
   if (status === 'error' || !String(attributes['gen_ai.tool.definitions']).includes('"name"')) return false
   const last = readInput(attributes['gen_ai.input.messages'])?.at(-1)
   return last?.type === 'text' && last.role === 'user'
@@ -129,13 +134,27 @@ function tidy(part: Part): Part {
   const id = bareId(part.id, part.tool)
   if (part.type === 'call') return { ...part, id }
   const { output, error } = objectIn(part.text)
-  const text = payloadText(error ?? output) ?? part.text
-  return {
-    ...part,
-    id,
-    failed: Boolean(error),
-    text: text.replace(/^<untrusted_context>\n([\s\S]*)\n<\/untrusted_context>$/, '$1'),
-  }
+  const text = (payloadText(error ?? output) ?? part.text)
+    .replace(/^<untrusted_context>\n([\s\S]*)\n<\/untrusted_context>$/, '$1')
+    .replace(PROCESS_GROUP, '')
+  // A command that fails is reported as a success.
+  const [, printed = '', exitCode = 0] = /^Output: (?:\(empty\))?([\s\S]*)\nExit Code: (-?\d+)$/.exec(text) ?? []
+  return { ...part, id, text: unwrapError(text), failed: Boolean(error) || hasCommandFailed(Number(exitCode), printed) }
+}
+
+/** It differs from call to call, and would hide that two results are the same. */
+const PROCESS_GROUP = /\nProcess Group PGID: \d+$/
+
+/** The error of an MCP tool comes last, as JSON, after the whole call. */
+function unwrapError(text: string): string {
+  const sent = /^MCP tool [\s\S]* with response: \[([\s\S]*)\]$/.exec(text)?.[1]
+  const { content } = objectIn(objectIn(objectIn(sent).functionResponse).response)
+  return textAt([content].flat().find(isObject) ?? {}, 'text') ?? text
+}
+
+/** A file may well begin like an error. */
+function ofTool(tool: string | undefined): SpanFacts {
+  return { tool, resultsAreData: tool === 'read_file' || undefined }
 }
 
 function bareId(id: string | undefined, tool: string | undefined): string | undefined {
@@ -152,7 +171,7 @@ function readTool(request: Attributes, outcome: Attributes): SpanFacts {
     toolCallId: bareId(textAt(request, 'callId'), textAt(request, 'name')),
     arguments: payloadText(request.args),
     result: result?.text,
-    error: outcome.status === 'error' ? '' : undefined,
+    error: outcome.status === 'error' || result?.failed ? '' : undefined,
   }
 }
 
@@ -161,24 +180,39 @@ function identityIn({ attributes }: Span): SpanFacts {
 }
 
 function tellPrompt(by: Span): Told {
-  const text = textAt(by.attributes, 'prompt')
-  return {
-    by,
-    kind: 'agent',
-    facts: { ...identityIn(by), input: text ? [{ type: 'text', role: 'user', text }] : undefined },
-  }
+  const input = saying('user', textAt(by.attributes, 'prompt'))
+  return { by, kind: 'agent', name: AGENT, facts: { ...identityIn(by), input } }
 }
 
 function tellTool(by: Span): Told {
   const { attributes } = by
   const tool = textAt(attributes, 'function_name')
+  const isRejected = attributes.decision === 'reject'
+  const error = isRejected ? 'Rejected by the user' : unwrapError(textAt(attributes, 'error.message', 'error') ?? '')
   const facts = {
     ...identityIn(by),
-    tool,
+    ...ofTool(tool),
     arguments: payloadText(structured(attributes.function_args)),
-    error: String(attributes.success) === 'false' ? (textAt(attributes, 'error.message', 'error') ?? '') : undefined,
+    error: String(attributes.success) === 'false' ? error : undefined,
   }
-  return { by, kind: 'tool', name: tool, startNs: startOfLogged(by), facts }
+  return { by, kind: 'tool', name: tool, startNs: isRejected ? by.endNs : startOfLogged(by), facts }
+}
+
+/** A shorter delay is the CLI's own. */
+const MIN_WAIT_NS = 1_000_000_000n
+
+/** A log's duration includes the time that the user took to decide. The tool's span, within its batch's, does not. */
+function withWait(tool: Told, spans: Span[]): Told[] {
+  const { by } = tool
+  const batch = spans.find(({ spanId }) => spanId === by.parentSpanId)
+  const runs = inOrderOfTime(spans.filter(({ parentSpanId }) => parentSpanId && parentSpanId === by.parentSpanId))
+  if (batch && runs.length === 0 && by.attributes.decision === 'reject') {
+    const under = spans.find(({ spanId }) => spanId === batch.parentSpanId)
+    return [{ ...tool, under }, tellWait(batch, batch.startNs, batch.endNs)]
+  }
+  const index = runs.findLastIndex((run) => run.attributes['gen_ai.tool.name'] === tool.name && run.startNs <= by.endNs)
+  const [from, to = 0n] = [runs[index - 1]?.endNs ?? startOf(tool), runs[index]?.startNs]
+  return to - from >= MIN_WAIT_NS ? [tool, tellWait(by, from, to)] : [tool]
 }
 
 /** `by` is the request, unless that is missing. A call that the CLI broke off has no reply. */
@@ -207,6 +241,7 @@ function tellModel({ by, reply }: LoggedCall, instructed: Span[]): Told {
   const usage = usageAt(said, USAGE)
   const thoughts = numberAt(said, 'thoughts_token_count') ?? 0
   const error = [textAt(said, 'status_code'), textAt(said, 'error.message', 'error')].filter(Boolean).join(' ')
+  const [output, finishReason] = [readOutput(said.response_text), finishReasonOf(said.finish_reasons)]
   const facts: SpanFacts = {
     ...identityIn(by),
     requestModel,
@@ -214,18 +249,19 @@ function tellModel({ by, reply }: LoggedCall, instructed: Span[]): Told {
     isAside: (textAt(by.attributes, 'role') ?? 'main') !== 'main' || undefined,
     // Thinking is paid for as output, and counted apart.
     usage: usage && { ...usage, outputTokens: (usage.outputTokens ?? 0) + thoughts },
-    finishReason: finishReasonOf(said.finish_reasons),
+    // It says "stop" of a reply that asks for tools too, which only the reply's text shows.
+    finishReason: output || finishReason !== 'stop' ? finishReason : undefined,
     input: readInput(
       by.attributes.request_text,
       readMessages(details?.attributes['gen_ai.system_instructions'], 'system'),
     ),
-    output: readOutput(said.response_text),
+    output,
     error: reply?.name === 'gemini_cli.api_error' ? error : undefined,
   }
   return {
     by,
     kind: 'model',
-    name: `chat ${requestModel ?? ''}`.trim(),
+    name: chatName(facts),
     startNs: startOfLogged(by),
     endNs: reply?.endNs,
     facts,

@@ -36,7 +36,8 @@ export function tieToThread(spans: [Span, ...Span[]]): Tie<ThreadClues> | null {
   return {
     traceId: first.span.traceId,
     startTime: timing.startTime,
-    keys: [stableId(first.span.project, first.conversation)],
+    // A sub-agent may have a conversation of its own, within the trace of the turn that started it.
+    keys: [...new Set(parts.map(({ conversation }) => conversation))].map((one) => stableId(first.span.project, one)),
     clues: {
       by: 'thread',
       hasPrompt: parts.some(({ role }) => role === 'prompt'),
@@ -50,13 +51,24 @@ export function tieToThread(spans: [Span, ...Span[]]): Tie<ThreadClues> | null {
 
 export function placeThreads(ties: Tie<ThreadClues>[]): Map<string, Place> {
   const places = new Map<string, Place>()
-  for (const [circle = '', thread] of groupBy(ties, ({ keys }) => keys[0])) {
+  const mainOf = mainConversations(ties)
+  for (const [circle = '', thread] of groupBy(ties, ({ keys }) => mainOf.get(keys[0]) ?? keys[0])) {
     for (const { members } of turnsOf(thread)) {
       const turnId = (members.find(({ clues }) => clues.isTraced) ?? members[0])?.traceId ?? ''
       for (const { traceId } of members) places.set(traceId, { turnId, circle })
     }
   }
   return places
+}
+
+/** For each conversation that shares a trace with others, the one that they all began in. */
+function mainConversations(ties: Tie<ThreadClues>[]): Map<string | undefined, string | undefined> {
+  const mainOf = new Map<string | undefined, string | undefined>()
+  for (const { keys } of ties.filter(({ keys }) => keys.length > 1).sort(inOrder)) {
+    const main = mainOf.get(keys[0]) ?? keys[0]
+    for (const key of keys) if (!mainOf.has(key)) mainOf.set(key, main)
+  }
+  return mainOf
 }
 
 type Gathered = Pick<ThreadClues, 'hasPrompt' | 'hasLead' | 'turn' | 'endTime'> & { members: Tie<ThreadClues>[] }
