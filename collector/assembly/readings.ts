@@ -50,7 +50,20 @@ export function readRecords(records: [Span, ...Span[]]): { readings: Reading[]; 
     const [reading, parent] = [readingOf(by), under && readingOf(under)]
     if (reading && parent) reading.span = { ...reading.span, parentSpanId: parent.span.spanId }
   }
-  return { readings: hangTogether(readings, logged), isRetold: true }
+  const hidden = new Map(told.filter(({ isHidden }) => isHidden).map(({ by }) => [by.spanId, by]))
+  return { readings: hangTogether(without(hidden, readings), without(hidden, logged)), isRetold: true }
+}
+
+function without(hidden: Map<string | null, Span>, readings: Reading[]): Reading[] {
+  const kept = readings.filter(({ span }) => !hidden.has(span.spanId))
+  for (const reading of kept) {
+    let { parentSpanId } = reading.span
+    // Counted, since parents can form a cycle.
+    for (let left = hidden.size; left > 0 && hidden.has(parentSpanId); left--)
+      parentSpanId = hidden.get(parentSpanId)?.parentSpanId ?? null
+    reading.span = { ...reading.span, parentSpanId }
+  }
+  return kept
 }
 
 function read(span: Span): Reading {

@@ -37,7 +37,7 @@ export const claudeCode: Convention = {
     arguments: 'set OTEL_LOG_TOOL_DETAILS=1 and OTEL_LOGS_EXPORTER=otlp',
     results: `set OTEL_LOG_TOOL_CONTENT=1, with ${SPANS}`,
     'finish-reasons': `set ${SPANS}`,
-    'tool-definitions': `set ${SPANS}`,
+    'tool-definitions': 'Claude Code does not export a full list',
   },
 
   kind: ({ name }) => (name.startsWith(PREFIX) ? (KINDS.get(name) ?? 'step') : undefined),
@@ -45,7 +45,8 @@ export const claudeCode: Convention = {
   read(span, kind) {
     if (!span.name.startsWith(PREFIX)) return {}
     if (kind === 'agent') return readPrompt(span.attributes)
-    if (kind === 'model') return readModel(span.attributes)
+    // Its list of tools leaves out those that are loaded on demand, which would pass for invented ones.
+    if (kind === 'model') return { ...readModel(span.attributes), toolDefinitions: '[]' }
     const output = span.events.find(({ name }) => name === 'tool.output')?.attributes ?? {}
     const result = payloadText(output.output ?? output.content ?? output.diff)
     return kind === 'tool' ? { ...readTool(span.attributes), result } : {}

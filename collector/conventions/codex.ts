@@ -61,10 +61,8 @@ export const codex: Convention = {
     const spans = records.filter((record) => !record.log && isOwnSpan(record))
     const logs = inOrderOfTime(records.filter((record) => record.log && eventOf(record)))
     const [main = [], ...subAgents] = groupBy(logs, ({ attributes }) => attributes['conversation.id']).values()
-    const blocking = spans.filter(({ name }) => name === 'codex.tool_blocking')
-    const ofSpans = tellSpans(spans)
     const ofLogs = [...tellLogs(main, spans), ...subAgents.flatMap((own) => underPrompt(tellLogs(own, spans), spans))]
-    return [...withoutWaits(ofSpans, ofLogs), ...ofLogs].map((told) => withinBlocking(told, blocking))
+    return withoutWorkings([...tellSpans(spans, ofLogs), ...tellAborted(spans), ...ofLogs], spans)
   },
 }
 
@@ -80,7 +78,8 @@ function identityIn(attributes: Attributes): SpanFacts {
   }
 }
 
-function tellSpans(spans: Span[]): Told[] {
+function tellSpans(spans: Span[], ofLogs: Told[]): Told[] {
+  const failures = ofLogs.filter(({ kind, facts }) => kind === 'model' && facts.error !== undefined)
   const byId = new Map(spans.map((span) => [span.spanId, span]))
   const overMcp = new Set(spans.map(({ attributes }) => attributes['tool.call_id']))
   return spans.flatMap((by): Told | [] => {
@@ -91,41 +90,39 @@ function tellSpans(spans: Span[]): Told[] {
         textAt(attributes, 'tool.name', 'tool_name'),
         textAt(attributes, 'tool.call_id', 'call_id'),
       ]
-      return { by, kind: 'tool', facts: { tool, toolCallId } }
+      return { by, kind: 'tool', name: tool, facts: { tool, toolCallId } }
     }
     if (codex.kind(by) !== 'model') return []
     // The span with the tokens is only the stream's last event. The call began with the request, two spans up.
     const request = byId.get(byId.get(by.parentSpanId ?? '')?.parentSpanId ?? '')
-    return {
-      by,
-      kind: 'model',
-      startNs: request?.startNs,
-      facts: { requestModel: textAt(request?.attributes ?? {}, 'model') },
-    }
+    const facts = { requestModel: textAt(request?.attributes ?? {}, 'model') }
+    // That span takes in the attempts that failed.
+    const failed = failures.findLast((one) => request && one.by.endNs > request.startNs && one.by.endNs < by.startNs)
+    return { by, kind: 'model', name: chatName(facts), startNs: failed?.by.endNs ?? request?.startNs, facts }
   })
 }
 
-/** The span in which the turn stood still for a tool lies beside the tool's own, and would be blamed in its place. */
-function withinBlocking(told: Told, blocking: Span[]): Told {
-  if (told.kind !== 'step' && (told.kind !== 'tool' || told.by.log)) return told
-  const { endNs, attributes } = told.by
-  const under = blocking.find(
-    (span) =>
-      span.startNs <= endNs &&
-      span.endNs >= endNs &&
-      span.attributes['conversation.id'] === attributes['conversation.id'],
-  )
-  return under ? { ...told, under } : told
+/** A call that the user turns down is aborted before any process starts, and nothing else tells of the wait. */
+function tellAborted(spans: Span[]): Told[] {
+  return spans
+    .filter(({ attributes }) => attributes['codex.tool.phase'] === 'dispatch' && attributes.aborted === true)
+    .flatMap((call): Told | [] => {
+      const inner = spans.find(({ parentSpanId, name }) => parentSpanId === call.spanId && name.startsWith('dispatch_'))
+      const hasRun = spans.some(
+        ({ name, startNs }) => RUNS.test(name) && startNs >= call.startNs && startNs <= call.endNs,
+      )
+      return inner && !hasRun ? tellWait(inner, inner.startNs, inner.endNs) : []
+    })
 }
 
-/** A tool's span begins before the user is asked. */
-function withoutWaits(ofSpans: Told[], ofLogs: Told[]): Told[] {
-  const waits = ofLogs.filter(({ kind }) => kind === 'step')
-  const decided = new Map(waits.map(({ by }) => [textAt(by.attributes, 'call_id'), by.endNs]))
-  return ofSpans.map((told) => {
-    const startNs = told.facts.toolCallId && decided.get(told.facts.toolCallId)
-    return startNs && startNs > told.by.startNs && startNs <= told.by.endNs ? { ...told, startNs } : told
-  })
+const RUNS = /^(codex\.process\.spawn|mcp\.tools\.call)$/
+
+/** Hundreds of spans a turn would bury its calls and be blamed for their time, and some outlast the turn. */
+function withoutWorkings(told: Told[], spans: Span[]): Told[] {
+  if (told.length === 0) return []
+  const telling = new Set(told.map(({ by }) => by))
+  const workings = spans.filter((span) => span.parentSpanId && !telling.has(span) && codex.kind(span) === 'step')
+  return [...told, ...workings.map((by): Told => ({ by, kind: 'step', isHidden: true, facts: {} }))]
 }
 
 /** Until a sub-agent's spans have come, its prompt stands for it. */
@@ -150,7 +147,7 @@ function eventOf({
   return isRequest && /responses|completions|^$/.test(textAt(attributes, 'endpoint') ?? '') ? 'request' : undefined
 }
 
-/** The logs of one conversation. */
+/** The logs of one conversation. A tool's duration includes the time that the user took to decide. */
 function tellLogs(logs: Span[], spans: Span[]): Told[] {
   const events = groupBy(logs, eventOf)
   const choices = new Map(events.get('choice')?.map((log) => [textAt(log.attributes, 'call_id'), log]))

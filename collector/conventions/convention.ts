@@ -41,6 +41,8 @@ export interface Told {
   /** A span, which is read anew. Or a log record, which is added to the span of the same call, or else stands in for one. */
   by: Span
   kind: 'agent' | 'model' | 'tool' | 'step'
+  /** Only for a span of the sender's own workings. It is left out of the turn, and its children move up. */
+  isHidden?: true
   /** The record of what it happened within, where that is not its parent as sent. */
   under?: Span | undefined
   /** These three are by default the record's. */

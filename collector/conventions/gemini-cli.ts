@@ -75,10 +75,11 @@ export const geminiCli: Convention = {
     const named = (...names: string[]): Span[] =>
       logs.filter(({ name }) => names.some((one) => name === `gemini_cli.${one}`))
     const instructed = logs.filter(({ attributes }) => 'gen_ai.system_instructions' in attributes)
+    const isCancelled = named('api_request', 'tool_call').at(-1)?.attributes.decision === 'reject'
     const tools = named('tool_call').map(tellTool)
     const spans = records.filter((record) => !record.log && isOwnSpan(record))
     return [
-      ...named('user_prompt').map(tellPrompt),
+      ...named('user_prompt').map((by) => tellPrompt(by, isCancelled)),
       ...pairUp(named('api_request'), named('api_response', 'api_error')).map((call) => tellModel(call, instructed)),
       ...tools.flatMap((tool) => withWait(tool, spans)),
     ]
@@ -179,9 +180,14 @@ function identityIn({ attributes }: Span): SpanFacts {
   return { agent: AGENT, sessionId: textAt(attributes, 'session.id'), userId: textAt(attributes, 'user.email') }
 }
 
-function tellPrompt(by: Span): Told {
+function tellPrompt(by: Span, isCancelled: boolean): Told {
   const input = saying('user', textAt(by.attributes, 'prompt'))
-  return { by, kind: 'agent', name: AGENT, facts: { ...identityIn(by), input } }
+  return {
+    by,
+    kind: 'agent',
+    name: AGENT,
+    facts: { ...identityIn(by), input, cutShort: isCancelled ? 'cancelled' : undefined },
+  }
 }
 
 function tellTool(by: Span): Told {
