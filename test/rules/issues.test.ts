@@ -228,6 +228,7 @@ test('coverage says what could not be checked, and what to switch on', async () 
     'dialect',
     'arguments',
     'tool-definitions',
+    'questions',
     'answers',
     'finish-reasons',
     'cache-tokens',
