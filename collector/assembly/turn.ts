@@ -91,7 +91,8 @@ export function assembleTurn(
     ...conversation,
     ...traitsOf(tree, { ...conversation, modelCalls, userId }),
     offeredTools: offeredTools(tree),
-    dialect: dialectOf(firstCall.span),
+    // As sent, since a call may have been given another name.
+    dialect: dialectOf(spans.find(({ spanId }) => spanId === firstCall.span.spanId) ?? firstCall.span),
     droppedAttributes: spans.some((span) => span.extras.droppedAttributes),
   }
 }

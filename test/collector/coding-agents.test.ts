@@ -1,5 +1,6 @@
 import fc from 'fast-check'
 import { afterAll, describe, expect, test } from 'vitest'
+import { remedyFor } from '../../collector/conventions/index.ts'
 import { claudeCode, codex, geminiCli, turnsIn } from '../support/coding-agents.ts'
 import { startTestServer } from '../support/server.ts'
 import { call, fail, keyValues, say, times, together } from '../support/traces.ts'
@@ -42,6 +43,13 @@ describe.each(AGENTS)('%s', (_, agent) => {
     for (const turn of turns) expect(turn).toMatchObject({ sessionId: 'session-1', costUsd: expect.any(Number) })
     const [shuffled] = fc.sample(fc.shuffledSubarray(requests, { minLength: requests.length }), { numRuns: 1, seed: 8 })
     expect(await turnsIn(shuffled)).toEqual(turns)
+  })
+
+  test.each(SIGNALS)('names its own setting for what %s lack', async (_, signals) => {
+    const { dialect } = await only(agent(SESSION.slice(0, 1), signals))
+    expect(remedyFor('questions', dialect)).toMatch(
+      /OTEL_LOG_USER_PROMPTS|log_user_prompt|GEMINI_TELEMETRY_LOG_PROMPTS/,
+    )
   })
 
   test('counts no call twice while its records arrive', async () => {
