@@ -46,7 +46,8 @@ export function turnHandlers({ anyTurn: { reads, sessions } }: Services): Handle
       const { kind, traceId, spanId, parentSpanId } = span
       const retold = await reads.retoldTurn(traceId)
       const [records] = retold ? await reads.spansOfTurns([retold]) : []
-      if (records) return found(contentAmong(records, spanId), 'span')
+      const content = records && contentAmong(records, spanId)
+      if (content) return content
       return contentOf(span, kind === 'model' && parentSpanId ? await reads.span(traceId, parentSpanId) : null)
     },
   }

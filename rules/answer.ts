@@ -11,7 +11,7 @@ export function ownModelCalls(turn: Turn): ModelCall[] {
   for (const spanId of outside) {
     for (const child of children.get(spanId) ?? []) if (child.kind !== 'tool') outside.add(child.spanId)
   }
-  return turn.modelCalls.filter((call) => call.kind === 'model' && outside.has(call.spanId))
+  return turn.modelCalls.filter((call) => call.kind === 'model' && !call.isAside && outside.has(call.spanId))
 }
 
 /** The span that gave the turn's answer. */

@@ -45,6 +45,8 @@ export interface LogFields {
   observedNs: string
   /** It was sent with a trace id. Otherwise it was given one. */
   isTraced: boolean
+  /** How many equal records came before it in its request, if any did. */
+  repeat?: number
 }
 
 /**

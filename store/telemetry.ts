@@ -82,7 +82,7 @@ export interface ChangedTurn {
   spans: [Span, ...Span[]]
   /** Its session's id, if it names none and is joined with other turns. */
   circle?: string | undefined
-  /** No more spans are expected: it has been silent for a while, or came from a file. */
+  /** No more spans are expected: it has been silent for a while, came from a file, or the next turn has begun. */
   quiet: boolean
   /** It changed because of traffic, and not by an import or a rescan. */
   live?: boolean

@@ -18,6 +18,8 @@ export interface Place {
    * if they name none. If it is one of their keys, it finds them however long ago they were.
    */
   circle: string
+  /** The user has gone on to the next turn. */
+  isOver: boolean
 }
 
 /** Says which traces make up a turn. Both are pure. */

@@ -31,6 +31,8 @@ export interface ModelCall extends Call, Usage {
   finishReason: FinishReason | null
   /** The agent had replied earlier in the turn, and this call takes up what the user said to that. */
   resumed: boolean
+  /** The harness made it for itself, as for a title or a summary, and it is no part of the conversation. */
+  isAside: boolean
 }
 
 export interface ToolCall extends Call {

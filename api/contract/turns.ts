@@ -44,6 +44,7 @@ const modelCall = z.object({
   failed: z.boolean(),
   finishReason: z.enum(['stop', 'tools', 'length', 'filtered']).nullable(),
   resumed: z.boolean().describe("It takes up the user's response to an earlier reply of this turn"),
+  isAside: z.boolean().describe('The harness made it for itself, as for a title or a summary'),
 })
 
 const toolCall = z.object({

@@ -146,5 +146,6 @@ function toModelCall(node: SpanNode, price: Pricer): Omit<ModelCall, 'scope' | '
     failed: facts.error !== undefined,
     error: facts.error ? summariseError(facts.error) : null,
     finishReason: finishReasonOf(node),
+    isAside: facts.isAside ?? false,
   }
 }

@@ -76,7 +76,7 @@ export function placeCalls(ties: Call[]): Map<string, Place> {
     const { traceId } = call
     const before = places.get(previous.get(call)?.traceId ?? '')
     const turnId = before && call.clues.isSameTurn ? before.turnId : traceId
-    places.set(traceId, { turnId, circle: before?.circle ?? traceId })
+    places.set(traceId, { turnId, circle: before?.circle ?? traceId, isOver: false })
   }
   return places
 }

@@ -53,9 +53,11 @@ export function placeThreads(ties: Tie<ThreadClues>[]): Map<string, Place> {
   const places = new Map<string, Place>()
   const mainOf = mainConversations(ties)
   for (const [circle = '', thread] of groupBy(ties, ({ keys }) => mainOf.get(keys[0]) ?? keys[0])) {
-    for (const { members } of turnsOf(thread)) {
+    const turns = turnsOf(thread)
+    const latest = turns.findLastIndex(({ hasPrompt }) => hasPrompt)
+    for (const [index, { members }] of turns.entries()) {
       const turnId = (members.find(({ clues }) => clues.isTraced) ?? members[0])?.traceId ?? ''
-      for (const { traceId } of members) places.set(traceId, { turnId, circle })
+      for (const { traceId } of members) places.set(traceId, { turnId, circle, isOver: index < latest })
     }
   }
   return places

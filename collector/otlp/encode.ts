@@ -1,7 +1,7 @@
 import type { Json } from '../../store/json.ts'
-import type { Attributes, Span } from '../../store/span.ts'
+import type { Attributes, LogFields, Span } from '../../store/span.ts'
 import { projectOf } from '../conventions/index.ts'
-import { type CountedLog, REPEAT_KEY } from './logs.ts'
+import { REPEAT_KEY } from './logs.ts'
 import { PROJECT_KEY } from './origin.ts'
 import { STATUSES } from './spans.ts'
 import type { Wire } from './values.ts'
@@ -86,7 +86,7 @@ function encodeSpan({ extras, events, ...span }: Span): Wire {
   }
 }
 
-function encodeLog({ traceId, parentSpanId, attributes, extras }: Span, log: CountedLog): Wire {
+function encodeLog({ traceId, parentSpanId, attributes, extras }: Span, log: LogFields): Wire {
   return {
     timeUnixNano: log.timeNs,
     observedTimeUnixNano: log.observedNs,

@@ -14,11 +14,6 @@ const STRETCH_NS = 10_000_000_000n
 /** How an export tells equal records apart, which may not fit in one request. It is not kept as an attribute. */
 export const REPEAT_KEY = 'tracehound.repeat'
 
-export interface CountedLog extends LogFields {
-  /** How many equal records came before it in its request, if any did. */
-  repeat?: number
-}
-
 /** For one request. */
 export function logLayout(project: string | undefined): Layout {
   const seen = new Map<string, number>()
@@ -46,7 +41,7 @@ export function logLayout(project: string | undefined): Layout {
   }
 }
 
-function readLog(message: wire.Wire, { resource, scope, extras }: Origin): Span & { log: CountedLog } {
+function readLog(message: wire.Wire, { resource, scope, extras }: Origin): Span & { log: LogFields } {
   const traceId = wire.id(message, 'traceId', 16)
   const attributes = wire.attributes(message)
   const eventName = wire.text(message, 'eventName')

@@ -17,18 +17,20 @@ export const providerError: Rule = defineRule({
     const limited = failed.filter((call) => isRateLimit(call.error))
     const storm = context.optionsOf(rateLimitStorm)
     const isStorm = storm.enabled && limited.length >= storm.minRefusals
-    const lastSuccess = turn.modelCalls.findLastIndex((call) => !call.failed)
+    const lastSuccess = turn.modelCalls.findLastIndex((call) => !call.failed && !call.isAside)
 
     const own = isStorm ? failed.filter((call) => !isRateLimit(call.error)) : failed
     for (const calls of groupBy(own, (call) => `${call.model}\n${errorShape(call)}`).values()) {
       const [call] = calls
       const [model, shape] = [excerpt(call.model ?? 'the model'), errorShape(call)]
-      const recovered = turn.modelCalls.indexOf(calls.at(-1) ?? call) < lastSuccess
+      const isAside = calls.every((one) => one.isAside)
+      const recovered = isAside || turn.modelCalls.indexOf(calls.at(-1) ?? call) < lastSuccess
+      const sequel = isAside ? 'the turn did not need it' : recovered ? 'a later one worked' : 'the turn ended there'
       yield {
         agent: call.agent,
         groupBy: [call.model ?? '', shape],
         title: `Calls to ${model} fail${shape && ` with "${shape}"`}`,
-        message: `${calls.length > 1 ? `${calls.length} calls` : 'A call'} to ${model} failed, and ${recovered ? 'a later one worked' : 'the turn ended there'}${call.error ? `: ${excerpt(call.error, 120)}` : ''}`,
+        message: `${calls.length > 1 ? `${calls.length} calls` : 'A call'} to ${model} failed, and ${sequel}${call.error ? `: ${excerpt(call.error, 120)}` : ''}`,
         severity: !recovered ? 'high' : calls.length > 1 ? 'medium' : 'low',
         calls,
         waste: calls.map((time) => ({ time })),

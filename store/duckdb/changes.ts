@@ -38,7 +38,7 @@ export function createChangeFeed(connect: Connect): ChangeFeed {
           spans: spansOf(traces),
           circle: ties[0]?.circle,
           live,
-          quiet: imported || receivedAt <= freshness.quietBefore,
+          quiet: imported || Boolean(ties[0]?.isOver) || receivedAt <= freshness.quietBefore,
         })),
         saveTurns: (turns) => connect((writer) => replaceTurns(writer, sources, turns, marks)),
         saveFindings: (findings) => connect((writer) => replaceFindings(writer, sources, findings)),

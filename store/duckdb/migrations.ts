@@ -31,7 +31,7 @@ export const TELEMETRY_MIGRATIONS: string[] = [
   -- Only the traces that may share a turn or a session with others.
   CREATE TABLE internal.ties (
     revision BIGINT NOT NULL, project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL, trace_id VARCHAR NOT NULL,
-    circle VARCHAR NOT NULL, start_time TIMESTAMP NOT NULL, keys VARCHAR[] NOT NULL, clues VARCHAR NOT NULL
+    circle VARCHAR NOT NULL, is_over BOOLEAN NOT NULL, start_time TIMESTAMP NOT NULL, keys VARCHAR[] NOT NULL, clues VARCHAR NOT NULL
   );
 
   -- Only of the turns whose tree is not that of their spans as sent.
@@ -58,7 +58,8 @@ export const TELEMETRY_MIGRATIONS: string[] = [
     call_id VARCHAR NOT NULL, span_id VARCHAR NOT NULL, agent VARCHAR, kind VARCHAR NOT NULL,
     model VARCHAR, provider VARCHAR, start_time TIMESTAMP NOT NULL, duration_ms DOUBLE,
     input_tokens BIGINT, cached_input_tokens BIGINT, cache_write_tokens BIGINT, output_tokens BIGINT, cost_usd DOUBLE,
-    failed BOOLEAN NOT NULL, error VARCHAR, finish_reason VARCHAR, resumed BOOLEAN NOT NULL
+    failed BOOLEAN NOT NULL, error VARCHAR, finish_reason VARCHAR, resumed BOOLEAN NOT NULL,
+    is_aside BOOLEAN NOT NULL
   );
 
   CREATE TABLE internal.tool_calls (

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { DuckDBConnection } from '@duckdb/node-api'
 import { groupBy } from '../group.ts'
 import { type Joiner, MAX_PAUSE_MS, type Place, type Tie } from '../ties.ts'
@@ -25,7 +26,7 @@ const RELATIVES = `
       WHERE start_time BETWEEN epoch_ms($from) AND epoch_ms($to))
     JOIN wanted USING (key)
     QUALIFY gap = 0 OR row_number() OVER (PARTITION BY key, sign(gap) ORDER BY abs(gap)) <= ${NEAREST})
-  SELECT trace_id, turn_id, circle, start_time, keys, clues FROM internal.ties
+  SELECT trace_id, turn_id, circle, is_over, start_time, keys, clues FROM internal.ties
   WHERE circle IN (
     SELECT circle FROM sharing UNION SELECT key FROM wanted
     UNION SELECT circle FROM internal.ties WHERE trace_id IN (SELECT unnest($traceIds)))`
@@ -50,8 +51,8 @@ export async function gatherTurns(
   const turnOf = (traceId: string): string => places.get(traceId)?.turnId ?? traceId
 
   const touched = new Set([...changedIds].map(turnOf))
-  for (const { traceId, turnId, circle } of stored) {
-    if (changedIds.has(traceId) || turnId !== turnOf(traceId) || circle !== places.get(traceId)?.circle)
+  for (const { traceId, turnId, circle, isOver } of stored) {
+    if (changedIds.has(traceId) || !isDeepStrictEqual({ turnId, circle, isOver }, places.get(traceId)))
       touched.add(turnId).add(turnOf(traceId))
   }
   const others = ties.filter(({ traceId }) => !changedIds.has(traceId) && touched.has(turnOf(traceId)))

@@ -263,3 +263,15 @@ test.each(AGENTS.slice(0, 3))('%s through the server: logs, then spans, then bot
   const findings = await server.sql(`SELECT rule FROM findings WHERE project = '${project}' ORDER BY rule`)
   expect(findings).toEqual([{ rule: 'error-retry' }, { rule: 'tool-loop' }])
 })
+
+test('a turn whose logs do not show its end closes when the next one begins', async () => {
+  const closed = async (turns) => {
+    const resourceLogs = codex(SESSION.slice(0, turns)).flatMap((one) => one.resourceLogs ?? [])
+    await server.send({ resourceLogs }, { 'x-tracehound-project': 'unended' }, '/v1/logs')
+    return (await server.sql("SELECT closed FROM turns WHERE project = 'unended' ORDER BY start_time")).map(
+      Object.values,
+    )
+  }
+  expect(await closed(1)).toEqual([[false]])
+  expect(await closed(2)).toEqual([[true], [false]])
+})

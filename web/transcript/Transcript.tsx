@@ -141,7 +141,7 @@ function NoMessages({ story }: { story: Story }): ReactNode {
   return (
     <p className="muted no-transcript">
       {story.detail.turn.isAgent
-        ? 'The spans of this turn hold no messages. Many instrumentations record them only when told to: the coverage on the Rules page names the setting.'
+        ? 'This turn was sent without its messages. Many instrumentations record them only when told to: the coverage on the Rules page names the setting.'
         : 'This trace has no agent, model or tool span, so it has no transcript and is not scanned. The tree shows its spans.'}
     </p>
   )

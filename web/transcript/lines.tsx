@@ -40,6 +40,7 @@ export function ModelLine({ entry: { call, findings } }: { entry: ModelEntry }):
     <>
       <Sparkles size={14} data-kind="model" />
       <strong className="mono call-name truncate">{call.model ?? 'Model call'}</strong>
+      {call.isAside && <span className="muted">side call</span>}
       <span className="mono muted call-preview">
         <span className="truncate">{call.error ?? tokens}</span>
       </span>

@@ -60,8 +60,8 @@ function LoadedTurn({ detail }: { detail: TurnDetail }): ReactNode {
   )
   const actions = (
     <div className="actions">
-      {turn.isAgent && <ReplayLink of={{ turn: turnId }} />}
-      {turn.isAgent && <LiftPrompt turn={turn} />}
+      {turn.input !== null && <ReplayLink of={{ turn: turnId }} />}
+      {detail.messages.some(({ role }) => role === 'system') && <LiftPrompt turn={turn} />}
       <AddToDataset source={{ turnId }} />
     </div>
   )

@@ -1,3 +1,4 @@
+import { expect } from 'vitest'
 import { ruleTable } from '../../support/rules.ts'
 import { fail, say, times } from '../../support/traces.ts'
 
@@ -15,6 +16,11 @@ ruleTable('provider-error', {
       'several',
       [refused('529 Overloaded'), refused('529 Overloaded'), say('Hello.')],
       { expect: { severity: 'medium', spans: 2 } },
+    ],
+    [
+      'a side call after the answer',
+      [say('Hello.'), say('', { modelError: '529 Overloaded', attributes: { 'tracehound.checkpoint': true } })],
+      { expect: { severity: 'low', message: expect.stringContaining('did not need it') } },
     ],
     ['a timeout that is worded as an abort', [refused('The operation was aborted due to timeout')]],
     [
