@@ -1,4 +1,5 @@
 import { decodeJson, isObject, type Json, type JsonObject } from '../../store/json.ts'
+import { decodePython } from '../conventions/python.ts'
 
 const MAX_ERROR_LENGTH = 500
 
@@ -34,10 +35,7 @@ export function errorInResult(result: string, tool = ''): string | undefined {
 
 /** Python frameworks often record `str(result)`. Errors are short, so longer ones are not worth the try. */
 function decodePythonDict(text: string): Json | undefined {
-  if (!text.startsWith("{'") || text.length > 2000) return undefined
-  const toJson = (token: string, quoted?: string): string =>
-    quoted !== undefined ? JSON.stringify(quoted) : ({ True: 'true', False: 'false', None: 'null' }[token] ?? token)
-  return decodeJson(text.replace(/"[^"]*"|'([^']*)'|\b(?:True|False|None)\b/g, toJson))
+  return text.startsWith("{'") && text.length <= 2000 ? decodePython(text) : undefined
 }
 
 function isErrorObject(result: JsonObject, tool: string): boolean {

@@ -30,7 +30,10 @@ export function findToolCalls(spans: SpanNode[], requests: ToolRequest[]): Recor
 function fromSpan(node: SpanNode, request: ToolRequest | undefined): FoundToolCall {
   const { facts, span } = node
   const result = facts.result ?? request?.result?.text
-  const error = facts.error === '' ? (result ?? '') : (facts.error ?? errorOf(node, toolNameOf(node), result, request))
+  const error =
+    facts.error === ''
+      ? (errorInResult(result ?? '') ?? result ?? '')
+      : (facts.error ?? errorOf(node, toolNameOf(node), result, request))
   const hasNamedArguments = facts.arguments !== undefined && isObject(decodeJson(facts.arguments))
   return {
     node,

@@ -1,7 +1,8 @@
 import { isObject, type Json } from '../../store/json.ts'
-import { payloadText, structured } from './attributes.ts'
+import { finishReasonOf, objectIn, payloadText, structured, textAt } from './attributes.ts'
 import type { SpanFacts } from './convention.ts'
-import { readConversation } from './messages.ts'
+import { readConversation, readMessages, readRequest } from './messages.ts'
+import { readProviderUsage } from './usage.ts'
 
 // What decorators and wrappers record of any function: what it was called with, and what it returned.
 
@@ -25,6 +26,24 @@ export function readStepFunction(input: Json | undefined, output: Json | undefin
     output: readConversation(structured(output), 'assistant'),
     rawInput: payloadText(given),
     rawOutput: payloadText(output),
+  }
+}
+
+/** A call of a provider's client or of a LangChain model, with its request and its reply as they were. */
+export function readModelFunction(input: Json | undefined, output: Json | undefined): SpanFacts {
+  const [request, reply] = [objectIn(input), objectIn(output)]
+  const choice = [reply.choices, reply.generations].flat(2).find(isObject) ?? {}
+  const message = objectIn(objectIn(choice.message).kwargs ?? choice.message)
+  const ending = { ...reply, ...objectIn(message.response_metadata), ...choice, ...objectIn(choice.generation_info) }
+  const reason = objectIn(reply.incomplete_details).reason ?? textAt(ending, 'finish_reason', 'stop_reason', 'status')
+  return {
+    requestModel: textAt(request, 'model'),
+    responseModel: textAt(ending, 'model', 'model_name'),
+    input: readRequest(request) ?? readMessages(request.prompts ?? request.prompt ?? request.contents ?? input, 'user'),
+    output: readConversation(reply, 'assistant') ?? readMessages(choice.text ?? output, 'assistant'),
+    finishReason: finishReasonOf(reason),
+    toolDefinitions: Array.isArray(request.tools) ? JSON.stringify(request.tools) : undefined,
+    usage: readProviderUsage(reply.usage_metadata ?? message.usage_metadata ?? reply.usage),
   }
 }
 

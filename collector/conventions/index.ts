@@ -1,18 +1,23 @@
 import type { Gap } from '../../store/history.ts'
 import type { Span, SpanKind } from '../../store/span.ts'
+import { anthropic } from './anthropic.ts'
 import { textAt } from './attributes.ts'
 import { claudeCode } from './claude-code.ts'
 import { codex } from './codex.ts'
 import type { Convention, PartInTurn, SpanFacts, Told } from './convention.ts'
 import { geminiCli } from './gemini-cli.ts'
 import { genAi } from './genai.ts'
+import { googleAdk } from './google-adk.ts'
 import { langfuse } from './langfuse.ts'
+import { langSmith } from './langsmith.ts'
 import { logfire } from './logfire.ts'
 import { mastra } from './mastra.ts'
+import { mlflow } from './mlflow.ts'
 import { openInference, PROJECT_KEY } from './openinference.ts'
 import { openLlmetry } from './openllmetry.ts'
 import { otel } from './otel.ts'
 import { pydanticAi } from './pydantic-ai.ts'
+import { smolagents } from './smolagents.ts'
 import { strands } from './strands.ts'
 import { tracehound } from './tracehound.ts'
 import { vercel } from './vercel.ts'
@@ -25,11 +30,16 @@ const CONVENTIONS: Convention[] = [
   geminiCli,
   logfire,
   pydanticAi,
+  googleAdk,
+  smolagents,
+  langSmith,
+  mlflow,
   vercel,
   openInference,
   mastra,
   strands,
   openLlmetry,
+  anthropic,
   genAi,
   langfuse,
   otel,
