@@ -53,10 +53,13 @@ export const googleAdk: Convention = {
 
   mend(span) {
     if (!isOwn(span)) return span
+    // Some releases name Gemini as the provider of any model.
+    const isOthers = !/gem(ini|ma)/.test(textAt(span.attributes, 'gen_ai.request.model') ?? '')
+    const isWrong = (key: string, value: Json): boolean => isOthers && key === 'gen_ai.system' && value === 'gemini'
     return {
       ...span,
       statusMessage: PLACEHOLDERS.has(span.statusMessage) ? null : span.statusMessage,
-      attributes: without(span.attributes, (_, value) => PLACEHOLDERS.has(value)),
+      attributes: without(span.attributes, (key, value) => PLACEHOLDERS.has(value) || isWrong(key, value)),
     }
   },
 

@@ -82,7 +82,7 @@ export const openInference: Convention = {
     return {
       sessionId: textAt(attributes, 'session.id') ?? named.sessionId,
       userId: textAt(attributes, 'user.id') ?? named.userId,
-      agent: textAt(attributes, 'agent.name') ?? textAt(metadata, 'lc_agent_name'),
+      agent: agentOf(span, attributes) ?? textAt(metadata, 'lc_agent_name'),
       ...(kind === 'tool'
         ? readTool(attributes, span.statusMessage)
         : kind === 'agent' || kind === 'step'
@@ -104,6 +104,12 @@ export const openInference: Convention = {
       return facts ? [{ by: span, kind: 'model', facts }] : []
     })
   },
+}
+
+/** The Claude Agent SDK names every sub-agent after the tool that starts it, which is no name for the turn's agent. */
+function agentOf({ scope }: Span, attributes: Attributes): string | undefined {
+  const name = textAt(attributes, 'agent.name')
+  return scope.endsWith('.claude_agent_sdk') && (name === 'Agent' || name === 'Task') ? undefined : name
 }
 
 /** Content that the sender hides is replaced by a mark, which would make all calls look alike. */
@@ -162,17 +168,24 @@ function readExchange(span: Span, shown: Attributes): SpanFacts {
     output: readOutput(span, shown),
     requestId: textAt(reply, 'id'),
     previousRequestId: textAt(objectIn(shown['llm.invocation_parameters']), 'previous_response_id'),
-    finishReason: finishReasonOf(objectIn(reply.incomplete_details).reason ?? shown['llm.finish_reason']),
+    finishReason: finishReasonOf(
+      objectIn(reply.incomplete_details).reason ?? shown['llm.finish_reason'] ?? finishReasonIn(reply),
+    ),
     toolDefinitions: listed,
   }
-  if (!span.extras.droppedAttributes) return facts
+  if (!span.extras.droppedAttributes) return { ...facts, usage: withCache(usageAt(shown, USAGE), reply) }
   const holders = [objectIn(shown['input.value']), reply, objectIn(shown['llm.invocation_parameters'])]
   return {
     ...facts,
-    finishReason: facts.finishReason ?? finishReasonOf(finishReasonIn(reply)),
     toolDefinitions: holders.map(({ tools }) => tools).find(Array.isArray) ?? listed,
     usage: usageIn(reply) ?? usageAt(shown, USAGE),
   }
+}
+
+/** Some instrumentations leave the cached tokens out of the flattened counts. */
+function withCache(flat: Usage | undefined, reply: JsonObject): Usage | undefined {
+  const raw = flat?.cachedInputTokens === null ? usageIn(reply) : undefined
+  return raw && raw.inputTokens === flat?.inputTokens ? raw : flat
 }
 
 function readInput(span: Span, shown: Attributes): Part[] | undefined {

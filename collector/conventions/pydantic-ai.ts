@@ -9,7 +9,8 @@ const OUTPUT_TOOL = /^final_result(_|$)/
 const OUTPUT_FUNCTION = /^running output function/
 const ACCEPTED = 'Final result processed.'
 /** How it tells the model to try again: in words, or with the list of what failed validation. */
-const FEEDBACK = /Fix the errors and try again\.\s*$|^Validation feedback:|^\[\{"type": ?"\w+", ?"loc":/
+const FEEDBACK =
+  /Fix the errors and try again\.\s*$|^(Validation feedback|Unknown tool name):|^\[\{"type": ?"\w+", ?"loc":/
 /** Before format 5, a call that waits for approval or for a result from outside ends in an error. */
 const DEFERRAL = /\b(ApprovalRequired|CallDeferred)$/
 

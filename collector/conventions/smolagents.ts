@@ -90,14 +90,18 @@ function argumentsOf(attributes: Attributes): string | undefined {
 }
 
 function readModel(span: Span): SpanFacts {
-  const { input, output, usage, finishReason } = openInference.read(span, 'model')
+  const { input, output, usage, finishReason, responseModel } = openInference.read(span, 'model')
   // The provider's reply is there only as Python prints it.
   const raw = textAt(objectIn(span.attributes['output.value']), 'raw') ?? ''
   const cached = [...raw.matchAll(/\bcached_tokens=(\d{1,15})/g)].at(-1)?.[1]
   const reason = finishReason ?? finishReasonOf(/\bfinish_reason='(\w+)'/.exec(raw)?.[1])
   const stops = [objectIn(span.attributes['input.value']).stop_sequences].flat()
   const hasAnswered = output?.some(isAnswer) && reason === 'tools'
+  const [, provider, model] = (span.name.startsWith('LiteLLM') && /^(\w+)\/(.+)$/.exec(responseModel ?? '')) || []
   return {
+    // LiteLLM puts the provider before the model's name.
+    provider,
+    responseModel: model,
     input: input && withAnswersSaid(input.flatMap(readMemory)),
     output: output && withAnswersSaid(output),
     usage: usage && cached ? { ...usage, cachedInputTokens: usage.cachedInputTokens ?? Number(cached) } : usage,
