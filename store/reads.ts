@@ -42,7 +42,7 @@ export interface TurnDetail {
   labels: Label[]
 }
 
-export type StoredToolCall = Omit<ToolCall, 'scope' | 'episode' | 'resultIsData'>
+export type StoredToolCall = Omit<ToolCall, 'scope' | 'episode' | 'resultSize' | 'resultIsData'>
 
 /** In characters. A turn's messages share a budget, so each is cut shorter where there are very many. */
 export const PREVIEW = { call: 200, message: 4000, allMessages: 1_000_000 }

@@ -41,6 +41,8 @@ export interface ToolCall extends Call {
   tool: string
   arguments: string | null
   result: string | null
+  /** In bytes, where the sender withholds the result and tells only this. */
+  resultSize: number | null
   /** Null when neither a span nor a result tells. */
   failed: boolean | null
   /** With `messages`, the call has no span: `spanId` is the model call that asked for it. */

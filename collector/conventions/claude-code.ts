@@ -150,6 +150,7 @@ function readTool(attributes: Attributes): SpanFacts {
     toolCallId,
     // A path is among the details too, but two edits of one file are not the same call.
     arguments: payloadText(input ?? (command && { command })),
+    resultSize: numberAt(attributes, 'tool_result_size_bytes'),
     resultsAreData: tool === 'Read' || undefined,
     error: refusalIn(attributes) ?? errorIn(attributes),
     cutShort: refusalIn(attributes) && isUsersChoice(attributes) ? 'cancelled' : undefined,

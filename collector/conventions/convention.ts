@@ -93,6 +93,8 @@ export interface SpanFacts {
   toolCallId?: string
   arguments?: string
   result?: string
+  /** In bytes, where the result itself is withheld. */
+  resultSize?: number
 }
 
 /** A conversation is a flat list of these, however its dialect nests them in messages. */

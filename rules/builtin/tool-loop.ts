@@ -61,7 +61,9 @@ function describeRepeats({ moves }: Loop): string {
   const args = moves.some((move) => move.reworded) ? 'all but the same arguments' : 'the same arguments'
   const outcome =
     call.result === null
-      ? '; its results were not recorded'
+      ? call.resultSize === null
+        ? '; its results were not recorded'
+        : ` and got ${sameResult(moves)}`
       : ` and got ${sameResult(moves)}: ${excerpt(call.result, 70) || 'nothing'}`
   return `${describeCall(call)} was called ${moves.length} times with ${args}${outcome}`
 }

@@ -65,7 +65,7 @@ function toMoves(calls: ToolCall[]): Move[] {
     // Without arguments there is nothing to compare, and the call equals no other.
     const args = call.arguments === null ? call.callId : normaliseArguments(call.arguments)
     const request = `${call.tool}\n${args}`
-    const known = call.failed ? 'failed' : call.result === null ? undefined : `= ${normaliseResult(call.result)}`
+    const known = outcomeOf(call)
     // The result of a turn's last call is often not in its messages.
     const outcome = known ?? (call.failed === null ? lastOutcomes.get(request) : undefined)
     if (outcome) lastOutcomes.set(request, outcome)
@@ -97,6 +97,12 @@ function toMoves(calls: ToolCall[]): Move[] {
       next.arguments === move.arguments
   }
   return moves
+}
+
+function outcomeOf({ failed, result, resultSize }: ToolCall): string | undefined {
+  if (failed) return 'failed'
+  if (result !== null) return `= ${normaliseResult(result)}`
+  return resultSize === null ? undefined : `${resultSize} bytes`
 }
 
 function isWaiting({ tool, result, resultIsData }: ToolCall, args: string): boolean {

@@ -195,6 +195,17 @@ describe('Claude Code', () => {
     expect(turn.rules).toEqual([])
   })
 
+  test('finds a loop in logs alone by the size of its results', async () => {
+    const rulesOf = async (resultOf) => {
+      const steps = times(5, (at) => shell('cat stock', resultOf(at)))
+      return (await only(claudeCode([['Find', ...steps, say('None.')]], { content: true }))).findings
+    }
+    expect(await rulesOf(() => 'sandals')).toMatchObject([
+      { rule: 'tool-loop', message: expect.stringContaining('same size') },
+    ])
+    expect(await rulesOf((at) => 'sandals '.repeat(at + 1))).toEqual([])
+  })
+
   test("reads a reply from the API's raw body", async () => {
     const requests = claudeCode([['Hello', say('Hi.')]])
     const [record] = requests.at(-1).resourceLogs[0].scopeLogs[0].logRecords

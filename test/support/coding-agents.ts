@@ -114,7 +114,12 @@ export function claudeCode(session, { content = false, ...signals } = {}) {
       const output = { name: 'tool.output', attributes: keyValues({ output: result }) }
       call.end({}, { events: content && !error ? [output] : [] })
       const tool_input = content ? args : undefined
-      log('tool_result', { ...named, ...outcome, tool_input, duration_ms: String(out.now - began) }, parent)
+      const tool_result_size_bytes = result && String(result.length)
+      log(
+        'tool_result',
+        { ...named, ...outcome, tool_input, tool_result_size_bytes, duration_ms: String(out.now - began) },
+        parent,
+      )
     }
 
     const turn = open('interaction', undefined, { user_prompt: shown(prompt) })

@@ -1,4 +1,3 @@
-import { expect } from 'vitest'
 import { ruleTable } from '../../support/rules.ts'
 import { fail, say, times } from '../../support/traces.ts'
 
@@ -20,7 +19,7 @@ ruleTable('provider-error', {
     [
       'a side call after the answer',
       [say('Hello.'), say('', { modelError: '529 Overloaded', attributes: { 'tracehound.checkpoint': true } })],
-      { expect: { severity: 'low', message: expect.stringContaining('did not need it') } },
+      { expect: { severity: 'low', message: 'did not need it' } },
     ],
     ['a timeout that is worded as an abort', [refused('The operation was aborted due to timeout')]],
     [
