@@ -1,0 +1,100 @@
+import { type ChildProcess, execFileSync, fork, spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { fileURLToPath } from 'node:url'
+import type { Order, Ready, Sent } from './sender.ts'
+
+const pathOf = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url))
+
+export interface Sender extends Ready {
+  /** Resolves once every batch has been acknowledged. */
+  send(): Promise<Sent>
+  stop(): void
+}
+
+export async function prepareSender(order: Order): Promise<Sender> {
+  const child = fork(pathOf('./sender.ts'), [JSON.stringify(order)], {
+    execArgv: ['--import', 'tsx', '--max-old-space-size=6000'],
+  })
+  const ready = await answerOf<Ready>(child)
+  return {
+    ...ready,
+    send() {
+      child.send('go')
+      return answerOf(child)
+    },
+    stop: () => void child.kill(),
+  }
+}
+
+function answerOf<Answer>(child: ChildProcess): Promise<Answer> {
+  return new Promise((resolve, reject) => {
+    child.once('message', (message) => resolve(message as Answer))
+    child.once('close', () => reject(new Error('The sender has ended.')))
+  })
+}
+
+export interface Server {
+  url: string
+  /** From its start until it answered. */
+  readyMs: number
+  get<Answer>(path: string): Promise<Answer>
+  /** Resolves once all that was acknowledged has been scanned. */
+  settle(): Promise<void>
+  /** These read /proc, and so need Linux. */
+  memory(): { nowBytes: number; peakBytes: number }
+  cpuSeconds(): number
+  stop(): Promise<void>
+}
+
+/** The built product, as a user starts it. `nodeFlags` is for a profile. */
+export async function startServer(data: string, nodeFlags: string[] = []): Promise<Server> {
+  const began = performance.now()
+  const command = [pathOf('../../dist/cli/main.js'), 'serve', '--port', '0', '--grpc-port', '0', '--data', data]
+  const child = spawn(process.execPath, [...nodeFlags, ...command], {
+    env: {},
+    cwd: data,
+    stdio: ['ignore', 'ignore', 'inherit'],
+  })
+  const address = join(data, 'server-url')
+  const isAnnounced = (): boolean =>
+    existsSync(address) && statSync(address).mtimeMs > Date.now() - (performance.now() - began)
+  while (!isAnnounced() || statSync(address).size === 0) {
+    if (child.exitCode !== null) throw new Error('The server did not start.')
+    await sleep(5)
+  }
+  const url = readFileSync(address, 'utf8')
+  async function get<Answer>(path: string): Promise<Answer> {
+    const response = await fetch(url + path)
+    if (!response.ok) throw new Error(`${path} answered ${response.status}: ${await response.text()}`)
+    return (await response.json()) as Answer
+  }
+  await get('/api/health')
+  const proc = (name: string): string => readFileSync(`/proc/${child.pid}/${name}`, 'utf8')
+  const bytesOf = (name: string): number => Number(new RegExp(`${name}:\\s*(\\d+)`).exec(proc('status'))?.[1]) * 1024
+  const ticks = Number(execFileSync('getconf', ['CLK_TCK']))
+  return {
+    url,
+    get,
+    readyMs: performance.now() - began,
+    async settle() {
+      while ((await get<{ pendingTurns: number }>('/api/health')).pendingTurns > 0) await sleep(100)
+    },
+    memory: () => ({ nowBytes: bytesOf('VmRSS'), peakBytes: bytesOf('VmHWM') }),
+    cpuSeconds() {
+      const [user, system] = proc('stat').split(' ').slice(13, 15)
+      return (Number(user) + Number(system)) / ticks
+    },
+    async stop() {
+      child.kill()
+      await once(child, 'close')
+    },
+  }
+}
+
+export function bytesIn(folder: string): number {
+  const names = readdirSync(folder, { recursive: true, encoding: 'utf8' })
+  return names.reduce((sum, name) => sum + statSync(join(folder, name)).size, 0)
+}
