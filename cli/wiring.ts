@@ -111,6 +111,7 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
   const intake = createIntake({
     append: anyTurn.append,
     onCommitted: engine.wake,
+    keepPace: engine.keepPace,
     onError: logError('Storing spans failed'),
   })
   const demo = await openDemo({ workspace, ownUrl: () => ownUrl })

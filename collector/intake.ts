@@ -27,13 +27,21 @@ export interface Intake {
 export interface IntakeOptions {
   append: Telemetry['append']
   onCommitted(): void
+  /** Awaited before a request is decoded, so that senders slow down to what can be scanned. */
+  keepPace?(): Promise<void>
   onError(error: unknown): void
   /** Requests are turned away while this many bytes of others wait to be committed. */
   queueBytes?: number | undefined
 }
 
 /** Requests that arrive during a commit share the next one, since a commit costs much the same whatever its size. */
-export function createIntake({ append, onCommitted, onError, queueBytes = MAX_REQUEST_BYTES }: IntakeOptions): Intake {
+export function createIntake({
+  append,
+  onCommitted,
+  keepPace,
+  onError,
+  queueBytes = MAX_REQUEST_BYTES,
+}: IntakeOptions): Intake {
   let queuedBytes = 0
   let gathering: { requests: ReceivedSpan[][]; committed: Promise<void> } | undefined
   let lastCommit: Promise<unknown> = Promise.resolve()
@@ -58,20 +66,23 @@ export function createIntake({ append, onCommitted, onError, queueBytes = MAX_RE
 
   async function submit(submission: Submission): Promise<string[]> {
     admit()
-    const { spans, rejections } = decode(submission)
-    if (spans.length === 0) return rejections
     queuedBytes += submission.body.length
     try {
-      await commit(spans.map((span) => ({ span, imported: submission.imported ?? false })))
+      await keepPace?.()
+      const { spans, rejections } = decode(submission)
+      const imported = submission.imported ?? false
+      if (spans.length > 0) await commit(spans.map((span) => ({ span, imported }))).catch(refuseUnstored)
       return rejections
-    } catch {
-      throw new Refusal(503, "The spans could not be stored; the server's log says why. Send the request again.")
     } finally {
       queuedBytes -= submission.body.length
     }
   }
 
   return { admit, submit }
+}
+
+function refuseUnstored(): never {
+  throw new Refusal(503, "The spans could not be stored; the server's log says why. Send the request again.")
 }
 
 function decode({ signal, body, encoding, project }: Submission): Decoded {

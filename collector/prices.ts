@@ -1,5 +1,6 @@
-import { calcPrice, findProvider } from '@pydantic/genai-prices'
+import { calcPrice, findProvider, type Provider } from '@pydantic/genai-prices'
 import { z } from 'zod'
+import { memoise } from '../store/memo.ts'
 import type { Usage } from '../store/turn.ts'
 
 const dollarsPerMillion = z.number().nonnegative()
@@ -59,15 +60,21 @@ function atOwnPrice(tokens: Tokens, { input, output, cacheRead = input, cacheWri
 }
 
 function atListPrice(tokens: Tokens, { models, provider, time }: Purchase): number | null {
-  const timestamp = new Date(time)
+  const listed = findListed(JSON.stringify([provider ?? '', ...models]))
+  return (listed && calcPrice(tokens, '', { provider: listed, timestamp: new Date(time) })?.total_price) ?? null
+}
+
+/** Given a provider and a model's names, a price list of that one model, which any name then finds at once. */
+const findListed = memoise((names): Provider | null => {
+  const [provider, ...models]: [string, ...string[]] = JSON.parse(names)
   const providerId = provider && findProvider({ providerId: provider })?.id
   // Gateways put the maker before the name, and the provider is often only the client library's name.
-  const names = [...new Set([...models, ...models.map((model) => model.slice(model.lastIndexOf('/') + 1))])]
-  for (const options of providerId ? [{ providerId, timestamp }, { timestamp }] : [{ timestamp }]) {
-    for (const name of names) {
-      const price = calcPrice(tokens, name, options)
-      if (price) return price.total_price
+  const spellings = new Set([...models, ...models.map((model) => model.slice(model.lastIndexOf('/') + 1))])
+  for (const options of providerId ? [{ providerId }, {}] : [{}]) {
+    for (const name of spellings) {
+      const found = calcPrice({}, name, options)
+      if (found) return { ...found.provider, models: [{ ...found.model, match: { contains: '' } }] }
     }
   }
   return null
-}
+})

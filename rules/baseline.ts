@@ -22,10 +22,17 @@ export function recollect(history: Pick<History, 'samples'>, batch: Turn[]): Rec
       const key = JSON.stringify([project, measure, name])
       const samples = series.get(key) ?? history.samples({ project, measure, name, ...range })
       series.set(key, samples)
-      const healthy = (sample: Sample): boolean => !(outcomes.get(sample.turnId) ?? sample.flagged)
-      return (await samples)
-        .filter((sample) => sample.startTime < startTime && sample.turnId !== turnId && healthy(sample))
-        .slice(-WINDOW)
+      const all = await samples
+      const latest: Sample[] = []
+      for (
+        let at = all.findLastIndex((sample) => sample.startTime < startTime);
+        at >= 0 && latest.length < WINDOW;
+        at--
+      ) {
+        const sample = all[at] as Sample
+        if (sample.turnId !== turnId && !(outcomes.get(sample.turnId) ?? sample.flagged)) latest.push(sample)
+      }
+      return latest.reverse()
     },
   }
 }
@@ -55,6 +62,8 @@ export async function limitOf(value: number, limits: Limits): Promise<Limit | un
   if (value > fixed) return { value: fixed, text: `limit ${format(fixed)}` }
   if (timesUsual === 0 || value <= minExcess) return undefined
   const samples = await limits.samples()
+  // Most values are ordinary, which shows without sorting.
+  if (samples.filter((sample) => sample.value * timesUsual < value).length * 2 < samples.length) return undefined
   if (new Set(samples.map((sample) => sample.turnId)).size < MIN_BASELINE_SAMPLES) return undefined
   const sorted = samples.map((sample) => sample.value).sort((a, b) => a - b)
   const at = (share: number): number => sorted[Math.floor((sorted.length - 1) * share)] ?? 0

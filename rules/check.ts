@@ -5,14 +5,13 @@ import type { Turn } from '../store/turn.ts'
 import { type Recollection, recollect } from './baseline.ts'
 import type { Detection, Rule, RuleContext, Target } from './rule.ts'
 import type { Resolve } from './settings.ts'
+import { isTimeToYield, yieldToOthers } from './slices.ts'
 import { totalWaste } from './waste.ts'
 
 export interface Checker {
   rules: Rule[]
   resolve: Resolve
   history: Pick<History, 'samples'>
-  /** Awaited before each turn, to let other work in. */
-  pause?: (() => Promise<unknown>) | undefined
   /** Told what a rule was given to compare a turn with. */
   onRecalled?(rule: Rule, measure: Measure, samples: Sample[]): void
   /** A rule that throws loses its own findings in that turn, and harms no other. */
@@ -25,7 +24,7 @@ export async function checkTurns(turns: Turn[], checker: Checker): Promise<Findi
   const recollection = recollect(checker.history, inOrder)
   const findings: Finding[][] = []
   for (const turn of inOrder) {
-    await checker.pause?.()
+    if (isTimeToYield()) await yieldToOthers()
     const found = toFindings(turn, await detect(turn, checker, recollection))
     recollection.record(turn, found.some(spoilsBaseline))
     findings.push(found)
@@ -50,7 +49,7 @@ async function detect(
     agent: target?.agent ?? turn.agent,
     tool: target?.tool,
   })
-  const detected: Detected[][] = []
+  const detected: Detected[] = []
   for (const rule of rules) {
     if (!turn.closed && !rule.judgesOpenTurns) continue
     const context: RuleContext = {
@@ -63,20 +62,27 @@ async function detect(
       },
     }
     try {
-      const ofRule: Detected[] = []
-      for await (const detection of rule.check(turn, context)) {
+      const found = rule.check(turn, context)
+      // Most rules wait for nothing, and awaiting them would cost more than they do.
+      for (const detection of Symbol.iterator in found ? [...found] : await collect(found)) {
         const { enabled, severity = detection.severity } = resolve(rule, within(detection))
-        if (enabled) ofRule.push({ ...detection, severity, rule })
+        if (enabled) detected.push({ ...detection, severity, rule })
       }
-      detected.push(ofRule)
     } catch (error) {
       onRuleError(rule, error, turn)
     }
   }
-  return detected.flat()
+  return detected
+}
+
+async function collect(found: AsyncIterable<Detection>): Promise<Detection[]> {
+  const all: Detection[] = []
+  for await (const detection of found) all.push(detection)
+  return all
 }
 
 function toFindings({ project, turnId, topSpanId }: Turn, detections: Detected[]): Finding[] {
+  if (detections.length === 0) return []
   const together = totalWaste(detections.flatMap((detection) => detection.waste ?? []))
   const taken = new Map<string, number>()
   const findings = detections.map(({ rule, groupBy, key = groupBy.join('\n'), calls = [], ...detection }): Finding => {

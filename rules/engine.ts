@@ -1,8 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Finding } from '../store/finding.ts'
 import type { Span } from '../store/span.ts'
 import type { ChangedTurn, ChangeFeed, Freshness } from '../store/telemetry.ts'
 import type { Joiner } from '../store/ties.ts'
 import type { Turn } from '../store/turn.ts'
+import { isTimeToYield, yieldToOthers } from './slices.ts'
 
 /** How to derive and check turns, as the settings stand. One batch sees one plan. */
 export interface ScanPlan {
@@ -27,6 +29,8 @@ export interface Engine {
   start(): void
   wake(): void
   pending(): Promise<number>
+  /** Resolves once scanning is not far behind, or after a while if it stays so. Ingest waits for it. */
+  keepPace(): Promise<void>
   /** How far the stored turns are in being scanned again after a change of settings; null when they all are. */
   rescan(): Promise<{ done: number; total: number } | null>
   /** Finishes the batch in hand. The rest stays pending in the store. */
@@ -36,6 +40,11 @@ export interface Engine {
 const IDLE_CHECK_MS = 5000
 /** Lets the spans of a burst gather, so that their turn is derived once. */
 const GATHER_MS = 50
+/** About a second's work. */
+const MAX_BACKLOG_BYTES = 12_000_000
+/** Exporters give up after 5 s, and a scan that is stuck must not stop ingest. */
+const MAX_WAIT_MS = 2000
+const PACE_CHECK_MS = 10
 
 /** Keeps turns and findings up with the stored spans. All of its progress is in the store. */
 export function createEngine({ changes, plan, onLive, onError }: EngineOptions): Engine {
@@ -73,7 +82,11 @@ export function createEngine({ changes, plan, onLive, onError }: EngineOptions):
     const current = plan()
     const batch = state !== 'stopped' && (await changes.next(current.freshness, safely(current.joiner)))
     if (!batch) return false
-    const turns = batch.turns.map((changed) => assembleSafely(changed, current))
+    const turns: Turn[] = []
+    for (const changed of batch.turns) {
+      turns.push(assembleSafely(changed, current))
+      if (isTimeToYield()) await yieldToOthers()
+    }
     await batch.saveTurns(turns)
     const findings = await current.check(turns)
     await batch.saveFindings(findings)
@@ -105,6 +118,11 @@ export function createEngine({ changes, plan, onLive, onError }: EngineOptions):
     drain,
     wake,
     pending: () => changes.pending(plan().freshness),
+    async keepPace() {
+      const until = performance.now() + MAX_WAIT_MS
+      while (state === 'started' && changes.backlog() > MAX_BACKLOG_BYTES && performance.now() < until)
+        await sleep(PACE_CHECK_MS)
+    },
     async rescan() {
       const progress = await changes.progress(plan().freshness.recipe)
       return progress.done < progress.total ? progress : null

@@ -7,7 +7,7 @@ import { asRule } from './custom/rule.ts'
 import type { Rule } from './rule.ts'
 import type { RuleEntry } from './rulebook.ts'
 
-export interface Scanner extends Pick<Checker, 'resolve' | 'history' | 'pause' | 'onRecalled'> {
+export interface Scanner extends Pick<Checker, 'resolve' | 'history' | 'onRecalled'> {
   entries: RuleEntry[]
   runSql(sql: string, turnIds: string[]): Promise<SqlResult>
   /** A built-in rule threw, which is a bug of ours. */

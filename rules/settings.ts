@@ -68,10 +68,12 @@ export function createResolver({ rules, overrides }: RuleSettings): Resolve {
       ...rules[rule.id],
     }
     general.set(rule.id, base)
-    const applying = ordered.filter((override) =>
-      (['project', 'agent', 'tool'] as const).every((key) => matches(override[key], target[key])),
-    )
-    return Object.assign({}, base, ...applying.map((override) => override.rules[rule.id]))
+    let resolved = base
+    for (const { project, agent, tool, rules: tuning } of ordered) {
+      const applies = matches(project, target.project) && matches(agent, target.agent) && matches(tool, target.tool)
+      if (applies && tuning[rule.id]) resolved = { ...resolved, ...tuning[rule.id] }
+    }
+    return resolved as never
   }
 }
 

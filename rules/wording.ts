@@ -44,7 +44,7 @@ export function readAnswer(answer: string): Reading | undefined {
   }
 }
 
-function isEnglish(words: string[]): boolean {
+function isEnglish(words: readonly string[]): boolean {
   const common = words.filter((word) =>
     /^(the|is|are|your|you|it|has|have|been|and|of|to|for|with|that|this|here|all|done|ok|okay|sure|success\w*|\w{2,}ed)$/.test(
       word,

@@ -61,6 +61,8 @@ export interface ChangeFeed {
   /** A batch of turns that have new spans or are due; null when there is none. */
   next(freshness: Freshness, joiner: Joiner): Promise<Changes | null>
   pending(freshness: Freshness): Promise<number>
+  /** About how many bytes of what this process stored wait to be derived. It costs nothing to ask. */
+  backlog(): number
   /** How many turns there are, and how many of them have been derived with this recipe. */
   progress(recipe: string): Promise<{ done: number; total: number }>
   /** Deletes all but the turns that received a span last, with their spans and findings. Only its reader may call it. */

@@ -4,7 +4,7 @@ import { createWriter } from './words.ts'
 
 /** Texts' mean lengths, in characters. They are set so that a span has about 0.7 kB and 8 kB on the wire. */
 export const SHAPES = {
-  light: { system: 0, question: 120, result: 230, answer: 220, repeatsHistory: false },
+  light: { system: 0, question: 100, result: 150, answer: 180, repeatsHistory: false },
   chat: { system: 2500, question: 200, result: 1150, answer: 500, repeatsHistory: true },
 }
 

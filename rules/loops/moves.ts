@@ -44,9 +44,18 @@ const NOT_FINISHED = new RegExp(
 const WAITING_COMMAND =
   /(?:^|[";&] ?)(?:sleep|wait) \d|"(?:command|cmd|input|chars|stdin)":""|"(?:action|type)":"(?:wait|sleep|scroll)/
 
-/** The turn's tool calls, apart for each run of each agent and for each thing that the user said. */
+/** The turn's tool calls, apart for each run of each agent and for each thing that the user said. Only those that may repeat a call. */
 export function sequencesOf(turn: Turn): Move[][] {
-  return [...groupBy(turn.toolCalls, (call) => `${call.scope} ${call.episode}`).values()].map(toMoves)
+  return [...groupBy(turn.toolCalls, (call) => `${call.scope} ${call.episode}`).values()].filter(mayRepeat).map(toMoves)
+}
+
+/** Most sequences repeat no call, which shows without reading their results. */
+function mayRepeat(calls: ToolCall[]): boolean {
+  const differ = (same: ToolCall[]): boolean =>
+    new Set(same.map((call) => normaliseArguments(call.arguments ?? ''))).size === same.length
+  return [...groupBy(calls, (call) => call.tool).values()].some(
+    (same) => same.length >= MIN_REWORDINGS || (same.length > 1 && !differ(same)),
+  )
 }
 
 function toMoves(calls: ToolCall[]): Move[] {

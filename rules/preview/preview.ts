@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises'
 import pLimit from 'p-limit'
 import type { Finding } from '../../store/finding.ts'
 import type { Telemetry } from '../../store/telemetry.ts'
@@ -55,7 +54,6 @@ export function createPreviewer({ telemetry: { history, reads, sql }, plan, onBu
     const scanner: Scanner = {
       ...draft,
       onBug,
-      pause: () => setImmediate(),
       runSql: (text, turnIds) => sql.runOnTurns(text, turnIds, 'user'),
       history: {
         samples: async (query) =>

@@ -4,6 +4,7 @@ import type { Joiner } from '../ties.ts'
 import type { Connect } from './database.ts'
 import { replaceFindings, replaceTurns, type Source } from './derived.ts'
 import { keepLatest } from './pruning.ts'
+import type { Recent } from './recent.ts'
 import { execute, type Parameters, select, selectOne } from './rows.ts'
 import { gatherTurns } from './ties.ts'
 import { loadTraces, spansOf, tracesOfTurns } from './traces.ts'
@@ -17,20 +18,20 @@ const IS_UNSCANNED = 'revision > (SELECT scanned_revision FROM internal.progress
 
 type Progress = { derivedThrough: number; revision: number; scannedRevision: number }
 
-export function createChangeFeed(connect: Connect): ChangeFeed {
+export function createChangeFeed(connect: Connect, recent: Recent): ChangeFeed {
   let dueFirst = false
 
   async function next(freshness: Freshness, joiner: Joiner): Promise<Changes | null> {
     return connect(async (connection) => {
       const progress = await selectOne<Progress>(connection, 'FROM internal.progress')
-      const batch = await pickBatch(connection, progress, freshness, dueFirst)
+      const batch = await pickBatch(connection, progress, freshness, dueFirst, recent)
       dueFirst = batch !== null && batch.through > progress.derivedThrough
       if (!batch) return null
-      const changed = await loadTraces(connection, batch.traceIds, progress.derivedThrough)
+      const changed = await loadTraces(connection, batch.traceIds, progress.derivedThrough, recent)
       const sources = (await gatherTurns(connection, changed, joiner)).map((turn): Source => {
         const { imported, receivedAt } = turn.traces.reduce((a, b) => (b.lastSeq > a.lastSeq ? b : a))
         const live = !imported && turn.traces.some(({ grown, turnId }) => grown || batch.live.has(turnId ?? ''))
-        return { ...turn, imported, receivedAt, live }
+        return { turnId: turn.turnId, traces: turn.traces, ties: turn.ties, imported, receivedAt, live }
       })
       const marks = { recipe: freshness.recipe, derivedThrough: batch.through }
       return {
@@ -40,7 +41,15 @@ export function createChangeFeed(connect: Connect): ChangeFeed {
           live,
           quiet: imported || Boolean(ties[0]?.isOver) || receivedAt <= freshness.quietBefore,
         })),
-        saveTurns: (turns) => connect((writer) => replaceTurns(writer, sources, turns, marks)),
+        async saveTurns(turns) {
+          await connect((writer) => replaceTurns(writer, sources, turns, marks))
+          const open = new Set(turns.flatMap(({ closed, turnId }) => (closed ? [] : turnId)))
+          const ended = sources.flatMap(({ turnId, traces }) => (open.has(turnId) ? [] : traces))
+          recent.release(
+            batch.through,
+            ended.map(({ traceId }) => traceId),
+          )
+        },
         saveFindings: (findings) => connect((writer) => replaceFindings(writer, sources, findings)),
         finish: () =>
           connect((writer) => execute(writer, 'UPDATE internal.progress SET scanned_revision = revision', {})),
@@ -70,7 +79,13 @@ export function createChangeFeed(connect: Connect): ChangeFeed {
       ),
     )
 
-  return { next, pending, progress, keepLatest: (count) => connect((connection) => keepLatest(connection, count)) }
+  return {
+    next,
+    pending,
+    progress,
+    backlog: recent.backlog,
+    keepLatest: (count) => connect((connection) => keepLatest(connection, count)).finally(recent.forget),
+  }
 }
 
 /** `live` has the turns that count as traffic even without a new span. */
@@ -82,6 +97,7 @@ async function pickBatch(
   progress: Progress,
   freshness: Freshness,
   dueFirst: boolean,
+  recent: Recent,
 ): Promise<Batch | null> {
   const turnsWhere = async (condition: string, isLive: string, parameters?: Parameters): Promise<Batch> => {
     const sql = `SELECT turn_id, ${isLive} AS live FROM internal.turns WHERE ${condition}`
@@ -92,7 +108,7 @@ async function pickBatch(
     return { traceIds, live, through: progress.derivedThrough }
   }
   if (progress.revision > progress.scannedRevision) return turnsWhere(IS_UNSCANNED, 'live')
-  const arrivals = (): Promise<Batch | null> => readArrivals(connection, progress.derivedThrough)
+  const arrivals = (): Promise<Batch | null> => readArrivals(connection, progress.derivedThrough, recent)
   const due = async (): Promise<Batch | null> => {
     const batch = await turnsWhere(`${IS_DUE} ORDER BY closed, start_time LIMIT ${BATCH.turns}`, IS_CLOSING, {
       ...freshness,
@@ -102,16 +118,23 @@ async function pickBatch(
   return dueFirst ? ((await due()) ?? arrivals()) : ((await arrivals()) ?? due())
 }
 
-async function readArrivals(connection: DuckDBConnection, after: number): Promise<Batch | null> {
-  const traces = await select<{ traceId: string; lastSeq: number }>(
-    connection,
-    `SELECT trace_id, max(seq) AS last_seq FROM (
-       SELECT trace_id, seq FROM (SELECT trace_id, seq, size FROM internal.spans WHERE seq > $after ORDER BY seq LIMIT ${BATCH.spans})
-       QUALIFY sum(size) OVER (ORDER BY seq) - size < ${BATCH.characters})
-     GROUP BY trace_id`,
-    { after },
-  )
-  if (traces.length === 0) return null
+async function readArrivals(connection: DuckDBConnection, after: number, recent: Recent): Promise<Batch | null> {
+  const arrived =
+    recent.after(after)?.map(({ span, seq, size }) => ({ traceId: span.traceId, seq, size })) ??
+    (await select<{ traceId: string; seq: number; size: number }>(
+      connection,
+      `SELECT trace_id, seq, size FROM internal.spans WHERE seq > $after ORDER BY seq LIMIT ${BATCH.spans}`,
+      { after },
+    ))
+  const lastSeqs = new Map<string, number>()
+  let [through, characters] = [after, 0]
+  for (const { traceId, seq, size } of arrived.slice(0, BATCH.spans)) {
+    if (characters >= BATCH.characters) break
+    lastSeqs.set(traceId, seq)
+    through = seq
+    characters += size
+  }
+  if (lastSeqs.size === 0) return null
   // A long turn is loaded whole by the first batch that touches it. Later batches need not derive it again.
   const derived = await select<{ traceId: string; lastSeq: number }>(
     connection,
@@ -120,10 +143,8 @@ async function readArrivals(connection: DuckDBConnection, after: number): Promis
   )
   const lastDerived = new Map(derived.map((trace) => [trace.traceId, trace.lastSeq]))
   return {
-    traceIds: traces
-      .filter((trace) => trace.lastSeq > (lastDerived.get(trace.traceId) ?? 0))
-      .map((trace) => trace.traceId),
+    traceIds: [...lastSeqs].flatMap(([traceId, seq]) => (seq > (lastDerived.get(traceId) ?? 0) ? traceId : [])),
     live: new Set(),
-    through: Math.max(...traces.map((trace) => trace.lastSeq)),
+    through,
   }
 }

@@ -2,8 +2,9 @@ import type { DuckDBConnection } from '@duckdb/node-api'
 import type { Finding } from '../finding.ts'
 import { groupBy } from '../group.ts'
 import type { Turn } from '../turn.ts'
+import { insert } from './insert.ts'
 import { followMerges } from './merges.ts'
-import { execute, insert, inTransaction, selectOne } from './rows.ts'
+import { execute, inTransaction, selectOne } from './rows.ts'
 import type { Gathered } from './ties.ts'
 import type { StoredTrace } from './traces.ts'
 
@@ -12,25 +13,31 @@ export interface Source extends Gathered, Pick<StoredTrace, 'imported' | 'receiv
 }
 
 /** The tables that are a function of the spans, each with the rows that one turn puts there. */
-const DERIVED: Record<string, (turn: Turn, source: Source, recipe: string) => object[]> = {
-  traces: (_, { traces, ties }) => traces.map((trace) => ({ ...trace, isTied: ties.length > 0 })),
+const DERIVED: Record<string, (turn: Turn, source: Source) => object[]> = {
+  traces: (_, { traces }) => traces,
   ties: (_, { ties }) => ties.map((tie) => ({ ...tie, clues: JSON.stringify(tie.clues) })),
   outlines: (turn) => (turn.isRetold ? turn.spans : []),
-  turns: (turn, { receivedAt, live }, recipe) => [
-    {
-      ...turn,
-      recipe,
-      live,
-      receivedAt,
-      offersTools: turn.offeredTools.size > 0,
-      modelCalls: turn.modelCalls.length,
-      toolCalls: turn.toolCalls.length,
-      failedToolCalls: turn.toolCalls.filter((call) => call.failed).length,
-    },
-  ],
+  turns: (turn) => [turn],
   model_calls: (turn) => turn.modelCalls,
   tool_calls: (turn) => turn.toolCalls,
   messages: (turn) => turn.messages,
+}
+
+/** The columns that all of a turn's rows take from the turn, in the tables that have them. */
+function sharedOf(turn: Turn, { ties, receivedAt, live }: Source, revision: number, recipe: string): object {
+  return {
+    revision,
+    recipe,
+    live,
+    receivedAt,
+    project: turn.project,
+    turnId: turn.turnId,
+    isTied: ties.length > 0,
+    offersTools: turn.offeredTools.size > 0,
+    modelCalls: turn.modelCalls.length,
+    toolCalls: turn.toolCalls.length,
+    failedToolCalls: turn.toolCalls.filter((call) => call.failed).length,
+  }
 }
 
 export async function replaceTurns(
@@ -57,18 +64,23 @@ export async function replaceTurns(
       'UPDATE internal.progress SET derived_through = $derivedThrough, revision = revision + 1 RETURNING revision',
       { derivedThrough },
     )
+    const shared = derived.map(({ source, turn }) => sharedOf(turn, source, revision, recipe))
     await deleteSuperseded(connection, traces)
     await followMerges(connection, sources)
-    for (const { source, turn } of derived) await correctKinds(connection, source, turn)
+    await correctKinds(connection, traces, turns)
     for (const [table, rowsOf] of Object.entries(DERIVED)) {
       if (outdated.turnIds.length > 0) {
         const sql = `DELETE FROM internal.${table} WHERE revision >= $since AND turn_id IN (SELECT unnest($turnIds))`
         await execute(connection, sql, outdated)
       }
-      const rows = derived.flatMap(({ source, turn }) =>
-        rowsOf(turn, source, recipe).map((row) => ({ ...row, revision, project: turn.project, turnId: turn.turnId })),
-      )
-      await insert(connection, table, rows)
+      const [rows, beside]: [object[], object[]] = [[], []]
+      for (const [index, { source, turn }] of derived.entries()) {
+        for (const row of rowsOf(turn, source)) {
+          rows.push(row)
+          beside.push(shared[index] as object)
+        }
+      }
+      await insert(connection, table, rows, beside)
     }
   })
 }
@@ -116,12 +128,17 @@ async function deleteSuperseded(connection: DuckDBConnection, traces: StoredTrac
   await execute(connection, 'DELETE FROM internal.spans WHERE seq IN (SELECT unnest($seqs)::BIGINT)', { seqs })
 }
 
-/** A span's kind is read as it arrives. A later version's conventions may know better. */
-async function correctKinds(connection: DuckDBConnection, { traces }: Source, turn: Turn): Promise<void> {
-  const kinds = new Map(turn.spans.map(({ spanId, kind }) => [spanId, kind]))
+/** A span's kind is read as it arrives. Its turn, or a later version's conventions, may know better. */
+async function correctKinds(connection: DuckDBConnection, traces: StoredTrace[], turns: Turn[]): Promise<void> {
+  const outlines = groupBy(
+    turns.flatMap(({ spans }) => spans),
+    ({ traceId }) => traceId,
+  )
   for (const { traceId, spans, firstSeq } of traces) {
-    const changed = spans.filter(({ spanId, kind, log }) => !log && kind !== (kinds.get(spanId) ?? kind))
-    for (const [kind = '', same] of groupBy(changed, ({ spanId }) => kinds.get(spanId))) {
+    const stored = new Map<string, string>()
+    for (const { spanId, kind, log } of spans) if (!log) stored.set(spanId, kind)
+    const changed = outlines.get(traceId)?.filter(({ spanId, kind }) => kind !== (stored.get(spanId) ?? kind)) ?? []
+    for (const [kind, same] of groupBy(changed, (span) => span.kind)) {
       await execute(
         connection,
         'UPDATE internal.spans SET kind = $kind WHERE seq >= $firstSeq AND trace_id = $traceId AND span_id IN (SELECT unnest($spanIds))',

@@ -3,7 +3,8 @@ import { groupBy } from '../group.ts'
 import type { Investigations, Report, SampleCounts } from '../investigations.ts'
 import type { Connect } from './database.ts'
 import { FLAGGED_TURNS } from './fragments.ts'
-import { execute, insert, inTransaction, type Parameters, select } from './rows.ts'
+import { insert } from './insert.ts'
+import { execute, inTransaction, type Parameters, select } from './rows.ts'
 
 const CLOSED = '(FROM internal.turns WHERE is_agent AND closed)'
 

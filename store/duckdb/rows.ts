@@ -1,7 +1,6 @@
 import {
   BIGINT,
   type DuckDBConnection,
-  DuckDBDataChunkWriter,
   DuckDBTimestampValue,
   type DuckDBType,
   DuckDBTypeId,
@@ -44,25 +43,6 @@ export async function execute(connection: DuckDBConnection, sql: string, paramet
   await connection.run(sql, ...bindable(parameters))
 }
 
-/** Appends to a table of the `internal` schema. Properties that have no column are ignored. */
-export async function insert(connection: DuckDBConnection, table: string, rows: object[]): Promise<void> {
-  if (rows.length === 0) return
-  const columns = await columnsOf(connection, table)
-  const appender = await connection.createAppender(table, 'internal')
-  try {
-    const writer = DuckDBDataChunkWriter.forAppender(appender)
-    for (const row of rows as Record<string, unknown>[]) {
-      writer.appendRow(columns.map(({ key, type }) => toDuckDB(row[key], type)))
-    }
-    writer.flush()
-    appender.flushSync()
-  } finally {
-    // Closing flushes, which after a failure would write half a batch.
-    appender.clear()
-    appender.closeSync()
-  }
-}
-
 export async function inTransaction<Result>(
   connection: DuckDBConnection,
   work: () => Promise<Result>,
@@ -79,20 +59,7 @@ export async function inTransaction<Result>(
   }
 }
 
-type Column = { key: string; type: DuckDBType }
-const knownColumns = new Map<string, Column[]>()
-
-async function columnsOf(connection: DuckDBConnection, table: string): Promise<Column[]> {
-  let columns = knownColumns.get(table)
-  if (!columns) {
-    const empty = await connection.run(`FROM internal.${table} LIMIT 0`)
-    columns = empty.columnNames().map((name, index) => ({ key: camelCase(name), type: empty.columnType(index) }))
-    knownColumns.set(table, columns)
-  }
-  return columns
-}
-
-function camelCase(name: string): string {
+export function camelCase(name: string): string {
   return name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase())
 }
 
@@ -105,22 +72,6 @@ function bindable(parameters: Parameters): [Record<string, DuckDBValue>, Record<
     values[name] = Array.isArray(value) ? listValue(value) : Number.isInteger(value) ? BigInt(value as number) : value
   }
   return [values, types]
-}
-
-const MAX_BIGINT = 2 ** 62
-
-function toDuckDB(value: unknown, type: DuckDBType): DuckDBValue {
-  if (value === null || value === undefined) return null
-  switch (type.typeId) {
-    case DuckDBTypeId.BIGINT:
-      return BigInt(Math.min(Math.round(value as number), MAX_BIGINT))
-    case DuckDBTypeId.TIMESTAMP:
-      return new DuckDBTimestampValue(BigInt(Math.round((value as number) * 1000)))
-    case DuckDBTypeId.LIST:
-      return listValue(value as string[])
-    default:
-      return value as DuckDBValue
-  }
 }
 
 const fromDuckDB: DuckDBValueConverter<JS> = (value, type, converter) => {

@@ -3,8 +3,9 @@ import { HELPFUL } from '../labels.ts'
 import { type EvaluatorVersion, POOL_SIZE, type Pool, type ScoredTurn, type Scores, type Tally } from '../scores.ts'
 import type { Connect } from './database.ts'
 import { FLAGGED_TURNS } from './fragments.ts'
+import { insert } from './insert.ts'
 import { byPeriod, extentOf, periodParameters, withRows } from './periods.ts'
-import { execute, insert, inTransaction, type Parameters, select } from './rows.ts'
+import { execute, inTransaction, type Parameters, select } from './rows.ts'
 
 const IN_POOL = `is_agent AND coalesce(project = $project, project <> $special) AND (project <> $special OR agent = $agent)`
 const UNIT = `if($scope = 'session', session_id, turn_id)`

@@ -1,11 +1,13 @@
 import { type Span, timingOf } from '../span.ts'
 import type { ReceivedSpan } from '../telemetry.ts'
+import type { Copy } from './recent.ts'
 
 type Encoded = 'attributes' | 'events' | 'resource' | 'extras'
 export type SpanRow = Omit<Span, Encoded | 'log'> &
   Record<Encoded, string> & { seq: number; receivedAt: number; imported: boolean; isLog: boolean }
 
-export function toSpanRows(batch: ReceivedSpan[], firstSeq: number): object[] {
+/** The columns that a span does not have as they are. */
+export function toSpanRows(batch: ReceivedSpan[], firstSeq: number): Copy[] {
   const receivedAt = Date.now()
   // The spans of one request share their resource object.
   const resources = new Map<object, string>()
@@ -13,12 +15,13 @@ export function toSpanRows(batch: ReceivedSpan[], firstSeq: number): object[] {
     const resource = resources.get(span.resource) ?? JSON.stringify(span.resource)
     resources.set(span.resource, resource)
     const attributes = JSON.stringify(span.attributes)
-    const events = JSON.stringify(span.log ?? span.events)
+    const events = span.log || span.events.length > 0 ? JSON.stringify(span.log ?? span.events) : '[]'
     const extras = JSON.stringify(span.extras)
     const size = attributes.length + events.length + resource.length
     const seq = firstSeq + index
     const isLog = span.log !== undefined
-    return { ...span, ...timingOf(span), seq, receivedAt, imported, isLog, size, attributes, events, resource, extras }
+    const { startTime, durationMs } = timingOf(span)
+    return { span, startTime, durationMs, seq, receivedAt, imported, isLog, size, attributes, events, resource, extras }
   })
 }
 

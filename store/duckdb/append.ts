@@ -1,0 +1,38 @@
+import type { ReceivedSpan, Telemetry } from '../telemetry.ts'
+import type { Connect } from './database.ts'
+import { insert } from './insert.ts'
+import { createRecent, type Recent } from './recent.ts'
+import { inTransaction, selectOne } from './rows.ts'
+import { toSpanRows } from './span-rows.ts'
+
+/** Appends run one after another, so `seq` becomes visible in order and the change feed can keep a single mark. */
+export async function createAppend(connect: Connect): Promise<{ append: Telemetry['append']; recent: Recent }> {
+  // Second copies get deleted, so the highest seq ever used may live on only in a mark.
+  let { lastSeq } = await connect((connection) =>
+    selectOne<{ lastSeq: number }>(
+      connection,
+      `SELECT greatest(derived_through, (SELECT max(seq) FROM internal.spans), (SELECT max(last_seq) FROM internal.traces))
+       AS last_seq FROM internal.progress`,
+    ),
+  )
+  const recent = createRecent(lastSeq)
+  let previous: Promise<unknown> = Promise.resolve()
+
+  function append(batch: ReceivedSpan[]): Promise<void> {
+    const rows = toSpanRows(batch, lastSeq + 1)
+    const copies = rows.map(({ span, seq, receivedAt, imported, size }) => ({ span, seq, receivedAt, imported, size }))
+    lastSeq += rows.length
+    const before = previous
+    const appended = connect(async (connection) => {
+      await before
+      const spans = batch.map(({ span }) => span)
+      await inTransaction(connection, () => insert(connection, 'spans', spans, rows))
+      recent.add(copies)
+    })
+    // After a failure only the database knows what it has.
+    previous = appended.catch(() => recent.forget(rows.at(-1)?.seq))
+    return appended
+  }
+
+  return { append, recent }
+}
