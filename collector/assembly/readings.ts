@@ -1,7 +1,7 @@
 import { groupBy } from '../../store/group.ts'
 import { envelopeOf, type Span, type SpanKind, withLogs } from '../../store/span.ts'
 import type { SpanFacts, Told } from '../conventions/convention.ts'
-import { kindOf, readFacts, tell } from '../conventions/index.ts'
+import { readSpan, tell } from '../conventions/index.ts'
 
 /** A span, or a call that only log records tell of, and what it means. */
 export interface Reading {
@@ -22,9 +22,9 @@ export function readRecords(records: [Span, ...Span[]]): { readings: Reading[]; 
     records.filter(({ log }) => log),
     ({ parentSpanId }) => parentSpanId,
   )
-  const readings = records.flatMap((record) =>
-    record.log ? [] : read(withLogs(record, logs.get(record.spanId) ?? [])),
-  )
+  const readings = records
+    .filter(({ log }) => !log)
+    .map((span) => readSpan(withLogs(span, logs.get(span.spanId) ?? [])))
   const told = tell(records)
   if (told.length === 0) {
     const waiting = { span: { ...records[0], parentSpanId: null }, kind: 'other', facts: {} } as const
@@ -64,11 +64,6 @@ function without(hidden: Map<string | null, Span>, readings: Reading[]): Reading
     reading.span = { ...reading.span, parentSpanId }
   }
   return kept
-}
-
-function read(span: Span): Reading {
-  const kind = kindOf(span)
-  return { span, kind, facts: readFacts(span, kind) }
 }
 
 function addFacts(reading: Reading, facts: SpanFacts): void {

@@ -91,8 +91,9 @@ function parentsFirst(sorted: SpanNode[]): SpanNode[] {
 }
 
 function toNode({ span, kind, facts }: Reading, order: number): SpanNode {
-  const unlinked = { parent: undefined, owner: undefined, children: [] as SpanNode[], agent: null }
-  const node = { ...timingOf(span), span, kind, facts, order, ...unlinked } as SpanNode
+  const { startTime, durationMs } = timingOf(span)
+  const [parent, owner, top, agent] = [undefined, undefined, undefined as never, null]
+  const node: SpanNode = { span, kind, facts, order, startTime, durationMs, parent, owner, top, agent, children: [] }
   node.top = node
   return node
 }

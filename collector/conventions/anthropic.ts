@@ -9,6 +9,7 @@ const CAPTURE_CONTENT = 'set ANTHROPIC_OPEN_TELEMETRY_TRACES_CONTENT_MODE=conten
 /** What the Anthropic SDK's own spans add to the GenAI conventions. */
 export const anthropic: Convention = {
   id: 'anthropic',
+  marks: /^com\.anthropic\.sdk\./,
   notSettings: /^anthropic\.(tool_result\.|message\.|request\.id)/,
   remedies: {
     arguments: CAPTURE_CONTENT,

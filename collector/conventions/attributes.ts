@@ -1,4 +1,5 @@
 import { decodeJson, isObject, type Json, type JsonObject } from '../../store/json.ts'
+import { memoise } from '../../store/memo.ts'
 import type { Attributes, Span } from '../../store/span.ts'
 import type { FinishReason, Usage } from '../../store/turn.ts'
 import type { SpanFacts } from './convention.ts'
@@ -17,7 +18,8 @@ export function textAt(attributes: Attributes, ...keys: string[]): string | unde
 /** Numbers may come as text. Negative ones, NaN and those past 2^53 count as absent. */
 export function numberAt(attributes: Attributes, ...keys: string[]): number | undefined {
   for (const key of keys) {
-    const number = Number(textAt(attributes, key))
+    const value = attributes[key]
+    const number = typeof value === 'number' || (typeof value === 'string' && value !== '') ? Number(value) : Number.NaN
     if (number >= 0 && number <= Number.MAX_SAFE_INTEGER) return number
   }
   return undefined
@@ -97,6 +99,10 @@ const spellings = (...nouns: string[]): string[] =>
   nouns.flatMap((noun) => ['Id', '_id', 'ID', '.id', '-id', ''].map((suffix) => noun + suffix))
 const SESSION_KEYS = spellings('session', 'conversation', 'thread', 'chat')
 const USER_KEYS = spellings('user')
+const identityKeys = memoise((prefix): [string[], string[]] => [
+  SESSION_KEYS.map((key) => prefix + key),
+  USER_KEYS.map((key) => prefix + key),
+])
 
 /** For a `notSettings`: follows the prefix of such metadata, and matches the keys that are no ids or LangChain's own. */
 export const CHOSEN_SETTING =
@@ -104,8 +110,8 @@ export const CHOSEN_SETTING =
 
 /** Session and user in metadata whose keys the application chose. */
 export function identityAt(metadata: Attributes, prefix = ''): Pick<SpanFacts, 'sessionId' | 'userId'> {
-  const first = (keys: string[]): string | undefined => textAt(metadata, ...keys.map((key) => prefix + key))
-  return { sessionId: first(SESSION_KEYS), userId: first(USER_KEYS) }
+  const [session, user] = identityKeys(prefix)
+  return { sessionId: textAt(metadata, ...session), userId: textAt(metadata, ...user) }
 }
 
 /** When what a log record tells of began, by the duration that it gives. */

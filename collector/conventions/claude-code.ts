@@ -29,6 +29,7 @@ const SPANS = 'CLAUDE_CODE_ENHANCED_TELEMETRY_BETA=1 and OTEL_TRACES_EXPORTER=ot
 /** Claude Code. It sends only logs, unless its spans are switched on too. */
 export const claudeCode: Convention = {
   id: AGENT,
+  marks: /claude_code/,
   notSettings:
     /^(event\.(name|timestamp|sequence)|prompt(\.id|_length|_text)?$|user_prompt|user\.(email|account_)|message\.uuid|interaction\.|queued_sends|(client_)?request_id|agent_id|(duration|ttft|first_content)_ms|(input|output|cache_\w+)_tokens$|cache_outcome|cost_usd|stop_reason|success$|attempt$)/,
   remedies: {

@@ -18,6 +18,7 @@ const LOGS = 'set exporter under [otel] in config.toml, since only the logs have
 /** Codex CLI. Its logs have the prompt and the tools' arguments and results. Its spans are nearly all its own workings. */
 export const codex: Convention = {
   id: AGENT,
+  marks: /^(codex|target$)/,
   notSettings:
     /^(codex\.(?!turn\.reasoning)|code\.|thread\.|turn[._]id|rpc\.|app_server\.|(busy|idle)_ns|target$|conversation\.id)/,
   remedies: {

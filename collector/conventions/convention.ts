@@ -3,9 +3,11 @@ import type { Json } from '../../store/json.ts'
 import type { Span, SpanKind } from '../../store/span.ts'
 import type { CutShort, FinishReason, Role, Usage } from '../../store/turn.ts'
 
-/** One dialect of span attributes. Pure, and asked about every span: it says nothing of those that are not its own. */
+/** One dialect of span attributes. Pure. It may be asked about any span, and says nothing of those that are not its own. */
 export interface Convention {
   id: string
+  /** It is asked only about log records, spans with events, and spans whose scope, name or a key of which matches this. */
+  marks?: RegExp
   /** Must be cheap, since it runs before the span is stored. */
   kind(span: Span): SpanKind | undefined
   /** Puts right what its sender writes under another dialect's keys, before this and the later conventions read the span. */

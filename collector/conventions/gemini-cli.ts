@@ -36,6 +36,7 @@ const PROMPTS = 'set GEMINI_TELEMETRY_LOG_PROMPTS=true'
 /** Gemini CLI. Only its logs tell of a whole turn. Without a terminal, each of its steps is a trace. */
 export const geminiCli: Convention = {
   id: 'gemini-cli',
+  marks: /^(gemini-cli|gen_ai\.agent\.description)$/,
   notSettings: /^(prompt(_id|_length)?$|event\.|installation\.id|user\.email|gen_ai\.prompt\.name|duration_ms)/,
   remedies: {
     questions: PROMPTS,

@@ -53,6 +53,7 @@ const CAPTURE_CONTENT =
 /** OpenTelemetry's GenAI conventions, under their current and their older names. */
 export const genAi: Convention = {
   id: 'gen-ai',
+  marks: /^gen_ai\./,
   notSettings: /^gen_ai\.(?!request\.(?!model)|agent\.version|prompt\.(name|version)|provider)/,
   remedies: {
     arguments: `set gen_ai.tool.call.arguments on tool spans; ${CAPTURE_CONTENT}`,

@@ -33,6 +33,7 @@ const CAPTURE_CONTENT =
 /** Google's Agent Development Kit, in both of its schemas, and under OpenInference's instrumentor. */
 export const googleAdk: Convention = {
   id: 'google-adk',
+  marks: /^gcp\.vertex\.agent|\.google_adk$/,
   notSettings: /^gcp\.vertex\.agent\./,
   remedies: {
     arguments: CAPTURE_CONTENT,

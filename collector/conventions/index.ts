@@ -1,4 +1,5 @@
 import type { Gap } from '../../store/history.ts'
+import { memoise } from '../../store/memo.ts'
 import type { Span, SpanKind } from '../../store/span.ts'
 import { anthropic } from './anthropic.ts'
 import { textAt } from './attributes.ts'
@@ -45,8 +46,29 @@ const CONVENTIONS: Convention[] = [
   otel,
 ]
 
-export function kindOf(span: Span): SpanKind {
-  for (const convention of CONVENTIONS) {
+// Most conventions have nothing to say of a span, and asking them all would be most of the cost of reading it.
+
+const ALL = 2 ** CONVENTIONS.length - 1
+const bitsOf = memoise((name) =>
+  CONVENTIONS.reduce((bits, { marks }, index) => (!marks || marks.test(name) ? bits | (1 << index) : bits), 0),
+)
+const chosen = new Map<number, Convention[]>()
+
+function marksOn({ log, events, scope, name, attributes }: Span): number {
+  if (log || events.length > 0) return ALL
+  let bits = bitsOf(scope) | bitsOf(name)
+  for (const key in attributes) bits |= bitsOf(key)
+  return bits
+}
+
+function conventionsOf(bits: number): Convention[] {
+  const conventions = chosen.get(bits) ?? CONVENTIONS.filter((_, index) => bits & (1 << index))
+  chosen.set(bits, conventions)
+  return conventions
+}
+
+export function kindOf(span: Span, conventions: Convention[] = conventionsOf(marksOn(span))): SpanKind {
+  for (const convention of conventions) {
     const kind = convention.kind(span)
     if (kind) return kind
   }
@@ -59,12 +81,24 @@ export function projectOf({ resource, attributes }: Span): string {
   )
 }
 
-export function readFacts(sent: Span, kind: SpanKind): SpanFacts {
+export function readSpan(span: Span): { span: Span; kind: SpanKind; facts: SpanFacts } {
+  const conventions = conventionsOf(marksOn(span))
+  const kind = kindOf(span, conventions)
+  return { span, kind, facts: readFacts(span, kind, conventions) }
+}
+
+export function readFacts(
+  sent: Span,
+  kind: SpanKind,
+  conventions: Convention[] = conventionsOf(marksOn(sent)),
+): SpanFacts {
   const facts: Record<string, unknown> = {}
   let span = sent
-  for (const convention of CONVENTIONS) {
+  for (const convention of conventions) {
     span = convention.mend?.(span) ?? span
-    for (const [name, value] of Object.entries(convention.read(span, kind))) {
+    const read: Record<string, unknown> = convention.read(span, kind) as never
+    for (const name in read) {
+      const value = read[name]
       // An empty error says that the span failed; a later convention may know why.
       if (value !== undefined && (facts[name] === undefined || (name === 'error' && facts[name] === '')))
         facts[name] = value
@@ -74,7 +108,7 @@ export function readFacts(sent: Span, kind: SpanKind): SpanFacts {
 }
 
 export function partInTurn(record: Span): PartInTurn | undefined {
-  for (const convention of CONVENTIONS) {
+  for (const convention of conventionsOf(marksOn(record))) {
     const part = convention.partInTurn?.(record)
     if (part) return part
   }
@@ -82,18 +116,21 @@ export function partInTurn(record: Span): PartInTurn | undefined {
 }
 
 export function tell(records: Span[]): Told[] {
-  return CONVENTIONS.flatMap((convention) => convention.tell?.(records) ?? [])
+  const bits = records.reduce((all, record) => all | marksOn(record), 0)
+  return conventionsOf(bits).flatMap((convention) => convention.tell?.(records) ?? [])
 }
 
 export function dialectOf(span: Span): string | null {
   return (
-    CONVENTIONS.find((convention) => (span.log ? convention.partInTurn?.(span) : convention.kind(span)))?.id ?? null
+    conventionsOf(marksOn(span)).find((convention) =>
+      span.log ? convention.partInTurn?.(span) : convention.kind(span),
+    )?.id ?? null
   )
 }
 
-export function isSetting(key: string): boolean {
-  return !CONVENTIONS.some((convention) => convention.notSettings.test(key))
-}
+export const isSetting: (key: string) => boolean = memoise(
+  (key) => !CONVENTIONS.some((convention) => convention.notSettings.test(key)),
+)
 
 /** What to switch on, in the sender's own terms where it has some. */
 export function remedyFor(gap: Gap, dialect: string | null): string | undefined {

@@ -24,6 +24,7 @@ const OUTPUT = 'captureOutput (capture_output in Python)'
 /** Langfuse's SDKs for JavaScript and Python. */
 export const langfuse: Convention = {
   id: 'langfuse',
+  marks: /^langfuse\./,
   notSettings: new RegExp(
     String.raw`^langfuse\.(?!(environment|release|version|observation\.prompt\.(name|version))$|(trace|observation)\.metadata\.${CHOSEN_SETTING})`,
   ),

@@ -23,6 +23,7 @@ const show = (side: string): string =>
 /** The OpenTelemetry export of LangSmith's SDK. What it calls a trace's session is the LangSmith project. */
 export const langSmith: Convention = {
   id: 'langsmith',
+  marks: /^langsmith\./,
   notSettings: new RegExp(
     String.raw`^langsmith\.(?!metadata\.(?!LANG|_|model(_name)?$|usage_metadata$)${CHOSEN_SETTING})`,
   ),

@@ -35,6 +35,7 @@ const KEEP = `with the Agents SDK, leave trace_include_sensitive_data on. ${UNSC
 /** Logfire's SDK, and its instrumentation of OpenAI, Anthropic and the OpenAI Agents SDK. */
 export const logfire: Convention = {
   id: 'logfire',
+  marks: /^logfire\./,
   notSettings:
     /^(logfire\.(?!version$)|(request_data|response_data|async|duration|operation\.cost|agent_trace_id|group_id|response_id)$)/,
   remedies: { arguments: KEEP, results: KEEP, questions: KEEP, answers: KEEP },

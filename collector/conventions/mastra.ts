@@ -14,6 +14,7 @@ const PLACEHOLDER = /^\[tool(-result)?: [^\]\n]*\]$\n?/gm
 /** Mastra writes the GenAI conventions, but keeps much of a model call on the spans around it. */
 export const mastra: Convention = {
   id: 'mastra',
+  marks: /^mastra\./,
   notSettings: new RegExp(
     String.raw`^mastra\.(?!tags$|metadata\.(?!runId|resourceId|headers|body|modelMetadata)${CHOSEN_SETTING})`,
   ),

@@ -39,6 +39,7 @@ const record = (side: string): string =>
 /** MLflow Tracing's OTLP export. */
 export const mlflow: Convention = {
   id: 'mlflow',
+  marks: /^mlflow\./,
   notSettings: new RegExp(
     String.raw`^mlflow\.(?!llm\.provider$|traceTag\.${CHOSEN_SETTING})|^(invocation_params|tool_call_id)$`,
   ),

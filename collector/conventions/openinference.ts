@@ -56,6 +56,7 @@ const FEW_MESSAGES = 4
 
 export const openInference: Convention = {
   id: 'openinference',
+  marks: /^openinference\.span\.kind$/,
   notSettings: /^(input\.|output\.|openinference\.|llm\.(?!provider|prompt_template\.version))/,
   remedies: {
     arguments: 'set input.value on tool spans, and unset OPENINFERENCE_HIDE_INPUTS',

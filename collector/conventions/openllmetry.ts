@@ -38,6 +38,7 @@ const TRACE_CONTENT = 'leave TRACELOOP_TRACE_CONTENT unset or true, and traceCon
 /** What Traceloop's OpenLLMetry adds to the GenAI conventions, in which it writes its model calls. */
 export const openLlmetry: Convention = {
   id: 'openllmetry',
+  marks: /^(@traceloop\/|traceloop\.|llm\.request\.type$|gen_ai\.is_streaming$)|\.crewai$/,
   notSettings: new RegExp(
     String.raw`^traceloop\.(?!(entity|prompt)\.version|prompt\.key|association\.properties\.${CHOSEN_SETTING})|^crewai\.`,
   ),

@@ -27,6 +27,7 @@ const INCLUDE_CONTENT = 'leave include_content on in InstrumentationSettings or 
 /** What Pydantic AI adds to the GenAI conventions, from version 2 of its format on. */
 export const pydanticAi: Convention = {
   id: 'pydantic-ai',
+  marks: /^pydantic-ai$/,
   notSettings:
     /^(pydantic_ai\.|(final_result|tool_arguments|tool_response|model_name|agent_name|model_request_parameters)$)/,
   remedies: {

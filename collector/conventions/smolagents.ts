@@ -19,6 +19,7 @@ const CODE = /<code>(.*?)(?:<\/code>|$)|```(?:py|python)\n(.*?)(?:```|$)/s
 /** What smolagents means by the spans that OpenInference's instrumentor writes for it. */
 export const smolagents: Convention = {
   id: 'smolagents',
+  marks: /\.smolagents$/,
   notSettings: /^smolagents\.(?!max_steps)/,
   remedies: {
     ...openInference.remedies,

@@ -14,6 +14,7 @@ const unredact = (names: string): string =>
 /** Strands Agents, for TypeScript and Python. It writes the GenAI conventions, with Bedrock's blocks in span events. */
 export const strands: Convention = {
   id: 'strands',
+  marks: /^gen_ai\.event\.start_time$/,
   notSettings: /^(system_prompt$|(agent|event)_loop\.|tool\.status$)/,
   remedies: {
     arguments: unredact('gen_ai.tool.call.arguments and gen_ai.input.messages'),

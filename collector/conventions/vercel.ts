@@ -26,6 +26,7 @@ const METADATA_PREFIXES = ['ai.telemetry.metadata.', 'ai.settings.context.', 'ai
 /** The Vercel AI SDK's `ai.*`. Version 7 can write GenAI spans instead, and then only its metadata is read here. */
 export const vercel: Convention = {
   id: 'vercel-ai',
+  marks: /^ai\./,
   notSettings:
     /^ai\.(?!(telemetry\.metadata|settings)\.(?!.*(session|user|conversation|thread|chat)))|^(operation|resource)\.name$/,
   remedies: {
