@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { LANGUAGES } from '../../web/first-run/guides/index.ts'
 import { pathOf } from '../support/process.ts'
 
-const docs = readFileSync(pathOf('docs/sending.md'), 'utf8')
+const docs = readFileSync(pathOf('docs/senders.md'), 'utf8')
 const guides = LANGUAGES.flatMap((language) =>
   language.guides('http://127.0.0.1:4318').map((guide) => ({ ...guide, language: language.name })),
 )

@@ -64,7 +64,7 @@ describe('schema', () => {
   })
 
   it('lists the choices', async () => {
-    expect(await tools.refusal('schema', { view: 'traces' })).toContain('The views are spans, turns')
+    expect(await tools.refusal('schema', { view: 'traces' })).toContain('The views are spans, logs, turns')
     expect(await tools.refusal('schema', { project: 'store' })).toContain('"shop"')
   })
 })
