@@ -14,6 +14,8 @@ export type RemedyFor = (gap: Gap, dialect: string | null) => string | undefined
 
 const PROBLEMS: Record<Gap, string> = {
   dialect: 'traces have no agent, model or tool span, and are not checked',
+  spans: 'traces have log records of model calls but no spans, and are not checked',
+  'tool-calls': 'turns asked for tools, but neither spans nor messages say which',
   arguments: 'tool calls carry no arguments',
   results: 'tool calls carry no result',
   'tool-spans': 'tool calls have no span, and so no duration',

@@ -52,6 +52,8 @@ export interface Sample {
 
 export const GAPS = [
   'dialect',
+  'spans',
+  'tool-calls',
   'arguments',
   'results',
   'tool-spans',

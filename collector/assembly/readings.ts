@@ -27,7 +27,7 @@ export function readRecords(records: [Span, ...Span[]]): { readings: Reading[]; 
   )
   const told = tell(records)
   if (told.length === 0) {
-    const waiting = { span: { ...records[0], parentSpanId: null }, kind: 'other', facts: {} } as const
+    const waiting = { span: records[0], kind: 'other', facts: {} } as const
     return { readings: readings.length > 0 ? readings : [waiting], isRetold: false }
   }
 

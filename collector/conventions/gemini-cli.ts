@@ -109,7 +109,9 @@ function readInput(contents: Json | undefined, system: Part[] = []): Part[] | un
     const text = part.text.replace(CONTEXT, '')
     return text ? { ...part, text, role: NUDGE.test(text) ? 'system' : 'user' } : []
   })
-  return [...system, ...parts]
+  // A nudge belongs to its own turn.
+  const asked = parts.findLastIndex((part) => part.type === 'text' && part.role === 'user')
+  return [...system, ...parts.filter((part, index) => index > asked || part.type !== 'text' || part.role !== 'system')]
 }
 
 /** The chunks of a stream, as contents or as whole responses. */

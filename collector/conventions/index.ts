@@ -86,9 +86,8 @@ export function tell(records: Span[]): Told[] {
 }
 
 export function dialectOf(span: Span): string | null {
-  return (
-    CONVENTIONS.find((convention) => (span.log ? convention.partInTurn?.(span) : convention.kind(span)))?.id ?? null
-  )
+  const own = CONVENTIONS.find((convention) => (span.log ? convention.partInTurn?.(span) : convention.kind(span)))
+  return own?.id ?? (span.log && span.name.startsWith('gen_ai.') ? genAi.id : null)
 }
 
 export function isSetting(key: string): boolean {
@@ -97,6 +96,8 @@ export function isSetting(key: string): boolean {
 
 /** What to switch on, in the sender's own terms where it has some. */
 export function remedyFor(gap: Gap, dialect: string | null): string | undefined {
+  // What records a turn's answer also records the calls that it asked for.
+  if (gap === 'tool-calls') return remedyFor('answers', dialect)
   const own = CONVENTIONS.find((convention) => convention.id === dialect)
   return own?.remedies[gap] ?? otel.remedies[gap] ?? genAi.remedies[gap]
 }

@@ -8,6 +8,7 @@ export const otel: Convention = {
   notSettings: /^(session\.id|(end)?user\.id|error\.|exception\.|process\.pid)/,
   remedies: {
     dialect: 'if these are agent runs, instrument them with the GenAI conventions, OpenInference or the Vercel AI SDK',
+    spans: 'export traces as well as logs',
     'tool-spans': 'wrap each tool in a span of its own',
     roots: 'export the span around each turn, and flush the exporter before the process exits',
     attributes: 'raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT from its default of 128',

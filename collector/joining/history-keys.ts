@@ -1,7 +1,7 @@
 import { stableId } from '../../store/ids.ts'
 import { canonicalText } from '../../store/json.ts'
 import { isFromModel } from '../assembly/transcript.ts'
-import type { Part, SpanFacts } from '../conventions/convention.ts'
+import type { CallPart, Part, SpanFacts } from '../conventions/convention.ts'
 
 /** Ways to name a conversation up to a reply of the model's, the surest first. */
 export const NAMINGS = [
@@ -37,21 +37,40 @@ export function keysTaken(
   scope: string,
   { input = [], previousRequestId }: SpanFacts,
 ): { takes: HistoryKeys; isSameTurn: boolean } {
-  const end = input.findLastIndex(isFromModel) + 1
-  const start = input.slice(0, end).findLastIndex((part) => !isFromModel(part)) + 1
-  const [before, news] = [input.slice(0, start), input.slice(end)]
+  const { before, reply, news } = atLastReply(input)
   // Where the provider keeps the history, an input has only the results.
-  const names =
-    end === 0 ? { ids: idsOf(news) } : { ...namesOf(before, input.slice(start, end)), unseen: textOf(before) }
-  return {
-    takes: hashed(scope, { reply: previousRequestId, ...names }),
-    isSameTurn: news.some(({ type }) => type === 'result') || !news.some(isFromUser),
-  }
+  const names = reply.length === 0 ? { ids: idsOf(news) } : { ...namesOf(before, reply), unseen: textOf(before) }
+  return { takes: hashed(scope, { reply: previousRequestId, ...names }), isSameTurn: staysInTurn(news) }
 }
 
-/** Tool spans often have no call id, and may lack the session. */
-export function keyOfToolCall(project: string, tool: string, given: string | undefined): string {
-  return stableId(project, 'tool', tool, canonicalText(given ?? '{}'))
+/** As `keysTaken`, from the reply before the last, for when the call between them was lost. */
+export function keyPastOne(scope: string, input: Part[]): { key: string | null; isSameTurn: boolean } {
+  const last = atLastReply(input)
+  const { before, reply, news } = atLastReply(last.before)
+  const { whole = null } = hashed(scope, { whole: namesOf(before, reply).whole })
+  return { key: whole, isSameTurn: staysInTurn(news) && staysInTurn(last.news) }
+}
+
+/** Equal for a call and its retry. */
+export function keyOfInput(scope: string, input: Part[]): string {
+  return stableId(scope, 'input', textOf(input))
+}
+
+/** The surest first. A tool's span may lack the call's id, and the session too. */
+export function keysOfToolCall(project: string, session: string | undefined, call: Omit<CallPart, 'type'>): string[] {
+  const asked = [call.tool, canonicalText(call.arguments ?? '{}')]
+  const names = [(call.id?.length ?? 0) >= RANDOM_ID_LENGTH && [call.id], session && [session, ...asked], asked]
+  return names.flatMap((name) => (name ? stableId(project, 'tool', JSON.stringify(name)) : []))
+}
+
+function atLastReply(parts: Part[]): Record<'before' | 'reply' | 'news', Part[]> {
+  const end = parts.findLastIndex(isFromModel) + 1
+  const start = parts.slice(0, end).findLastIndex((part) => !isFromModel(part)) + 1
+  return { before: parts.slice(0, start), reply: parts.slice(start, end), news: parts.slice(end) }
+}
+
+function staysInTurn(news: Part[]): boolean {
+  return news.some(({ type }) => type === 'result') || !news.some(isFromUser)
 }
 
 type Names = { [Naming in keyof HistoryKeys]?: string | undefined }

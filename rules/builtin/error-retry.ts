@@ -12,7 +12,7 @@ export const errorRetry: Rule<typeof ERROR_RETRY.options> = defineRule({
     'Retry passing faults inside the tool, with back-off. For the others, make the error say what to change, ' +
     'or that trying again is no use.',
   severity: 'medium',
-  needs: ['arguments'],
+  needs: ['tool-calls', 'arguments'],
   judgesOpenTurns: true,
   runaway: true,
 

@@ -8,7 +8,7 @@ export const repeatedCall: Rule = defineRule({
   summary: 'The agent repeats a call whose result it already has, too briefly to be a loop.',
   advice: 'Check that earlier results stay in the prompt and are easy to find there, or cache the tool within a turn.',
   severity: 'low',
-  needs: ['arguments', 'results'],
+  needs: ['tool-calls', 'arguments', 'results'],
   judgesOpenTurns: true,
   options: {},
 

@@ -16,7 +16,7 @@ export const toolLoop: Rule<typeof TOOL_LOOP.options> = defineRule({
     'Make the result say what to do next: an empty list is easily taken for a failed attempt. Have the harness ' +
     'answer a repeated call with a warning, and cap the steps of a turn.',
   severity: 'medium',
-  needs: ['arguments', 'results'],
+  needs: ['tool-calls', 'arguments', 'results'],
   judgesOpenTurns: true,
   runaway: true,
 

@@ -55,7 +55,8 @@ export function evidenceOf(turn: Turn, { moves, members }: Pick<Loop, 'moves' | 
 /** Results are compared without their ids and times, and a finding must not claim more than that. */
 export function sameResult(moves: { call: ToolCall }[]): string {
   if (moves.every(({ call }) => call.result === null && call.resultSize !== null)) return 'results of the same size'
-  const isExact = new Set(moves.map(({ call }) => call.result && canonicalText(call.result))).size === 1
+  const isExact =
+    new Set(moves.flatMap(({ call }) => (call.result === null ? [] : canonicalText(call.result)))).size <= 1
   return isExact ? 'the same result' : 'the same result but for ids and times'
 }
 

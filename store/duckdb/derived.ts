@@ -2,7 +2,7 @@ import type { DuckDBConnection } from '@duckdb/node-api'
 import type { Finding } from '../finding.ts'
 import { groupBy } from '../group.ts'
 import type { Turn } from '../turn.ts'
-import { followMerges } from './merges.ts'
+import { followMarks, followMerges } from './merges.ts'
 import { execute, insert, inTransaction, selectOne } from './rows.ts'
 import type { Gathered } from './ties.ts'
 import type { StoredTrace } from './traces.ts'
@@ -94,6 +94,7 @@ export async function replaceFindings(
       )
     }
     await insert(connection, 'findings', findings)
+    await followMarks(connection, sources)
   })
 }
 

@@ -36,6 +36,14 @@ const MODEL_CALLS = `
 /** For each gap: among which rows, and which of them have it. */
 const GAPS: Record<Gap, [rows: string, missing: string]> = {
   dialect: ['recent WHERE closed AND (is_agent OR span_count > 0)', 'NOT is_agent AND dialect IS NULL'],
+  spans: [
+    'recent WHERE is_agent OR dialect IS NOT NULL',
+    'NOT is_agent AND span_count = 0 AND closed AND NOT has_root',
+  ],
+  'tool-calls': [
+    AGENT_TURNS,
+    "tool_calls = 0 AND output IS NULL AND turn_id IN (SELECT turn_id FROM internal.model_calls WHERE finish_reason = 'tools')",
+  ],
   arguments: [TOOL_CALLS, 'arguments IS NULL'],
   results: [`${TOOL_CALLS} WHERE failed IS NOT true`, 'result IS NULL'],
   'tool-spans': [TOOL_CALLS, "source = 'messages'"],

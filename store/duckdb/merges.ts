@@ -36,3 +36,20 @@ export async function followMerges(connection: DuckDBConnection, turns: Gathered
     )
   }
 }
+
+/** A finding's id comes from its turn's. After a merge a mark goes to the finding of the same rule on the same spans. */
+export async function followMarks(connection: DuckDBConnection, turns: Gathered[]): Promise<void> {
+  const merged = turns.filter(({ turnId, traces }) => traces.some((trace) => (trace.turnId ?? turnId) !== turnId))
+  if (merged.length === 0) return
+  await execute(
+    connection,
+    `UPDATE internal.marks m SET finding_id = moved.new FROM (
+       SELECT DISTINCT ON (f.finding_id) m.finding_id AS old, f.finding_id AS new
+       FROM internal.marks m JOIN internal.findings f USING (turn_id, rule)
+       WHERE turn_id IN (SELECT unnest($turnIds)) AND list_has_any(m.span_ids, f.span_ids)
+         AND m.finding_id NOT IN (SELECT finding_id FROM internal.findings)
+         AND f.finding_id NOT IN (SELECT finding_id FROM internal.marks)) moved
+     WHERE m.finding_id = moved.old`,
+    { turnIds: merged.map(({ turnId }) => turnId) },
+  )
+}

@@ -98,6 +98,20 @@ describe('one conversation is joined', () => {
     expect(joined([first, loneCall(9, 60, history, undefined, { error: '503' }), second])).toBe('1 2 9')
   })
 
+  test('with an opening that was refused twice', () => {
+    const opening = [text('system', 'You run a shop.'), text('user', 'Hello')]
+    const refused = [8, 9].map((trace) => loneCall(trace, trace, opening, undefined, { error: '429' }))
+    expect(joined([...refused, ...conversation(SHOPPING, { start: 100 })])).toBe('1 8 9 | 2 3 4 | 5')
+  })
+
+  test.each([
+    [1, '1 | 3 4 | 5'],
+    [2, '1 | 2 4 | 5'],
+    [3, '1 | 2 3 | 5'],
+  ])('past a call that was lost (%i)', (lost, expected) => {
+    expect(joined(conversation(SHOPPING).toSpliced(lost, 1))).toBe(expected)
+  })
+
   test('within one millisecond, whatever the ids', () => {
     const spans = conversation([SHOPPING[1]]).map((one, at, all) => ({
       ...one,
@@ -148,6 +162,30 @@ describe('conversations stay apart', () => {
   test.each([['session.id'], ['user.id']])('that differ in %s', (key) => {
     const [greeting] = conversation(SHOPPING, { [key]: 'a' })
     expect(joined([greeting, ...conversation(SHOPPING, { [key]: 'b' }).slice(1)])).toBe('1 / 2 3 4 | 5')
+  })
+
+  test('where one branches after an answer that both were given', () => {
+    const chat = (name) => [
+      [`I am ${name}`, 'Hello.'],
+      ['Policy?', 'Returns are free. '.repeat(9)],
+      ['Thanks', 'Bye.'],
+    ]
+    const again = conversation(chat('Bob'), { first: 21, start: 2000 }).at(-1)
+    const both = [...conversation(chat('Ann').slice(0, 2)), ...conversation(chat('Bob'), { first: 11, start: 1000 })]
+    expect(joined([...both, again])).toBe('1 | 2 / 11 | 12 | 13 / 23')
+  })
+
+  test.each([
+    ['ids', (name) => [{ idOf: () => name.repeat(9) }, { 'gen_ai.tool.call.id': name.repeat(9) }]],
+    ['sessions', (name) => [{ 'session.id': name }, { 'session.id': name }]],
+  ])("whose tools' spans differ only in their %s", (_, marksOf) => {
+    const shop = (name, first, ranAt) => {
+      const [options, own] = marksOf(name)
+      const attributes = { 'gen_ai.operation.name': 'execute_tool', 'gen_ai.tool.name': 'cart', ...own }
+      const [asked] = conversation([['My cart?', ['cart', {}, name]]], { first, start: first, ...options })
+      return [asked, span({ trace: first + 1, id: 1, start: ranAt, attributes })]
+    }
+    expect(joined([...shop('ann', 1, 90), ...shop('bob', 11, 80)])).toBe('1 2 / 11 12')
   })
 
   test('that are over a day apart', () => {

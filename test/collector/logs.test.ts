@@ -5,7 +5,7 @@ import { OTLPLogExporter as ProtobufLogs } from '@opentelemetry/exporter-logs-ot
 import { logs, resources } from '@opentelemetry/sdk-node'
 import { afterAll, beforeAll, expect, test, vi } from 'vitest'
 import { startTestServer } from '../support/server.ts'
-import { agentTurn, keyValues, request, say, spanIdOf, T0, traceIdOf } from '../support/traces.ts'
+import { agentTurn, keyValues, request, say, span, spanIdOf, T0, traceIdOf } from '../support/traces.ts'
 
 let server
 beforeAll(async () => {
@@ -87,5 +87,20 @@ test('metrics are accepted with a warning that rejects nothing', async () => {
   expect([response.status, await response.json()]).toEqual([
     200,
     { partialSuccess: { errorMessage: expect.stringContaining('OTEL_METRICS_EXPORTER=none') } },
+  ])
+})
+
+test('coverage says when logs came without spans, and spans without the messages that name their tools', async () => {
+  const attributes = { 'gen_ai.operation.name': 'chat', 'gen_ai.response.finish_reasons': ['tool_calls'] }
+  const message = line('Hi', { traceId: traceIdOf(21), spanId: spanIdOf(1), eventName: 'gen_ai.user.message' })
+  await server.send(logsRequest('parted', [message]), {}, '/api/import')
+  await server.send(request([span({ trace: 22, id: 1, attributes })], { 'service.name': 'parted' }), {}, '/api/import')
+  expect((await server.get('/api/coverage?project=parted')).slice(0, 2)).toMatchObject([
+    { gap: 'spans', missing: 1, remedy: 'export traces as well as logs' },
+    {
+      gap: 'tool-calls',
+      rules: expect.arrayContaining(['tool-loop']),
+      remedy: expect.stringContaining('CAPTURE_MESSAGE'),
+    },
   ])
 })

@@ -62,12 +62,15 @@ test('any trace of a turn leads to all of it', async () => {
   expect(ids).toEqual([traceIdOf(2)])
 })
 
-test("a late first call renames its turn, and a person's label moves along", async () => {
+test("a late first call renames its turn, and a person's label and mark move along", async () => {
   const [first, ...rest] = conversation([SHOPPING[1]], { first: 101 })
   await send('late', rest)
   await server.request('POST', '/api/evaluators', { name: 'tone', check: { type: 'judge', rubric: 'It is polite.' } })
   await server.request('PUT', `/api/evaluators/tone/labels/${traceIdOf(102)}`, { good: false })
+  const marks = () => server.sql("SELECT finding_id, mark FROM findings WHERE project = 'late'")
+  await server.request('PUT', `/api/findings/${(await marks())[0].finding_id}/mark`, { mark: 'wrong' })
   await send('late', [first])
+  expect(await marks()).toMatchObject([{ mark: 'wrong' }])
   const ofProject = (view) => server.sql(`SELECT turn_id FROM ${view} WHERE project = 'late'`)
   for (const view of ['turns', 'findings', 'labels'])
     expect(await ofProject(view)).toEqual([{ turn_id: traceIdOf(101) }])

@@ -34,12 +34,15 @@ export function lanesOf({ criticalPath, modelCalls, toolCalls }: TurnDetail): La
     lanes.set(`${cause} ${label}`, lane)
     return lane
   }
+  const nearestModel = ({ startTime }: Stretch): string | null =>
+    (modelCalls.find((call) => endOf(call) >= startTime - 1) ?? modelCalls.at(-1))?.model ?? null
   const waits = new Set(criticalPath.filter(({ cause }) => cause === 'person').map(({ spanId }) => spanId))
   for (const call of modelCalls) laneOf('model', call.model).calls.push(call)
   for (const call of toolCalls)
     if (call.source === 'span' && !waits.has(call.spanId)) laneOf('tool', call.tool).calls.push(call)
   for (const stretch of criticalPath) {
-    const lane = laneOf(stretch.cause, stretch.name)
+    // A second layer of instrumentation around a call has a span with no model's name.
+    const lane = laneOf(stretch.cause, stretch.name || (stretch.cause === 'model' ? nearestModel(stretch) : null))
     lane.critical.push(stretch)
     lane.criticalMs += stretch.durationMs
   }
