@@ -121,11 +121,10 @@ export function tell(records: Span[]): Told[] {
 }
 
 export function dialectOf(span: Span): string | null {
-  return (
-    conventionsOf(marksOn(span)).find((convention) =>
-      span.log ? convention.partInTurn?.(span) : convention.kind(span),
-    )?.id ?? null
+  const own = conventionsOf(marksOn(span)).find((convention) =>
+    span.log ? convention.partInTurn?.(span) : convention.kind(span),
   )
+  return own?.id ?? (span.log && span.name.startsWith('gen_ai.') ? genAi.id : null)
 }
 
 export const isSetting: (key: string) => boolean = memoise(
@@ -134,6 +133,8 @@ export const isSetting: (key: string) => boolean = memoise(
 
 /** What to switch on, in the sender's own terms where it has some. */
 export function remedyFor(gap: Gap, dialect: string | null): string | undefined {
+  // What records a turn's answer also records the calls that it asked for.
+  if (gap === 'tool-calls') return remedyFor('answers', dialect)
   const own = CONVENTIONS.find((convention) => convention.id === dialect)
   return own?.remedies[gap] ?? otel.remedies[gap] ?? genAi.remedies[gap]
 }

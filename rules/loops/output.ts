@@ -18,6 +18,7 @@ const CODE = /```[^`]+```|<code>[^<]+<\/code>/
  * Code agents call their tools from generated code, so this is all that shows of their loops.
  */
 export function findEchoes(turn: Turn): Echo[] {
+  if (turn.modelCalls.filter((call) => call.finishReason !== 'tools').length < 2) return []
   const messages = groupBy(turn.messages, (message) => `${message.spanId} ${message.role}`)
   const textOf = (call: ModelCall, role: string): string =>
     (messages.get(`${call.spanId} ${role}`) ?? []).map((message) => message.text).join('\n')

@@ -3,7 +3,7 @@ import type { Finding } from '../finding.ts'
 import { groupBy } from '../group.ts'
 import type { Turn } from '../turn.ts'
 import { insert } from './insert.ts'
-import { followMerges } from './merges.ts'
+import { followMarks, followMerges } from './merges.ts'
 import { execute, inTransaction, selectOne } from './rows.ts'
 import type { Gathered } from './ties.ts'
 import type { StoredTrace } from './traces.ts'
@@ -106,6 +106,7 @@ export async function replaceFindings(
       )
     }
     await insert(connection, 'findings', findings)
+    await followMarks(connection, sources)
   })
 }
 
