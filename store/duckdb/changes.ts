@@ -5,7 +5,7 @@ import type { Connect } from './database.ts'
 import { replaceFindings, replaceTurns, type Source } from './derived.ts'
 import { keepLatest } from './pruning.ts'
 import type { Recent } from './recent.ts'
-import { execute, type Parameters, select, selectOne } from './rows.ts'
+import { execute, inTransaction, type Parameters, select, selectOne } from './rows.ts'
 import { gatherTurns } from './ties.ts'
 import { loadTraces, spansOf, tracesOfTurns } from './traces.ts'
 
@@ -13,17 +13,36 @@ import { loadTraces, spansOf, tracesOfTurns } from './traces.ts'
 const BATCH = { spans: 4096, characters: 16_000_000, turns: 128 }
 
 const IS_CLOSING = '(NOT closed AND received_at <= epoch_ms($quietBefore))'
-const IS_DUE = `(recipe <> $recipe OR ${IS_CLOSING})`
-const IS_UNSCANNED = 'revision > (SELECT scanned_revision FROM internal.progress)'
 
-type Progress = { derivedThrough: number; revision: number; scannedRevision: number }
+type Progress = {
+  derivedThrough: number
+  revision: number
+  scannedRevision: number
+  recipe: string
+  recipeSince: number
+}
+
+const readProgress = (connection: DuckDBConnection): Promise<Progress> =>
+  selectOne(connection, 'FROM internal.progress')
+
+/** Each way of being due is a scan of its own, since an OR would keep DuckDB from skipping row groups. */
+function dueTurns(progress: Progress, { recipe }: Freshness): string {
+  const turns = `SELECT turn_id, closed, start_time, ${IS_CLOSING} AS live FROM internal.turns`
+  return `(
+    ${turns} WHERE closed = false AND ${IS_CLOSING}
+    UNION ALL ${turns} WHERE ${isStale(progress, recipe)} AND NOT ${IS_CLOSING})`
+}
+
+function isStale({ recipe, recipeSince }: Progress, wanted: string): string {
+  return recipe === wanted ? `revision < ${recipeSince} AND recipe <> $recipe` : 'recipe <> $recipe'
+}
 
 export function createChangeFeed(connect: Connect, recent: Recent): ChangeFeed {
   let dueFirst = false
 
   async function next(freshness: Freshness, joiner: Joiner): Promise<Changes | null> {
     return connect(async (connection) => {
-      const progress = await selectOne<Progress>(connection, 'FROM internal.progress')
+      const progress = await readProgress(connection)
       const batch = await pickBatch(connection, progress, freshness, dueFirst, recent)
       dueFirst = batch !== null && batch.through > progress.derivedThrough
       if (!batch) return null
@@ -57,13 +76,19 @@ export function createChangeFeed(connect: Connect, recent: Recent): ChangeFeed {
     })
   }
 
+  const withProgress = <Result>(
+    work: (connection: DuckDBConnection, progress: Progress) => Promise<Result>,
+  ): Promise<Result> =>
+    connect((connection) => inTransaction(connection, async () => work(connection, await readProgress(connection))))
+
   async function pending(freshness: Freshness): Promise<number> {
-    const { turns } = await connect((connection) =>
+    const { turns } = await withProgress((connection, progress) =>
       selectOne<{ turns: number }>(
         connection,
         `SELECT count(*) AS turns FROM (
-           SELECT trace_id FROM internal.spans WHERE seq > (SELECT derived_through FROM internal.progress)
-           UNION SELECT turn_id FROM internal.turns WHERE ${IS_DUE} OR ${IS_UNSCANNED})`,
+           SELECT trace_id FROM internal.spans WHERE seq > ${progress.derivedThrough}
+           UNION SELECT turn_id FROM internal.turns WHERE revision > ${progress.scannedRevision}
+           UNION SELECT turn_id FROM ${dueTurns(progress, freshness)})`,
         { ...freshness },
       ),
     )
@@ -71,10 +96,11 @@ export function createChangeFeed(connect: Connect, recent: Recent): ChangeFeed {
   }
 
   const progress: ChangeFeed['progress'] = (recipe) =>
-    connect((connection) =>
+    withProgress((connection, marks) =>
       selectOne(
         connection,
-        'SELECT count(*) FILTER (recipe = $recipe) AS done, count(*) AS total FROM internal.turns',
+        `SELECT count(*) - (SELECT count(*) FROM internal.turns WHERE ${isStale(marks, recipe)}) AS done, count(*) AS total
+         FROM internal.turns`,
         { recipe },
       ),
     )
@@ -99,20 +125,23 @@ async function pickBatch(
   dueFirst: boolean,
   recent: Recent,
 ): Promise<Batch | null> {
-  const turnsWhere = async (condition: string, isLive: string, parameters?: Parameters): Promise<Batch> => {
-    const sql = `SELECT turn_id, ${isLive} AS live FROM internal.turns WHERE ${condition}`
+  const batchOf = async (sql: string, parameters?: Parameters): Promise<Batch> => {
     const turns = await select<{ turnId: string; live: boolean }>(connection, sql, parameters)
     const live = new Set(turns.flatMap((turn) => (turn.live ? turn.turnId : [])))
     const turnIds = turns.map((turn) => turn.turnId)
     const traceIds = turnIds.length > 0 ? await tracesOfTurns(connection, turnIds) : []
     return { traceIds, live, through: progress.derivedThrough }
   }
-  if (progress.revision > progress.scannedRevision) return turnsWhere(IS_UNSCANNED, 'live')
+  if (progress.revision > progress.scannedRevision)
+    return batchOf(`SELECT turn_id, live FROM internal.turns WHERE revision > ${progress.scannedRevision}`)
   const arrivals = (): Promise<Batch | null> => readArrivals(connection, progress.derivedThrough, recent)
   const due = async (): Promise<Batch | null> => {
-    const batch = await turnsWhere(`${IS_DUE} ORDER BY closed, start_time LIMIT ${BATCH.turns}`, IS_CLOSING, {
-      ...freshness,
-    })
+    const batch = await batchOf(
+      `FROM ${dueTurns(progress, freshness)} ORDER BY closed, start_time LIMIT ${BATCH.turns}`,
+      {
+        ...freshness,
+      },
+    )
     return batch.traceIds.length > 0 ? batch : null
   }
   return dueFirst ? ((await due()) ?? arrivals()) : ((await arrivals()) ?? due())

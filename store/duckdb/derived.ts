@@ -3,6 +3,7 @@ import type { Finding } from '../finding.ts'
 import { groupBy } from '../group.ts'
 import type { Turn } from '../turn.ts'
 import { insert } from './insert.ts'
+import { atRevisionsOf, traceKey } from './locate.ts'
 import { followMarks, followMerges } from './merges.ts'
 import { execute, inTransaction, selectOne } from './rows.ts'
 import type { Gathered } from './ties.ts'
@@ -14,7 +15,8 @@ export interface Source extends Gathered, Pick<StoredTrace, 'imported' | 'receiv
 
 /** The tables that are a function of the spans, each with the rows that one turn puts there. */
 const DERIVED: Record<string, (turn: Turn, source: Source) => object[]> = {
-  traces: (_, { traces }) => traces,
+  traces: (_, { traces }) =>
+    traces.map(({ traceId, firstSeq, lastSeq }) => ({ traceId, firstSeq, lastSeq, traceKey: traceKey(traceId) })),
   ties: (_, { ties }) => ties.map((tie) => ({ ...tie, clues: JSON.stringify(tie.clues) })),
   outlines: (turn) => (turn.isRetold ? turn.spans : []),
   turns: (turn) => [turn],
@@ -53,25 +55,23 @@ export async function replaceTurns(
     return { source, turn }
   })
   const traces = sources.flatMap((source) => source.traces)
-  const outdated = {
-    turnIds: formerTurns(sources),
-    since: traces.reduce((least, { revision }) => Math.min(least, revision ?? least), Number.MAX_SAFE_INTEGER),
-  }
+  const turnIds = formerTurns(sources)
 
   await inTransaction(connection, async () => {
     const { revision } = await selectOne<{ revision: number }>(
       connection,
-      'UPDATE internal.progress SET derived_through = $derivedThrough, revision = revision + 1 RETURNING revision',
-      { derivedThrough },
+      `UPDATE internal.progress SET derived_through = $derivedThrough, revision = revision + 1, recipe = $recipe,
+         recipe_since = if(recipe = $recipe, recipe_since, revision + 1) RETURNING revision`,
+      { derivedThrough, recipe },
     )
     const shared = derived.map(({ source, turn }) => sharedOf(turn, source, revision, recipe))
     await deleteSuperseded(connection, traces)
     await followMerges(connection, sources)
     await correctKinds(connection, traces, turns)
     for (const [table, rowsOf] of Object.entries(DERIVED)) {
-      if (outdated.turnIds.length > 0) {
-        const sql = `DELETE FROM internal.${table} WHERE revision >= $since AND turn_id IN (SELECT unnest($turnIds))`
-        await execute(connection, sql, outdated)
+      if (turnIds.length > 0) {
+        const sql = `DELETE FROM internal.${table} WHERE ${atRevisionsOf(traces)} AND turn_id IN (SELECT unnest($turnIds))`
+        await execute(connection, sql, { turnIds })
       }
       const [rows, beside]: [object[], object[]] = [[], []]
       for (const [index, { source, turn }] of derived.entries()) {
@@ -135,15 +135,15 @@ async function correctKinds(connection: DuckDBConnection, traces: StoredTrace[],
     turns.flatMap(({ spans }) => spans),
     ({ traceId }) => traceId,
   )
-  for (const { traceId, spans, firstSeq } of traces) {
+  for (const { traceId, spans, firstSeq, lastSeq } of traces) {
     const stored = new Map<string, string>()
     for (const { spanId, kind, log } of spans) if (!log) stored.set(spanId, kind)
     const changed = outlines.get(traceId)?.filter(({ spanId, kind }) => kind !== (stored.get(spanId) ?? kind)) ?? []
     for (const [kind, same] of groupBy(changed, (span) => span.kind)) {
       await execute(
         connection,
-        'UPDATE internal.spans SET kind = $kind WHERE seq >= $firstSeq AND trace_id = $traceId AND span_id IN (SELECT unnest($spanIds))',
-        { kind, firstSeq, traceId, spanIds: same.map((span) => span.spanId) },
+        'UPDATE internal.spans SET kind = $kind WHERE seq BETWEEN $firstSeq AND $lastSeq AND trace_id = $traceId AND span_id IN (SELECT unnest($spanIds))',
+        { kind, firstSeq, lastSeq, traceId, spanIds: same.map((span) => span.spanId) },
       )
     }
   }

@@ -1,12 +1,14 @@
+import { DAY, HOUR } from '../buckets.ts'
 import type { Mark } from '../finding.ts'
-import { type Gap, type History, type Measure, MIN_BASELINE_SAMPLES, type TurnSize } from '../history.ts'
+import { type Gap, type History, type Measure, MIN_BASELINE_SAMPLES, type Sample, type TurnSize } from '../history.ts'
 import type { Connect } from './database.ts'
 import { readFeatures } from './features.ts'
 import { IN_PROJECT } from './periods.ts'
 import { inTransaction, select } from './rows.ts'
 import { readTranscript } from './transcript.ts'
 
-const LOOKBACK_MS = 14 * 86_400_000
+/** The busier a series is, the less of the past is read for it. */
+const LOOKBACKS_MS = [HOUR / 2, 12 * HOUR, 14 * DAY]
 const SAMPLES_BEFORE = 400
 /** So that a tool that is called often still has samples from many turns. */
 const SAMPLES_PER_TURN = 5
@@ -69,18 +71,25 @@ export function createHistory(connect: Connect): History {
     transcript: (turnId) => atOneMoment((connection) => readTranscript(connection, turnId)),
 
     samples: ({ measure, from, to, ...key }) =>
-      connect((connection) => {
-        const latest = (after: string, until: string, limit: number): string => `(
-          FROM (${MEASURES[measure]}) WHERE value IS NOT NULL AND start_time >= epoch_ms(${after}) AND start_time < epoch_ms(${until})
-          QUALIFY row_number() OVER (PARTITION BY turn_id ORDER BY hash(start_time, value)) <= ${SAMPLES_PER_TURN}
-          ORDER BY start_time DESC, turn_id LIMIT ${limit})`
-        return select(
-          connection,
-          `SELECT *, turn_id IN (SELECT turn_id FROM internal.findings WHERE severity <> 'low' AND model IS NULL) AS flagged
-           FROM (${latest('$earliest', '$from', SAMPLES_BEFORE)} UNION ALL ${latest('$from', '$to', SAMPLES_WITHIN)})
-           ORDER BY start_time, turn_id`,
-          { ...key, earliest: Math.floor(from) - LOOKBACK_MS, from: Math.floor(from), to: Math.ceil(to) },
-        )
+      connect(async (connection) => {
+        const latest = (after: number, until: number, limit: number): Promise<Sample[]> =>
+          select(
+            connection,
+            `SELECT *, turn_id IN (SELECT turn_id FROM internal.findings WHERE severity <> 'low' AND model IS NULL) AS flagged
+             FROM (
+               FROM (${MEASURES[measure]}) WHERE value IS NOT NULL AND start_time >= epoch_ms($after) AND start_time < epoch_ms($until)
+               QUALIFY row_number() OVER (PARTITION BY turn_id ORDER BY hash(start_time, value)) <= ${SAMPLES_PER_TURN}
+               ORDER BY start_time DESC, turn_id LIMIT ${limit})
+             ORDER BY start_time, turn_id`,
+            { ...key, after, until },
+          )
+        const start = Math.floor(from)
+        let before: Sample[] = []
+        for (const lookback of LOOKBACKS_MS) {
+          before = await latest(start - lookback, start, SAMPLES_BEFORE)
+          if (before.length === SAMPLES_BEFORE) break
+        }
+        return [...before, ...(await latest(start, Math.ceil(to), SAMPLES_WITHIN))]
       }),
 
     async latestTurns(limit, project) {

@@ -19,13 +19,15 @@ export const TELEMETRY_MIGRATIONS: string[] = [
   );
 
   -- Turns are derived from the spans up to derived_through. Each batch of them gets the next revision,
-  -- and rules have scanned those up to scanned_revision.
-  CREATE TABLE internal.progress (derived_through BIGINT, revision BIGINT, scanned_revision BIGINT);
-  INSERT INTO internal.progress VALUES (0, 0, 0);
+  -- and rules have scanned those up to scanned_revision. All revisions from recipe_since on have this recipe.
+  CREATE TABLE internal.progress (
+    derived_through BIGINT, revision BIGINT, scanned_revision BIGINT, recipe VARCHAR, recipe_since BIGINT
+  );
+  INSERT INTO internal.progress VALUES (0, 0, 0, '', 0);
 
   CREATE TABLE internal.traces (
     revision BIGINT NOT NULL, project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL, trace_id VARCHAR NOT NULL,
-    first_seq BIGINT NOT NULL, last_seq BIGINT NOT NULL, is_tied BOOLEAN NOT NULL
+    first_seq BIGINT NOT NULL, last_seq BIGINT NOT NULL, is_tied BOOLEAN NOT NULL, trace_key BIGINT NOT NULL
   );
 
   -- Only the traces that may share a turn or a session with others.

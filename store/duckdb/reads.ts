@@ -6,6 +6,7 @@ import type { Connect } from './database.ts'
 import { readExisting } from './existing.ts'
 import { TURN_SUMMARY } from './fragments.ts'
 import { readLabels } from './labels.ts'
+import { type Located, locateTraces } from './locate.ts'
 import { readMatches } from './matches.ts'
 import { select, selectOne } from './rows.ts'
 import { untilScanned } from './scanned.ts'
@@ -53,11 +54,8 @@ const TOOL_CALLS = `${OWN_COLUMNS} REPLACE (${preview('arguments', PREVIEW.call)
   left(md5(arguments), 12) AS arguments_digest, left(md5(result), 12) AS result_digest`
 const TURN = `${TURN_SUMMARY}, ${preview('input', PREVIEW.message)}, ${preview('output', PREVIEW.message)}`
 
-type TraceRow = { turnId: string; revision: number; firstSeq: number; lastSeq: number }
-
-async function locate(connection: DuckDBConnection, traceId: string): Promise<TraceRow | undefined> {
-  const [trace] = await select<TraceRow>(connection, 'FROM internal.traces WHERE trace_id = $traceId', { traceId })
-  return trace
+async function locate(connection: DuckDBConnection, traceId: string): Promise<Located | undefined> {
+  return (await locateTraces(connection, [traceId]))[0]
 }
 
 async function readTurn(connection: DuckDBConnection, traceId: string): Promise<TurnDetail | null> {
@@ -90,7 +88,7 @@ async function readTurn(connection: DuckDBConnection, traceId: string): Promise<
   }
 }
 
-async function readOutlines(connection: DuckDBConnection, { turnId, revision }: TraceRow): Promise<SpanOutline[]> {
+async function readOutlines(connection: DuckDBConnection, { turnId, revision }: Located): Promise<SpanOutline[]> {
   const ofTurn = await selectOne<{ firstSeq: number; lastSeq: number; traceIds: string[] }>(
     connection,
     `SELECT min(first_seq) AS first_seq, max(last_seq) AS last_seq, list(trace_id) AS trace_ids FROM internal.traces

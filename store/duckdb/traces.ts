@@ -1,6 +1,7 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import { groupBy } from '../group.ts'
 import { type Span, supersedes } from '../span.ts'
+import { atRevisionsOf, type Located, locateTraces } from './locate.ts'
 import type { Copy, Recent } from './recent.ts'
 import { select } from './rows.ts'
 import { fromSpanRow, type SpanRow } from './span-rows.ts'
@@ -25,10 +26,12 @@ export interface StoredTrace {
 }
 
 type Arrived = Omit<Copy, 'size'>
-type TraceRow = Pick<StoredTrace, 'traceId' | 'firstSeq' | 'lastSeq' | 'revision' | 'turnId' | 'isTied'>
 
+/** A turn has the id of one of its traces, and they all share a revision. */
 export async function tracesOfTurns(connection: DuckDBConnection, turnIds: string[]): Promise<string[]> {
-  const sql = 'SELECT trace_id FROM internal.traces WHERE turn_id IN (SELECT unnest($turnIds))'
+  const named = await locateTraces(connection, turnIds)
+  if (named.length === 0) return []
+  const sql = `SELECT trace_id FROM internal.traces WHERE ${atRevisionsOf(named)} AND turn_id IN (SELECT unnest($turnIds))`
   return (await select<{ traceId: string }>(connection, sql, { turnIds })).map(({ traceId }) => traceId)
 }
 
@@ -43,13 +46,7 @@ export async function loadTraces(
   recent?: Recent,
 ): Promise<StoredTrace[]> {
   if (traceIds.length === 0) return []
-  const known = await select<TraceRow>(
-    connection,
-    'FROM internal.traces WHERE trace_id IN (SELECT unnest($traceIds))',
-    {
-      traceIds,
-    },
-  )
+  const known = await locateTraces(connection, traceIds)
   const derived = new Map(known.map((trace) => [trace.traceId, trace]))
   const isAsDerived = derivedThrough === 'derived'
   const startOf = (traceId: string): number =>
@@ -58,8 +55,9 @@ export async function loadTraces(
     traceIds.map((traceId) => [traceId, recent?.ofTrace(traceId, startOf(traceId) - 1)]),
   )
   const unheld = traceIds.filter((traceId) => !copiesOf.get(traceId))
-  const from = unheld.reduce((least, traceId) => Math.min(least, startOf(traceId)), Number.MAX_SAFE_INTEGER)
-  for (const [traceId, copies] of await readCopies(connection, unheld, from)) copiesOf.set(traceId, copies)
+  const ranges = unheld.flatMap((traceId) => derived.get(traceId) ?? [])
+  const read = await readCopies(connection, unheld, ranges, isAsDerived ? undefined : derivedThrough)
+  for (const [traceId, copies] of read) copiesOf.set(traceId, copies)
 
   return [...copiesOf].flatMap(([traceId, all = []]) => {
     const copies = isAsDerived ? all.filter(({ seq }) => seq <= (derived.get(traceId)?.lastSeq ?? 0)) : all
@@ -83,18 +81,30 @@ export async function loadTraces(
   })
 }
 
+/** Reading this many rows for nothing costs about as much as another statement. */
+const WIDEST_GAP = 4096
+
+/** Reads around where the traces were, and past `after`, so that a late span does not cost all that came between. */
 async function readCopies(
   connection: DuckDBConnection,
   traceIds: string[],
-  from: number,
+  known: Pick<Located, 'firstSeq' | 'lastSeq'>[],
+  after: number | undefined,
 ): Promise<Map<string, Arrived[]>> {
   if (traceIds.length === 0) return new Map()
-  const rows = await select<SpanRow>(
-    connection,
-    `SELECT * EXCLUDE (size, start_time, duration_ms) FROM internal.spans
-     WHERE seq >= $from AND trace_id IN (SELECT unnest($traceIds))`,
-    { from, traceIds },
-  )
+  const arrivals = after === undefined ? [] : [{ firstSeq: after + 1, lastSeq: Number.MAX_SAFE_INTEGER }]
+  const ranges: typeof known = []
+  for (const { firstSeq, lastSeq } of [...known, ...arrivals].sort((a, b) => a.firstSeq - b.firstSeq)) {
+    const open = ranges.at(-1)
+    if (open && firstSeq <= open.lastSeq + WIDEST_GAP) open.lastSeq = Math.max(open.lastSeq, lastSeq)
+    else ranges.push({ firstSeq, lastSeq })
+  }
+  let rows: SpanRow[] = []
+  for (const range of ranges) {
+    const sql = `SELECT * EXCLUDE (size, start_time, duration_ms) FROM internal.spans
+      WHERE seq BETWEEN $firstSeq AND $lastSeq AND trace_id IN (SELECT unnest($traceIds))`
+    rows = rows.concat(await select<SpanRow>(connection, sql, { ...range, traceIds }))
+  }
   const copies = rows.map((row) => ({
     span: fromSpanRow(row),
     seq: row.seq,

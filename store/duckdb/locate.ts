@@ -1,0 +1,50 @@
+import type { DuckDBConnection } from '@duckdb/node-api'
+import { select } from './rows.ts'
+
+/** Where a trace's derived rows and its spans are. */
+export interface Located {
+  traceId: string
+  turnId: string
+  revision: number
+  firstSeq: number
+  lastSeq: number
+  isTied: boolean
+}
+
+/** Numbers are searched many times faster than text. Two ids may share a key, which only costs a second look. */
+export function traceKey(traceId: string): number {
+  return Number.parseInt(traceId.slice(0, 12), 16) + Number.parseInt(traceId.slice(-12), 16) || 0
+}
+
+/** DuckDB compares each row group with each item of a list, which pays only for short ones. */
+const MOST_LISTED = 256
+
+/** A condition that lets DuckDB skip row groups. It may let other values between these through. */
+export function among(column: string, values: number[]): string {
+  const sorted = [...new Set(values)].sort((a, b) => a - b)
+  if (sorted.length === 0) return 'false'
+  const between = `${column} BETWEEN ${sorted[0]} AND ${sorted.at(-1)}`
+  return sorted.length > MOST_LISTED ? between : `${between} AND ${column} IN (${sorted.join()})`
+}
+
+/** Those of these traces that have been derived. */
+export async function locateTraces(connection: DuckDBConnection, traceIds: string[]): Promise<Located[]> {
+  if (traceIds.length === 0) return []
+  const keys = traceIds.map(traceKey).join()
+  const isWanted = traceIds.length === 1 ? `= ${keys}` : "IN (SELECT unnest(string_split($keys, ','))::BIGINT)"
+  const hits = await select<{ revision: number }>(
+    connection,
+    `SELECT DISTINCT revision FROM internal.traces WHERE trace_key ${isWanted}`,
+    traceIds.length === 1 ? {} : { keys },
+  )
+  if (hits.length === 0) return []
+  const sql = `FROM internal.traces WHERE ${atRevisionsOf(hits)} AND trace_id IN (SELECT unnest($traceIds))`
+  return select(connection, sql, { traceIds })
+}
+
+export function atRevisionsOf(rows: { revision: number | null }[]): string {
+  return among(
+    'revision',
+    rows.flatMap(({ revision }) => revision ?? []),
+  )
+}
