@@ -1,5 +1,6 @@
 import { promisify } from 'node:util'
 import * as grpc from '@grpc/grpc-js'
+import { gateCalls } from './grpc-gate.ts'
 import { type Intake, MAX_REQUEST_BYTES, PROJECT_HEADER } from './intake.ts'
 import { type AnySignal, encodeSuccess, Refusal, RPC_CODES } from './otlp/reply.ts'
 
@@ -11,6 +12,9 @@ const SERVICES: Record<AnySignal, string> = {
   metrics: 'metrics.v1.MetricsService',
 }
 
+/** How long calls in hand get to finish when the server stops. */
+const GRACE_MS = 5000
+
 export interface GrpcListener {
   port: number
   close(): Promise<void>
@@ -20,13 +24,21 @@ export interface GrpcListener {
 export async function listenForGrpc(address: string, intake: Intake): Promise<GrpcListener> {
   // Its own log would repeat, less clearly, the errors that we report.
   grpc.setLogger({ error: () => undefined })
-  const server = new grpc.Server({ 'grpc.max_receive_message_length': MAX_REQUEST_BYTES })
+  const server = new grpc.Server({
+    'grpc.max_receive_message_length': MAX_REQUEST_BYTES,
+    interceptors: [gateCalls(intake)],
+  })
   for (const [signal, service] of Object.entries(SERVICES) as [AnySignal, string][]) {
     const path = `/opentelemetry.proto.collector.${service}/Export`
     server.register(path, receiverOf(signal, intake), asIs, asIs, 'unary')
   }
   const port = await promisify(server.bindAsync.bind(server))(address, grpc.ServerCredentials.createInsecure())
-  return { port, close: promisify(server.tryShutdown.bind(server)) }
+  async function close(): Promise<void> {
+    const cutOff = setTimeout(() => server.forceShutdown(), GRACE_MS)
+    await promisify(server.tryShutdown.bind(server))()
+    clearTimeout(cutOff)
+  }
+  return { port, close }
 }
 
 function receiverOf(signal: AnySignal, intake: Intake): grpc.handleUnaryCall<Buffer, Buffer> {
@@ -34,11 +46,13 @@ function receiverOf(signal: AnySignal, intake: Intake): grpc.handleUnaryCall<Buf
     const project = metadata.get(PROJECT_HEADER)[0]?.toString()
     intake.submit({ signal, body: request, encoding: 'protobuf', project }).then(
       (rejections) => reply(null, Buffer.from(encodeSuccess(signal, rejections, 'protobuf'))),
-      (error: Error) =>
+      (error: Error) => {
+        if (error instanceof Refusal) intake.noteRefusal(error)
         reply({
           code: error instanceof Refusal ? RPC_CODES[error.status] : grpc.status.INTERNAL,
           details: error.message,
-        }),
+        })
+      },
     )
   }
 }

@@ -1,6 +1,5 @@
-import { promisify } from 'node:util'
-import { gunzip } from 'node:zlib'
-import { type Intake, MAX_REQUEST_BYTES, PROJECT_HEADER, type Submission } from './intake.ts'
+import { readBody } from './http-body.ts'
+import { type Intake, PROJECT_HEADER, type Submission } from './intake.ts'
 import type { Encoding } from './otlp/decode.ts'
 import { type AnySignal, encodeRefusal, encodeSuccess, MEDIA_TYPES, Refusal } from './otlp/reply.ts'
 
@@ -28,48 +27,17 @@ export async function receiveOverHttp(
     if (!encoding) {
       throw new Refusal(415, `Content-Type is "${mediaType}". Send ${Object.values(MEDIA_TYPES).join(' or ')}.`)
     }
-    intake.admit()
-    const body = await readBody(request)
+    const body = await readBody(request, intake)
     const project = overrides.project ?? request.headers.get(PROJECT_HEADER) ?? undefined
     const rejections = await intake.submit({ ...overrides, body, encoding, project })
     return new Response(encodeSuccess(overrides.signal, rejections, encoding), { headers })
   } catch (error) {
     if (!(error instanceof Refusal)) throw error
+    intake.noteRefusal(error)
     if (!(await discardRest(request))) headers.set('connection', 'close')
     if (error.status === 503) headers.set('retry-after', '1')
     if (error.status === 405) headers.set('allow', 'POST')
     return new Response(encodeRefusal(error, replyEncoding), { status: error.status, headers })
-  }
-}
-
-function tooLarge(): Refusal {
-  return new Refusal(
-    413,
-    `The request is over ${MAX_REQUEST_BYTES / 2 ** 20} MiB, counted after decompression. Send smaller batches: lower OTEL_BSP_MAX_EXPORT_BATCH_SIZE.`,
-  )
-}
-
-async function readBody(request: Request): Promise<Uint8Array> {
-  const compression = request.headers.get('content-encoding')?.trim().toLowerCase() || 'identity'
-  if (compression !== 'identity' && compression !== 'gzip') {
-    throw new Refusal(415, `Content-Encoding is "${compression}". Send gzip, or no compression.`)
-  }
-  if (Number(request.headers.get('content-length')) > MAX_REQUEST_BYTES) throw tooLarge()
-
-  const chunks: Uint8Array[] = []
-  let size = 0
-  for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
-    size += chunk.length
-    if (size > MAX_REQUEST_BYTES) throw tooLarge()
-    chunks.push(chunk)
-  }
-  const body = Buffer.concat(chunks)
-  if (compression === 'identity') return body
-  try {
-    return await promisify(gunzip)(body, { maxOutputLength: MAX_REQUEST_BYTES, chunkSize: 256 * 1024 })
-  } catch (error) {
-    if (error instanceof RangeError) throw tooLarge()
-    throw new Refusal(400, `Content-Encoding is gzip, but the body is not valid gzip (${(error as Error).message}).`)
   }
 }
 

@@ -1,4 +1,9 @@
-import type { ReceivedSpan, Telemetry } from '../store/telemetry.ts'
+import { setImmediate } from 'node:timers/promises'
+import type { Span } from '../store/span.ts'
+import type { ReceivedSpan } from '../store/telemetry.ts'
+import { refuseCrowded } from './census.ts'
+import { type CommitOptions, createCommit } from './commits.ts'
+import { createSpanCheck, describeSpan, refuseRepetition } from './limits.ts'
 import { decodeRequest, type Encoding } from './otlp/decode.ts'
 import type { Decoded } from './otlp/origin.ts'
 import { type AnySignal, Refusal } from './otlp/reply.ts'
@@ -6,6 +11,8 @@ import { MalformedError } from './otlp/values.ts'
 
 /** After decompression. */
 export const MAX_REQUEST_BYTES = 64 * 1024 * 1024
+/** A sender that stalls must not keep its share of the queue. */
+export const MAX_READ_MS = 30_000
 export const PROJECT_HEADER = 'x-tracehound-project'
 
 export interface Submission {
@@ -16,77 +23,148 @@ export interface Submission {
   imported?: boolean
 }
 
-/** Where every transport hands in its requests. */
-export interface Intake {
-  /** Throws a `Refusal` while the queue is full, so that a body need not be read only to be turned away. */
-  admit(): void
-  /** Resolves once the request's usable spans or log records are committed, with the reasons for the others. Rejects with a `Refusal`. */
-  submit(submission: Submission): Promise<string[]>
+/** One request's share of the queue. */
+export interface Share {
+  /** Throws a `Refusal` once the other requests fill the queue. */
+  grow(bytes: number): void
+  release(): void
 }
 
-export interface IntakeOptions {
-  append: Telemetry['append']
-  onCommitted(): void
+const REFUSALS = {
+  400: 'malformed',
+  405: 'wrong_method',
+  413: 'too_large',
+  415: 'unsupported',
+  503: 'overload',
+} as const
+
+/** Since the start. */
+export interface IntakeCounts {
+  queuedBytes: number
+  queueLimit: number
+  taken: { spans: number; logs: number }
+  /** Whole requests. */
+  refused: Record<(typeof REFUSALS)[Refusal['status']] | 'store', number>
+  /** Single spans and log records. */
+  rejected: Record<'malformed' | 'limit' | 'store', number>
+}
+
+/** Where every transport hands in its requests. */
+export interface Intake {
+  /** For a body that is still to be read. Throws a `Refusal` while the queue is full, so that it need not be. */
+  admit(): Share
+  /** Resolves once the request's usable spans or log records are committed, with the reasons for the others. Rejects with a `Refusal`. */
+  submit(submission: Submission): Promise<string[]>
+  /** A transport tells of each refusal that it sends. */
+  noteRefusal(refusal: Refusal): void
+  counts(): IntakeCounts
+}
+
+export interface IntakeOptions extends CommitOptions {
   /** Awaited before a request is decoded, so that senders slow down to what can be scanned. */
   keepPace?(): Promise<void>
-  onError(error: unknown): void
-  /** Requests are turned away while this many bytes of others wait to be committed. */
+  /** Changes the spans in place, before anything else sees them. */
+  redact?(spans: Span[], keepsProject: boolean): Promise<void> | undefined
+  /** Requests are turned away while this many bytes of others are being read or wait to be committed. */
   queueBytes?: number | undefined
 }
 
-/** Requests that arrive during a commit share the next one, since a commit costs much the same whatever its size. */
-export function createIntake({
-  append,
-  onCommitted,
-  keepPace,
-  onError,
-  queueBytes = MAX_REQUEST_BYTES,
-}: IntakeOptions): Intake {
-  let queuedBytes = 0
-  let gathering: { requests: ReceivedSpan[][]; committed: Promise<void> } | undefined
-  let lastCommit: Promise<unknown> = Promise.resolve()
+const QUEUE_BYTES = 32 * 1024 * 1024
 
-  function commit(spans: ReceivedSpan[]): Promise<void> {
-    if (!gathering) {
-      const requests: ReceivedSpan[][] = []
-      const committed = lastCommit.then(() => {
-        gathering = undefined
-        return append(requests.flat())
-      })
-      lastCommit = committed.then(onCommitted, onError)
-      gathering = { requests, committed }
-    }
-    gathering.requests.push(spans)
-    return gathering.committed
+class StoreRefusal extends Refusal {}
+
+export function createIntake({ keepPace, redact, queueBytes = QUEUE_BYTES, ...options }: IntakeOptions): Intake {
+  const commit = createCommit(options)
+  const faultIn = createSpanCheck()
+  let lastTurn: Promise<void> = Promise.resolve()
+  const counts: IntakeCounts = {
+    queuedBytes: 0,
+    queueLimit: queueBytes,
+    taken: { spans: 0, logs: 0 },
+    refused: { malformed: 0, wrong_method: 0, too_large: 0, unsupported: 0, overload: 0, store: 0 },
+    rejected: { malformed: 0, limit: 0, store: 0 },
   }
 
-  function admit(): void {
-    if (queuedBytes >= queueBytes) throw new Refusal(503, 'The ingest queue is full. Send the request again shortly.')
+  function admit(): Share {
+    let own = 0
+    function grow(bytes: number): void {
+      if (counts.queuedBytes - own >= queueBytes)
+        throw new Refusal(503, 'The ingest queue is full. Send the request again shortly.')
+      own += bytes
+      counts.queuedBytes += bytes
+    }
+    grow(0)
+    return {
+      grow,
+      release() {
+        counts.queuedBytes -= own
+        own = 0
+      },
+    }
+  }
+
+  async function take(submission: Submission): Promise<string[]> {
+    const { imported = false, project } = submission
+    const { spans, rejections } = decode(submission)
+    const malformed = rejections.length
+    refuseRepetition(spans)
+    await redact?.(spans, Boolean(project?.trim()))
+    const usable: ReceivedSpan[] = []
+    for (const span of spans) {
+      const fault = faultIn(span)
+      if (!fault) usable.push({ span, imported })
+      // A file can be mended and imported again, which is better than half a turn.
+      else if (imported) throw new Refusal(413, `The ${describeSpan(span)} cannot be taken: ${fault}.`)
+      else rejections.push(`${describeSpan(span)}: ${fault}`)
+    }
+    const unstored = usable.length > 0 ? await commit(usable).catch(refuseUnstored) : []
+    for (const { span } of unstored) rejections.push(`${describeSpan(span)}: the store refuses one of its values`)
+
+    counts.rejected.malformed += malformed
+    counts.rejected.limit += spans.length - usable.length
+    counts.rejected.store += unstored.length
+    for (const { span } of usable) counts.taken[span.log ? 'logs' : 'spans']++
+    for (const { span } of unstored) counts.taken[span.log ? 'logs' : 'spans']--
+    return rejections
   }
 
   async function submit(submission: Submission): Promise<string[]> {
-    admit()
-    queuedBytes += submission.body.length
+    const share = admit()
     try {
+      share.grow(submission.body.length)
       await keepPace?.()
-      const { spans, rejections } = decode(submission)
-      const imported = submission.imported ?? false
-      if (spans.length > 0) await commit(spans.map((span) => ({ span, imported }))).catch(refuseUnstored)
-      return rejections
+      // One decode in each round of the event loop, so that the pages are answered in between.
+      lastTurn = lastTurn.then(() => setImmediate())
+      await lastTurn
+      return await take(submission)
     } finally {
-      queuedBytes -= submission.body.length
+      share.release()
     }
   }
 
-  return { admit, submit }
+  return {
+    admit,
+    submit,
+    noteRefusal: (refusal) =>
+      void counts.refused[refusal instanceof StoreRefusal ? 'store' : REFUSALS[refusal.status]]++,
+    counts: () => structuredClone(counts),
+  }
+}
+
+export function tooSlow(): Refusal {
+  return new Refusal(
+    503,
+    `The request took over ${MAX_READ_MS / 1000} s to arrive. Send it again, or send smaller batches.`,
+  )
 }
 
 function refuseUnstored(): never {
-  throw new Refusal(503, "The spans could not be stored; the server's log says why. Send the request again.")
+  throw new StoreRefusal(503, "The spans could not be stored; the server's log says why. Send the request again.")
 }
 
 function decode({ signal, body, encoding, project }: Submission): Decoded {
   if (signal === 'metrics') return { spans: [], rejections: [] }
+  refuseCrowded(body, encoding, signal)
   try {
     return decodeRequest(body, encoding, project?.trim() || undefined, signal)
   } catch (error) {

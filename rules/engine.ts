@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Finding } from '../store/finding.ts'
-import type { Span } from '../store/span.ts'
-import type { ChangedTurn, ChangeFeed, Freshness } from '../store/telemetry.ts'
+import type { ChangedTurn, ChangeFeed, Changes, Freshness } from '../store/telemetry.ts'
 import type { Joiner } from '../store/ties.ts'
 import type { Turn } from '../store/turn.ts'
-import { isTimeToYield, yieldToOthers } from './slices.ts'
+import { guardBatch, joinSafely } from './quarantine.ts'
 
 /** How to derive and check turns, as the settings stand. One batch sees one plan. */
 export interface ScanPlan {
@@ -53,47 +52,20 @@ export function createEngine({ changes, plan, onLive, onError }: EngineOptions):
   let woken = false
   let timer: NodeJS.Timeout | undefined
 
-  /** One turn that cannot be read must not hold up all that follow it. Its spans stay whole in the store. */
-  function assembleSafely(changed: ChangedTurn, { assemble }: ScanPlan): Turn {
-    try {
-      return assemble(changed)
-    } catch (cause) {
-      onError(new Error(`The attributes of trace ${changed.spans[0].traceId} could not be read`, { cause }))
-      const spans = changed.spans.map((span): Span => ({ ...span, attributes: {}, events: [] }))
-      return assemble({ ...changed, spans: spans as ChangedTurn['spans'] })
-    }
-  }
-
-  /** A trace that cannot be read stays a turn by itself, and is reported when it is assembled. */
-  function safely({ tieOf, place }: Joiner): Joiner {
-    return {
-      place,
-      tieOf(spans) {
-        try {
-          return tieOf(spans)
-        } catch {
-          return null
-        }
-      },
-    }
-  }
-
   async function scanBatch(): Promise<boolean> {
     const current = plan()
-    const batch = state !== 'stopped' && (await changes.next(current.freshness, safely(current.joiner)))
-    if (!batch) return false
-    const turns: Turn[] = []
-    for (const changed of batch.turns) {
-      turns.push(assembleSafely(changed, current))
-      if (isTimeToYield()) await yieldToOthers()
-    }
-    await batch.saveTurns(turns)
-    const findings = await current.check(turns)
-    await batch.saveFindings(findings)
+    const next = (): Promise<Changes | null> => changes.next(current.freshness, joinSafely(current.joiner, onError))
+    const first = state !== 'stopped' && (await next())
+    if (!first) return false
+    const guard = guardBatch({ plan: current, next, onError })
+    const { batch, turns } = await guard.saveTurns(first)
+    const checked = await guard.eachTurn('checked', turns, current.check)
+    const findings = await guard.saveFindings(batch, checked.flat())
     const live = new Set(batch.turns.flatMap(({ live, spans }) => (live ? spans[0].traceId : [])))
-    await onLive(
+    await guard.eachTurn(
+      'alerted on',
       turns.filter((turn) => live.has(turn.turnId)),
-      findings,
+      (some) => onLive(some, findings),
     )
     await batch.finish()
     return true

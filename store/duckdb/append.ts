@@ -1,3 +1,4 @@
+import { StoreUnavailableError, UnstorableError } from '../failures.ts'
 import type { ReceivedSpan, Telemetry } from '../telemetry.ts'
 import type { Connect } from './database.ts'
 import { insert } from './insert.ts'
@@ -18,7 +19,7 @@ export async function createAppend(connect: Connect): Promise<{ append: Telemetr
   const recent = createRecent(lastSeq)
   let previous: Promise<unknown> = Promise.resolve()
 
-  function append(batch: ReceivedSpan[]): Promise<void> {
+  async function append(batch: ReceivedSpan[]): Promise<void> {
     const rows = toSpanRows(batch, lastSeq + 1)
     const copies = rows.map(({ span, seq, receivedAt, imported, size }) => ({ span, seq, receivedAt, imported, size }))
     lastSeq += rows.length
@@ -30,9 +31,17 @@ export async function createAppend(connect: Connect): Promise<{ append: Telemetr
       recent.add(copies)
     })
     // After a failure only the database knows what it has.
-    previous = appended.catch(() => recent.forget(rows.at(-1)?.seq))
+    previous = appended.catch(() => before.then(() => recent.forget(copies.at(-1)?.seq)))
     return appended
   }
 
-  return { append, recent }
+  return { append: (batch) => append(batch).catch(blameValues), recent }
+}
+
+/** Only what is known to come of a value, since such spans are not sent again. */
+function blameValues(error: Error): never {
+  const isOfValue =
+    error instanceof TypeError ||
+    /constraint failed|^(Conversion|Out of Range) Error|invalid unicode/i.test(error.message)
+  throw isOfValue && !(error instanceof StoreUnavailableError) ? new UnstorableError(error.message) : error
 }
