@@ -11,7 +11,6 @@ const pathOf = (relative: string): string => fileURLToPath(new URL(relative, imp
 export interface Sender extends Ready {
   /** Resolves once every batch has been acknowledged. */
   send(): Promise<Sent>
-  stop(): void
 }
 
 export async function prepareSender(order: Order): Promise<Sender> {
@@ -25,7 +24,6 @@ export async function prepareSender(order: Order): Promise<Sender> {
       child.send('go')
       return answerOf(child)
     },
-    stop: () => void child.kill(),
   }
 }
 

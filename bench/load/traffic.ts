@@ -33,6 +33,8 @@ const MODELS = ['gpt-4o-mini', 'gpt-4o', 'gpt-4.1']
 const TOOLS = 'search get_order get_user check_stock read_page list_invoices track_parcel issue_refund'.split(' ')
 /** About 10 million spans a week. */
 const MS_BETWEEN_SESSIONS = 1500
+/** A session has 24.5 spans on average. */
+export const MS_PER_SPAN: number = MS_BETWEEN_SESSIONS / 24.5
 const SHARE = { looping: 0.01, failing: 0.01 }
 
 /** Whole sessions of at least so many spans, in the order in which they end, as an exporter sends them. */
