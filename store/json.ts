@@ -23,19 +23,27 @@ export function parseJson(text: string, staysNumber = (token: string) => Number.
 /** JSON inside traces can nest deeper than the call stack. Past this it is taken as plain text. */
 const MAX_DEPTH = 100
 
-function fitsDepth(value: Json, levels: number): boolean {
-  if (typeof value !== 'object' || value === null) return true
-  return (
-    levels > 0 && (Array.isArray(value) ? value : Object.values(value)).every((item) => fitsDepth(item, levels - 1))
-  )
+function fits(value: Json, levels: number, largest: number): boolean {
+  if (typeof value !== 'object' || value === null) return typeof value !== 'number' || Math.abs(value) <= largest
+  if (levels === 0) return false
+  for (const item of Array.isArray(value) ? value : Object.values(value))
+    if (!fits(item, levels - 1, largest)) return false
+  return true
 }
 
 /** The object, array or string that a text encodes, or undefined for any other text. */
 export function decodeJson(text: string): Json | undefined {
   if (!/^\s*[[{"]/.test(text)) return undefined
   try {
+    // Nearly all JSON has no number that needs care, and its values show that sooner than its text does.
+    const value: Json = JSON.parse(text)
+    if (fits(value, MAX_DEPTH, Number.MAX_SAFE_INTEGER)) return value
+  } catch {
+    if (!/NaN|Infinity/.test(text)) return undefined
+  }
+  try {
     const value = parseJson(text)
-    return fitsDepth(value, MAX_DEPTH) ? value : undefined
+    return fits(value, MAX_DEPTH, Number.POSITIVE_INFINITY) ? value : undefined
   } catch {
     return undefined
   }

@@ -52,10 +52,11 @@ function interleave(
     const scope = scopeOf(node)
     if (call) {
       const episode = episodeOfCall.get(call.requestedBy ?? '') ?? latestEpisodes.get(scope) ?? 0
-      toolCalls.push({ ...call, scope, episode, position: position++ })
+      toolCalls.push(Object.assign(call, { scope, episode, position: position++ }))
     } else {
       latestEpisodes.set(scope, episodes.get(node) ?? 0)
-      for (const message of said.get(node) ?? []) messages.push({ ...message, position: position++ })
+      for (const { spanId, role, text } of said.get(node) ?? [])
+        messages.push({ spanId, role, text, position: position++ })
     }
   }
   return { messages, toolCalls }

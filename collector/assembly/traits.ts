@@ -19,25 +19,22 @@ export function traitsOf(
     downward[0],
     ...['agent', 'model'].flatMap((kind) => downward.find((node) => node.kind === kind) ?? []),
   ]
-  const pairs: [string, string | null][] = [
-    ['prompt', promptId && `${promptId.slice(0, 6)} ("${excerpt(prompt ?? '', 40)}")`],
-    ['user', turn.userId],
-    ...turn.modelCalls.map((call): [string, string | null] => ['model', call.model]),
-    ...settingsIn(downward[0].span.resource),
-    ...describing.flatMap((node) => settingsIn(node.span.attributes)),
-    ...turn.toolCalls.map((call): [string, string] => ['tool', call.tool]),
-  ]
-  const traits = pairs.flatMap(([name, value]) =>
-    value ? `${name.replaceAll('\t', ' ')}\t${value.replaceAll('\t', ' ')}` : [],
-  )
-  return { promptId, traits: [...new Set(traits)].slice(0, MAX_TRAITS) }
-}
-
-function settingsIn(attributes: Attributes): [string, string][] {
-  const settings: [string, string][] = []
-  for (const [key, value] of Object.entries(attributes)) {
-    if (typeof value !== 'object' && String(value).length <= MAX_VALUE_LENGTH && isSetting(key))
-      settings.push([key, String(value)])
+  const traits = new Set<string>()
+  const add = (name: string, value: string | null): unknown =>
+    value && traits.add(`${name.replaceAll('	', ' ')}	${value.replaceAll('	', ' ')}`)
+  function addSettings(attributes: Attributes): void {
+    for (const key in attributes) {
+      const value = attributes[key]
+      if (typeof value !== 'object' && isSetting(key) && String(value).length <= MAX_VALUE_LENGTH)
+        add(key, String(value))
+    }
   }
-  return settings
+
+  add('prompt', promptId && `${promptId.slice(0, 6)} ("${excerpt(prompt ?? '', 40)}")`)
+  add('user', turn.userId)
+  for (const { model } of turn.modelCalls) add('model', model)
+  addSettings(downward[0].span.resource)
+  for (const { span } of new Set(describing)) addSettings(span.attributes)
+  for (const { tool } of turn.toolCalls) add('tool', tool)
+  return { promptId, traits: [...traits].slice(0, MAX_TRAITS) }
 }

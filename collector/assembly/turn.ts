@@ -38,22 +38,22 @@ export function assembleTurn(
   const transcript = readTranscript(chats)
   const refusals = tree.nodes.filter(({ kind, facts }) => kind === 'tool' && facts.cutShort === 'cancelled')
   const afterRefusal = new Set(refusals.map(({ order }) => chats.find((node) => node.order > order)))
-  const modelCalls = modelNodes.map((node) => ({
-    ...toModelCall(node, price),
-    scope: scopeOf(node),
-    resumed: transcript.resumed.has(node) || afterRefusal.has(node),
-  }))
+  const modelCalls = modelNodes.map((node) =>
+    toModelCall(node, price, scopeOf(node), transcript.resumed.has(node) || afterRefusal.has(node)),
+  )
   const spent = [...modelCalls, ...otherSpenders(tree, modelNodes).map((node) => spendingOf(node, price))]
   const total = (count: keyof Usage): number | null => sumKnown(spent.map((item) => item[count]))
   const { sessionId, userId = null } = identityOf(tree, own)
   const turnId = spans[0].traceId
 
-  const conversation = assembleConversation(tree, chats, transcript, scopeOf)
+  const { input, output, messages, toolCalls, unrunCalls } = assembleConversation(tree, chats, transcript, scopeOf)
   // The users of coding agents often stop them between two steps, and nothing is logged of that.
   const mayBeInterrupted = last && finishReasonOf(last) === 'tools' && tree.isRetold && spans.some(partInTurn)
-  if (mayBeInterrupted) conversation.output ||= null
+  const { traits, promptId } = traitsOf(tree, { messages, toolCalls, modelCalls, userId })
+  const { startTime, durationMs } = timingOf(extentOf(tree.nodes))
   const firstCall = tree.nodes.find(({ kind }) => kind === 'model' || kind === 'tool') ?? top
 
+  // Field by field, here and in the calls: a spread in a literal costs several times as much.
   return {
     project: top.span.project,
     turnId,
@@ -70,7 +70,8 @@ export function assembleTurn(
     error: top.facts.error === undefined ? null : summariseError(top.facts.error),
     cutShort: top.facts.cutShort ?? null,
     closed,
-    ...timingOf(extentOf(tree.nodes)),
+    startTime,
+    durationMs,
     spanCount: spans.filter(({ log }) => !log).length,
     inputTokens: total('inputTokens'),
     cachedInputTokens: total('cachedInputTokens'),
@@ -88,8 +89,13 @@ export function assembleTurn(
       durationMs,
     })),
     modelCalls,
-    ...conversation,
-    ...traitsOf(tree, { ...conversation, modelCalls, userId }),
+    input,
+    output: mayBeInterrupted ? output || null : output,
+    messages,
+    toolCalls,
+    unrunCalls,
+    traits,
+    promptId,
     offeredTools: offeredTools(tree),
     // As sent, since a call may have been given another name.
     dialect: dialectOf(spans.find(({ spanId }) => spanId === firstCall.span.spanId) ?? firstCall.span),
@@ -125,14 +131,14 @@ const NO_USAGE: Usage = { inputTokens: null, cachedInputTokens: null, cacheWrite
 function spendingOf({ facts, startTime }: SpanNode, price: Pricer): Spending {
   const usage = facts.usage ?? NO_USAGE
   const models = [facts.responseModel, facts.requestModel].filter((model) => model !== undefined)
-  return {
-    ...usage,
-    costUsd: price({ models, provider: facts.provider, time: startTime, usage, reportedUsd: facts.costUsd }),
-  }
+  const { inputTokens, cachedInputTokens, cacheWriteTokens, outputTokens } = usage
+  const costUsd = price({ models, provider: facts.provider, time: startTime, usage, reportedUsd: facts.costUsd })
+  return { inputTokens, cachedInputTokens, cacheWriteTokens, outputTokens, costUsd }
 }
 
-function toModelCall(node: SpanNode, price: Pricer): Omit<ModelCall, 'scope' | 'resumed'> {
+function toModelCall(node: SpanNode, price: Pricer, scope: string, resumed: boolean): ModelCall {
   const { facts, span } = node
+  const spent = spendingOf(node, price)
   return {
     callId: span.spanId,
     spanId: span.spanId,
@@ -142,7 +148,13 @@ function toModelCall(node: SpanNode, price: Pricer): Omit<ModelCall, 'scope' | '
     provider: facts.provider ?? null,
     startTime: node.startTime,
     durationMs: node.durationMs,
-    ...spendingOf(node, price),
+    inputTokens: spent.inputTokens,
+    cachedInputTokens: spent.cachedInputTokens,
+    cacheWriteTokens: spent.cacheWriteTokens,
+    outputTokens: spent.outputTokens,
+    costUsd: spent.costUsd,
+    scope,
+    resumed,
     failed: facts.error !== undefined,
     error: facts.error ? summariseError(facts.error) : null,
     finishReason: finishReasonOf(node),

@@ -58,16 +58,19 @@ export function payloadText(value: Json | undefined): string | undefined {
 export function listAt(attributes: Attributes, prefix: string): Attributes[] {
   const entries = new Map<number, Attributes>()
   for (const key in attributes) {
-    if (!key.startsWith(prefix) || key[prefix.length] !== '.') continue
-    const dot = key.indexOf('.', prefix.length + 1)
-    const index = dot < 0 ? Number.NaN : Number(key.slice(prefix.length + 1, dot))
-    if (!Number.isInteger(index)) continue
-    const entry: Attributes = entries.get(index) ?? Object.create(null)
-    entry[key.slice(dot + 1)] = attributes[key] ?? null
-    entries.set(index, entry)
+    const listed = key.length > prefix.length ? splitAtIndex(key) : null
+    if (listed?.prefix !== prefix) continue
+    const entry: Attributes = entries.get(listed.index) ?? {}
+    entry[listed.rest] = attributes[key] ?? null
+    entries.set(listed.index, entry)
   }
-  return [...entries].sort(([a], [b]) => a - b).map(([, entry]) => entry)
+  return entries.size === 0 ? [] : [...entries].sort(([a], [b]) => a - b).map(([, entry]) => entry)
 }
+
+const splitAtIndex = memoise((key) => {
+  const [, prefix, index, rest] = /^(.+?)\.(\d+)\.(?!__proto__$)(.*)$/s.exec(key) ?? []
+  return prefix === undefined || rest === undefined ? null : { prefix, index: Number(index), rest }
+})
 
 export type UsageKeys = Record<keyof Usage, string[]>
 

@@ -76,11 +76,12 @@ export const genAi: Convention = {
     return hasModel && (prompted || usageAt(attributes, GEN_AI_USAGE)) ? 'model' : undefined
   },
 
-  read: (span, kind) => ({
-    sessionId: textAt(span.attributes, 'gen_ai.conversation.id'),
-    agent: textAt(span.attributes, 'gen_ai.agent.name', 'gen_ai.workflow.name'),
-    ...(kind === 'tool' ? readTool(span.attributes) : readModel(span, kind)),
-  }),
+  read(span, kind) {
+    const facts = kind === 'tool' ? readTool(span.attributes) : readModel(span, kind)
+    facts.sessionId = textAt(span.attributes, 'gen_ai.conversation.id')
+    facts.agent = textAt(span.attributes, 'gen_ai.agent.name', 'gen_ai.workflow.name')
+    return facts
+  },
 }
 
 function readTool(attributes: Attributes): SpanFacts {

@@ -13,6 +13,7 @@ import {
   textAt,
   type UsageKeys,
   usageAt,
+  without,
 } from './attributes.ts'
 import type { Convention, Part, SpanFacts, Told } from './convention.ts'
 import { readContent, readConversation, readMessages } from './messages.ts'
@@ -115,8 +116,9 @@ function agentOf({ scope }: Span, attributes: Attributes): string | undefined {
 
 /** Content that the sender hides is replaced by a mark, which would make all calls look alike. */
 function withoutHidden(attributes: Attributes): Attributes {
-  if (!Object.values(attributes).includes(HIDDEN)) return attributes
-  return Object.fromEntries(Object.entries(attributes).filter(([, value]) => value !== HIDDEN))
+  for (const key in attributes)
+    if (attributes[key] === HIDDEN) return without(attributes, (_, value) => value === HIDDEN)
+  return attributes
 }
 
 function readTool(attributes: Attributes, statusMessage: string | null): SpanFacts {
@@ -228,7 +230,8 @@ function readRaw(raw: Json | undefined, role: Role): Part[] | undefined {
 }
 
 function isHidden(entry: Attributes): boolean {
-  return Object.entries(entry).some(([key, value]) => value === HIDDEN && /\.(content|text)$/.test(key))
+  for (const key in entry) if (entry[key] === HIDDEN && /\.(content|text)$/.test(key)) return true
+  return false
 }
 
 function isResult(entry: Attributes): boolean {

@@ -86,7 +86,17 @@ export function enumeration(message: Wire, name: string, names: readonly string[
 export function attributes(message: Wire, name = 'attributes', depth = 0): Attributes {
   // With no prototype, `__proto__` is a key like any other.
   const read: Attributes = Object.create(null)
-  for (const pair of children(message, name)) read[text(pair, 'key')] = anyValue(child(pair, 'value'), depth)
+  for (const item of list(message, name)) {
+    // Nearly every attribute is a text under the spec's own names.
+    const { key, value } = (item ?? {}) as { key?: unknown; value?: { stringValue?: unknown } | null }
+    const given = value && Object.hasOwn(value, 'stringValue') ? value.stringValue : undefined
+    if (typeof key === 'string' && typeof given === 'string' && depth === 0)
+      read[key.toWellFormed()] = given.toWellFormed()
+    else {
+      const pair = asMessage(item, `each of ${name}`)
+      read[text(pair, 'key')] = anyValue(child(pair, 'value'), depth)
+    }
+  }
   return read
 }
 

@@ -44,6 +44,7 @@ export const slowStep: Rule<typeof options> = defineRule({
           (left, pause) => left - (pause.durationMs ?? 0),
           call.durationMs ?? 0,
         )
+        if (ms <= Math.min(limitSeconds, minExcessSeconds) * 1000) continue
         const limit = await limitOf(ms, {
           fixed: limitSeconds * 1000,
           minExcess: minExcessSeconds * 1000,
