@@ -4,7 +4,7 @@ import { DAY, type Extent, type Period, type Timeline, timelineAround, WEEK } fr
 export type FindExtent = (period: Period) => Promise<Extent | null>
 
 /** Every time that a span can carry. */
-const ALL_TIME: Period = { from: 0, to: Date.UTC(3000, 0) }
+export const ALL_TIME: Period = { from: 0, to: Date.UTC(3000, 0) }
 const FIRST_PLAUSIBLE = Date.UTC(2000, 0)
 
 /** Leaves out the turns whose sender had no clock or a wrong one, unless there are no others. */

@@ -5,6 +5,9 @@ export interface Scope extends Period {
   project: string | undefined
 }
 
+/** Percentiles are exact while the periods asked for have at most so many turns. Beyond, they are within 4%. */
+export const MOST_TURNS_RANKED = 10_000
+
 export interface Overview {
   extent(scope: Scope): Promise<Extent | null>
   /** Gives each of some periods, which do not overlap, with its figures. */

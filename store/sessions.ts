@@ -63,8 +63,8 @@ export interface Snapshot extends SessionCounts {
   revision: number
 }
 
-/** A session's place in a sorted list. The id of one of its turns breaks ties. */
-export type SortKey = [major: number, minor: number, turnId: string]
+/** A session's place in a sorted list. The last, in hex, breaks ties. */
+export type SortKey = [major: number, minor: number, tie: string]
 
 export interface Cursor {
   snapshot: Snapshot

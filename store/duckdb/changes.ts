@@ -37,7 +37,11 @@ function isStale({ recipe, recipeSince }: Progress, wanted: string): string {
   return recipe === wanted ? `revision < ${recipeSince} AND recipe <> $recipe` : 'recipe <> $recipe'
 }
 
-export function createChangeFeed(connect: Connect, recent: Recent): ChangeFeed {
+export function createChangeFeed(
+  connect: Connect,
+  recent: Recent,
+  onIdle: (derivedThrough: number) => void,
+): ChangeFeed {
   let dueFirst = false
 
   async function next(freshness: Freshness, joiner: Joiner): Promise<Changes | null> {
@@ -45,7 +49,10 @@ export function createChangeFeed(connect: Connect, recent: Recent): ChangeFeed {
       const progress = await readProgress(connection)
       const batch = await pickBatch(connection, progress, freshness, dueFirst, recent)
       dueFirst = batch !== null && batch.through > progress.derivedThrough
-      if (!batch) return null
+      if (!batch) {
+        onIdle(progress.derivedThrough)
+        return null
+      }
       const changed = await loadTraces(connection, batch.traceIds, progress.derivedThrough, recent)
       const sources = (await gatherTurns(connection, changed, joiner)).map((turn): Source => {
         const { imported, receivedAt } = turn.traces.reduce((a, b) => (b.lastSeq > a.lastSeq ? b : a))

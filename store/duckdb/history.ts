@@ -1,10 +1,12 @@
 import { DAY, HOUR } from '../buckets.ts'
 import type { Mark } from '../finding.ts'
-import { type Gap, type History, type Measure, MIN_BASELINE_SAMPLES, type Sample, type TurnSize } from '../history.ts'
+import type { History, Measure, Sample, TurnSize } from '../history.ts'
 import type { Connect } from './database.ts'
 import { readFeatures } from './features.ts'
 import { IN_PROJECT } from './periods.ts'
 import { inTransaction, select } from './rows.ts'
+import { GAP_SLICES, readGaps } from './summaries/gaps.ts'
+import type { Summaries } from './summaries/upkeep.ts'
 import { readTranscript } from './transcript.ts'
 
 /** The busier a series is, the less of the past is read for it. */
@@ -29,42 +31,7 @@ const MEASURES: Record<Measure, string> = {
     WHERE project = $project AND tool = $name AND NOT failed`,
 }
 
-const AGENT_TURNS = 'recent WHERE is_agent AND closed'
-const TOOL_CALLS = 'internal.tool_calls c JOIN recent USING (project, turn_id)'
-const MODEL_CALLS = `
-  (SELECT project, dialect, c.* EXCLUDE (project) FROM internal.model_calls c JOIN recent USING (project, turn_id))
-  WHERE kind = 'model' AND NOT failed`
-
-/** For each gap: among which rows, and which of them have it. */
-const GAPS: Record<Gap, [rows: string, missing: string]> = {
-  dialect: ['recent WHERE closed AND (is_agent OR span_count > 0)', 'NOT is_agent AND dialect IS NULL'],
-  spans: [
-    'recent WHERE is_agent OR dialect IS NOT NULL',
-    'NOT is_agent AND span_count = 0 AND closed AND NOT has_root',
-  ],
-  'tool-calls': [
-    AGENT_TURNS,
-    "tool_calls = 0 AND output IS NULL AND turn_id IN (SELECT turn_id FROM internal.model_calls WHERE finish_reason = 'tools')",
-  ],
-  arguments: [TOOL_CALLS, 'arguments IS NULL'],
-  results: [`${TOOL_CALLS} WHERE failed IS NOT true`, 'result IS NULL'],
-  'tool-spans': [TOOL_CALLS, "source = 'messages'"],
-  'tool-definitions': [`${AGENT_TURNS} AND tool_calls > 0`, 'NOT offers_tools'],
-  questions: [AGENT_TURNS, 'input IS NULL'],
-  answers: [AGENT_TURNS, 'output IS NULL'],
-  'finish-reasons': [MODEL_CALLS, 'finish_reason IS NULL'],
-  tokens: [MODEL_CALLS, 'input_tokens IS NULL'],
-  'cache-tokens': [`${MODEL_CALLS} AND input_tokens IS NOT NULL`, 'cached_input_tokens IS NULL'],
-  prices: [`${MODEL_CALLS} AND input_tokens IS NOT NULL`, 'cost_usd IS NULL'],
-  roots: [AGENT_TURNS, 'NOT has_root'],
-  attributes: [AGENT_TURNS, 'dropped_attributes'],
-  history: [
-    `(SELECT project, dialect, count(*) OVER (PARTITION BY project, agent) AS known FROM ${AGENT_TURNS})`,
-    `known < ${MIN_BASELINE_SAMPLES}`,
-  ],
-}
-
-export function createHistory(connect: Connect): History {
+export function createHistory(connect: Connect, { reading }: Summaries): History {
   const atOneMoment: Connect = (work) => connect((connection) => inTransaction(connection, () => work(connection)))
   return {
     features: (query) => atOneMoment((connection) => readFeatures(connection, query)),
@@ -150,24 +117,6 @@ export function createHistory(connect: Connect): History {
         return { agents: [...new Set(agents)], tools: await busiest('tool', 'tool_calls') }
       }),
 
-    gaps: ({ project = null, days = null }) =>
-      connect((connection) => {
-        const counts = Object.entries(GAPS).map(
-          ([gap, [rows, missing]], index) => `
-            SELECT ${index} AS place, project, '${gap}' AS gap, count(*) FILTER (${missing}) AS missing, count(*) AS total,
-              mode(dialect) FILTER (${missing}) AS dialect
-            FROM ${rows} GROUP BY project`,
-        )
-        return select(
-          connection,
-          `WITH recent AS (
-             SELECT project, turn_id, agent, is_agent, closed, dialect, has_root, offers_tools, dropped_attributes, tool_calls, span_count,
-               if(input IS NULL, NULL, true) AS input, if(output IS NULL, NULL, true) AS output
-             FROM internal.turns WHERE ${IN_PROJECT}
-             QUALIFY $days::INTEGER IS NULL OR start_time >= max(start_time) OVER (PARTITION BY project) - to_days($days::INTEGER))
-           SELECT * EXCLUDE (place) FROM (${counts.join(' UNION ALL ')}) ORDER BY project, place`,
-          { project, days },
-        )
-      }),
+    gaps: ({ project = null, days = null }) => reading(GAP_SLICES)((connection) => readGaps(connection, project, days)),
   }
 }

@@ -3,9 +3,13 @@ import pLimit from 'p-limit'
 import type { Severity } from '../finding.ts'
 import { type Exposure, ISSUE_STATES, type Issues, type TraitCounts } from '../issues.ts'
 import type { Connect } from './database.ts'
-import { byPeriod, extentOf, IN_PROJECT, periodParameters, withRows } from './periods.ts'
+import { byPeriod, extentOf, IN_PROJECT, periodOf, periodParameters, withRows } from './periods.ts'
 import { type Parameters, select, selectOne } from './rows.ts'
-import { SEVERITY_RANK, totalUsd } from './views.ts'
+import { FIGURE_SLICES } from './summaries/figures.ts'
+import { slicesIn } from './summaries/slices.ts'
+import { STRUCK_TURNS, withTurns } from './summaries/struck.ts'
+import type { Summaries } from './summaries/upkeep.ts'
+import { issuesOf, SEVERITY_RANK, totalUsd } from './views.ts'
 
 /** The turns that could have had the issue `$issueId`, and whether they did. Where no rule looks, only a read turn tells. */
 const EXPOSED = `(
@@ -17,9 +21,18 @@ const EXPOSED = `(
   WHERE is_agent AND (closed OR affected) AND (affected OR turn_id IN (SELECT turn_id FROM internal.readings WHERE judged)
     OR EXISTS (FROM internal.findings WHERE issue_id = $issueId AND model IS NULL)))`
 
+const STRUCK = withTurns('internal.findings')
+const WITH_IDS = `(SELECT *, session_key AS session_id, user_key AS user_id FROM ${STRUCK})`
+const ISSUES = `(${issuesOf(WITH_IDS)})`
+
+/** The issues that are muted, or resolved and not back. Only those that a person has decided on need a look. */
+const SET_ASIDE = `
+  SELECT issue_id FROM (${issuesOf(`${WITH_IDS} SEMI JOIN internal.issue_states USING (issue_id)`)})
+  WHERE state IN ('muted', 'resolved')`
+
 const EXPOSURE = 'count(*) AS turns, count(*) FILTER (affected) AS affected'
 
-export function createIssues(connect: Connect): Issues {
+export function createIssues(connect: Connect, { reading }: Summaries): Issues {
   const rows = <Row>(sql: string, parameters: Parameters): Promise<Row[]> =>
     connect((connection) => select<Row>(connection, sql, parameters))
   // Two writes to one key at the same time would conflict.
@@ -28,27 +41,33 @@ export function createIssues(connect: Connect): Issues {
 
   return {
     list: ({ project = null, states = ISSUE_STATES, issueIds = null }) =>
-      rows(
-        `FROM issues WHERE ${IN_PROJECT} AND list_contains($states, state)
+      reading(STRUCK_TURNS)((connection) =>
+        select(
+          connection,
+          `FROM ${ISSUES} WHERE ${IN_PROJECT} AND list_contains($states, state)
            AND ($issueIds::VARCHAR[] IS NULL OR list_contains($issueIds::VARCHAR[], issue_id))
          ORDER BY impact DESC, issue_id`,
-        { project, states: [...states], issueIds },
+          { project, states: [...states], issueIds },
+        ),
       ),
 
     totals: (project) =>
-      connect((connection) =>
+      reading(
+        STRUCK_TURNS,
+        FIGURE_SLICES,
+      )((connection) =>
         selectOne(
           connection,
           `SELECT count(*) AS affected_turns, sum(turn_wasted_ms) AS wasted_ms, sum(turn_wasted_tokens) AS wasted_tokens,
              ${totalUsd('turn_wasted_usd', 'turn_wasted_tokens')} AS wasted_usd,
-             (SELECT count(*) FROM turns WHERE ${IN_PROJECT}) AS all_turns,
+             (SELECT coalesce(sum(turns), 0) FROM internal.figure_slices WHERE kind = 'turn' AND ${IN_PROJECT}) AS all_turns,
              coalesce(bool_or(partly_unknown), false) AS at_least
            FROM (
              -- No more than these issues' own findings claim, where a resolved or muted one shares the turn.
              SELECT ${['ms', 'tokens', 'usd'].map((unit) => `if(sum(wasted_${unit}) IS NULL, NULL, least(sum(wasted_${unit}), min(turn_wasted_${unit}))) AS turn_wasted_${unit}`)},
                bool_or(wasted_ms IS NULL OR wasted_tokens IS NULL) AS partly_unknown
              FROM internal.findings
-             WHERE ${IN_PROJECT} AND issue_id IN (SELECT issue_id FROM issues WHERE state IN ('open', 'regressed'))
+             WHERE ${IN_PROJECT} AND issue_id NOT IN (${SET_ASIDE})
              GROUP BY turn_id)`,
           { project: project ?? null },
         ),
@@ -83,13 +102,20 @@ export function createIssues(connect: Connect): Issues {
       extentOf(connect, of === 'affected' ? `(FROM ${EXPOSED} WHERE affected)` : EXPOSED, { issueId, from, to }),
 
     async activity(issueIds, project, buckets) {
-      const counts = await rows<{ of: 'byIssue' | 'byProject'; key: string; period: number; turns: number }>(
-        `WITH chosen AS ${byPeriod(`(SELECT project, turn_id, start_time FROM turns WHERE ${IN_PROJECT})`)}
-         SELECT 'byProject' AS "of", project AS key, period, count(*) AS turns FROM chosen GROUP BY ALL
-         UNION ALL
-         SELECT 'byIssue', issue_id, period, count(DISTINCT turn_id) FROM chosen JOIN internal.findings USING (turn_id)
-         WHERE issue_id IN (SELECT unnest($issueIds)) GROUP BY ALL`,
-        { issueIds, project: project ?? null, ...periodParameters(buckets) },
+      type Count = { of: 'byIssue' | 'byProject'; key: string; period: number; turns: number }
+      const counts = await reading(
+        STRUCK_TURNS,
+        FIGURE_SLICES,
+      )(async (connection) =>
+        select<Count>(
+          connection,
+          `SELECT 'byProject' AS "of", project AS key, slices.key AS period, sum(turns) AS turns
+           FROM ${await slicesIn(connection, FIGURE_SLICES, buckets)} slices WHERE kind = 'turn' AND turns > 0 AND ${IN_PROJECT} GROUP BY ALL
+           UNION ALL
+           SELECT 'byIssue', issue_id, ${periodOf('start_time', buckets)} AS period, count(DISTINCT key) FROM ${STRUCK}
+           WHERE is_agent AND ${IN_PROJECT} AND period IS NOT NULL AND issue_id IN (SELECT unnest($issueIds)) GROUP BY ALL`,
+          { issueIds, project: project ?? null },
+        ),
       )
       const activity = { byIssue: new Map<string, number[]>(), byProject: new Map<string, number[]>() }
       for (const { of, key, period, turns } of counts) {

@@ -17,7 +17,7 @@ export function traceKey(traceId: string): number {
 }
 
 /** DuckDB compares each row group with each item of a list, which pays only for short ones. */
-const MOST_LISTED = 256
+const MOST_LISTED = 1000
 
 /** A condition that lets DuckDB skip row groups. It may let other values between these through. */
 export function among(column: string, values: number[]): string {

@@ -91,6 +91,28 @@ export const TELEMETRY_MIGRATIONS: string[] = [
     turn_id VARCHAR, issue_id VARCHAR, found_at TIMESTAMP NOT NULL, PRIMARY KEY (turn_id, issue_id)
   );
 
+  -- Summaries of the turns, for reads that would otherwise visit them all. They name no turn, session or user, and
+  -- mend themselves after a deletion: see summaries/.
+  CREATE TABLE internal.summarised (name VARCHAR NOT NULL, revision BIGINT NOT NULL, seq BIGINT NOT NULL, stamp VARCHAR NOT NULL, engine VARCHAR NOT NULL);
+  CREATE TABLE internal.figure_slices (
+    key BIGINT, project VARCHAR, all_turns BIGINT, kind VARCHAR, name VARCHAR, other_traces BIGINT, spans BIGINT,
+    turns BIGINT, first_time TIMESTAMP, last_time TIMESTAMP, calls BIGINT, failed_calls BIGINT, known_calls BIGINT,
+    input_tokens HUGEINT, output_tokens HUGEINT, cost_usd DOUBLE, unpriced_tokens HUGEINT, uncounted_calls BIGINT,
+    durations MAP(INTEGER, INTEGER)
+  );
+  CREATE TABLE internal.gap_slices (
+    key BIGINT, project VARCHAR, all_turns BIGINT, last_time TIMESTAMP, gap VARCHAR, dialect VARCHAR, agent VARCHAR,
+    missing BIGINT, total BIGINT
+  );
+  CREATE TABLE internal.session_totals (
+    key UBIGINT, project VARCHAR, all_turns BIGINT, id_key UBIGINT, turns BIGINT, first_time TIMESTAMP, last_time TIMESTAMP,
+    session_cost DOUBLE, slowest_turn_ms DOUBLE, last_revision BIGINT, revisions BIGINT[], times TIMESTAMP[]
+  );
+  CREATE TABLE internal.struck_turns (
+    key UBIGINT, project VARCHAR, session_key UBIGINT, user_key UBIGINT, is_agent BOOLEAN, start_time TIMESTAMP,
+    tools VARCHAR[], models VARCHAR[]
+  );
+
   -- What people decided. Unlike all of the above, it cannot be derived again.
   CREATE TABLE internal.issue_states (
     issue_id VARCHAR PRIMARY KEY, state VARCHAR NOT NULL, since TIMESTAMP NOT NULL, reason VARCHAR, decided_at TIMESTAMP NOT NULL

@@ -15,6 +15,7 @@ import { createReads } from './reads.ts'
 import { inTransaction } from './rows.ts'
 import { createScores } from './scores.ts'
 import { createSessions } from './sessions.ts'
+import { createSummaries } from './summaries/upkeep.ts'
 import { CREATE_VIEWS } from './views.ts'
 
 export { IN_MEMORY, StoreLockedError } from './database.ts'
@@ -25,18 +26,19 @@ export async function openDuckDB(path: string, sqlLimits: SqlLimits = SQL_LIMITS
   // A transaction gives all the statements of one read the same moment to look at.
   const read: Connect = (work) => connect((connection) => inTransaction(connection, () => work(connection)))
   const { append, recent } = await createAppend(connect)
+  const summaries = createSummaries(connect)
   return {
     append,
     export: (selection) => exportSpans(connect, selection),
-    changes: createChangeFeed(connect, recent),
-    reads: createReads(read),
-    sessions: createSessions(read),
-    issues: createIssues(connect),
+    changes: createChangeFeed(connect, recent, summaries.catchUp),
+    reads: createReads(read, summaries),
+    sessions: createSessions(read, summaries),
+    issues: createIssues(connect, summaries),
     investigations: createInvestigations(connect),
     labels: createLabels(connect),
     scores: createScores(connect),
-    overview: createOverview(connect),
-    history: createHistory(connect),
+    overview: createOverview(summaries),
+    history: createHistory(connect, summaries),
     sql: door,
     close(): Promise<void> {
       door.interruptAll()

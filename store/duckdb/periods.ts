@@ -20,6 +20,34 @@ export function periodParameters(periods: readonly Period[]): Parameters {
   return { from: Math.min(...froms), to: Math.max(...tos), froms: froms.map(String), tos: tos.map(String) }
 }
 
+const asTime = (ms: number): string => `epoch_ms(${Math.round(ms)})`
+
+/** The index of the period that a value is in, or null. It searches by halves, which is far cheaper than a join. */
+export function periodOf(column: string, periods: readonly Period[], literal = asTime): string {
+  const sorted = periods
+    .map((period, index) => ({ ...period, index }))
+    .filter(({ from, to }) => from < to)
+    .sort((a, b) => a.from - b.from)
+  function search(some: typeof sorted): string {
+    const half = some.length >> 1
+    const middle = some[half]
+    if (!middle) return 'NULL::INTEGER'
+    if (half === 0)
+      return `CASE WHEN ${column} >= ${literal(middle.from)} AND ${column} < ${literal(middle.to)} THEN ${middle.index} END`
+    return `CASE WHEN ${column} < ${literal(middle.from)} THEN ${search(some.slice(0, half))} ELSE ${search(some.slice(half))} END`
+  }
+  return search(sorted)
+}
+
+const MOST_RANGES = 8
+
+/** A condition on `start_time` that lets DuckDB skip row groups. It may let times between the periods through. */
+export function inAnyPeriod(periods: readonly Period[]): string {
+  const hull = { from: Math.min(...periods.map(({ from }) => from)), to: Math.max(...periods.map(({ to }) => to)) }
+  const within = ({ from, to }: Period): string => `start_time >= ${asTime(from)} AND start_time < ${asTime(to)}`
+  return periods.length > MOST_RANGES ? within(hull) : `${within(hull)} AND (${periods.map(within).join(' OR ')})`
+}
+
 /** Joins each period to its row, or to `empty` if the query gave none. */
 export function withRows<Periods extends readonly Period[], Row>(
   periods: Periods,

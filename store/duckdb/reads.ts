@@ -11,17 +11,19 @@ import { readMatches } from './matches.ts'
 import { select, selectOne } from './rows.ts'
 import { untilScanned } from './scanned.ts'
 import { fromSpanRow, type SpanRow } from './span-rows.ts'
+import { FIGURE_SLICES } from './summaries/figures.ts'
+import type { Summaries } from './summaries/upkeep.ts'
 import { loadTurns } from './ties.ts'
 import { spansOf } from './traces.ts'
 
-export function createReads(read: Connect): Reads {
+export function createReads(read: Connect, { reading }: Summaries): Reads {
   return {
     projects: () =>
-      read((connection) =>
+      reading(FIGURE_SLICES)((connection) =>
         select(
           connection,
-          `SELECT project, count_if(is_agent) AS turns, count_if(NOT is_agent AND span_count > 0) AS other_traces, sum(span_count) AS spans
-           FROM internal.turns GROUP BY project ORDER BY project`,
+          `SELECT project, sum(turns) AS turns, sum(other_traces) AS other_traces, sum(spans) AS spans
+           FROM internal.figure_slices WHERE kind = 'turn' GROUP BY project ORDER BY project`,
         ),
       ),
     turn: (traceId) => read((connection) => readTurn(connection, traceId)),

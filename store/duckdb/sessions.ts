@@ -5,13 +5,17 @@ import { readNames } from './sessions/names.ts'
 import { readNews } from './sessions/news.ts'
 import { readSession } from './sessions/summaries.ts'
 import { readValues } from './sessions/values.ts'
+import { SESSION_TOTALS } from './summaries/sessions.ts'
+import { STRUCK_TURNS } from './summaries/struck.ts'
+import type { Summaries } from './summaries/upkeep.ts'
 
-export function createSessions(read: Connect): Sessions {
+export function createSessions(read: Connect, { reading }: Summaries): Sessions {
+  const summed = reading(SESSION_TOTALS, STRUCK_TURNS)
   return {
-    list: (query) => read((connection) => readPage(connection, query)),
-    news: (filter, since) => read((connection) => readNews(connection, filter, since)),
+    list: (query) => summed((connection) => readPage(connection, query)),
+    news: (filter, since) => summed((connection) => readNews(connection, filter, since)),
     values: (query) => read((connection) => readValues(connection, query)),
     names: (query) => read((connection) => readNames(connection, query)),
-    get: (sessionId, project) => read((connection) => readSession(connection, sessionId, project)),
+    get: (sessionId, project) => reading(SESSION_TOTALS)((connection) => readSession(connection, sessionId, project)),
   }
 }

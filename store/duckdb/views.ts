@@ -9,6 +9,38 @@ export const SESSION_COST: string = totalUsd('cost_usd', 'greatest(input_tokens,
 export const SEVERITY_LIST: string = `[${SEVERITIES.map((severity) => `'${severity}'`).join(', ')}]`
 export const SEVERITY_RANK: string = `list_position(${SEVERITY_LIST}, severity)`
 
+/**
+ * The issues of some findings, which come with their turns' session, user and start.
+ * The state is derived too: only a person's "resolved" and "muted" are stored.
+ */
+export function issuesOf(findings: string): string {
+  return `
+    WITH affected AS (
+      SELECT project, issue_id, turn_id, session_id, user_id, start_time, bool_or(model IS NULL) AS by_rule,
+        bool_or(model IS NULL OR finding_id NOT IN (SELECT finding_id FROM internal.marks WHERE mark = 'wrong')) AS stands,
+        arg_min({'rule': rule, 'title': title, 'tool': tool}, (model IS NOT NULL, title, tool)) AS named,
+        count(*) AS findings, max(${SEVERITY_RANK}) AS rank,
+        sum(wasted_ms) AS wasted_ms, sum(wasted_tokens) AS wasted_tokens, sum(wasted_usd) AS wasted_usd
+      FROM ${findings} GROUP BY ALL),
+    aged AS (
+      SELECT *, greatest(0, epoch(least(max(start_time) OVER (), now()::TIMESTAMP)) - epoch(start_time)) / 604800 AS weeks,
+        (by_rule, start_time, turn_id) AS precedence
+      FROM affected)
+    SELECT project, issue_id, arg_max(named.rule, precedence) AS rule, arg_max(named.title, precedence) AS title,
+      CASE WHEN s.state = 'resolved' AND max(start_time) FILTER (stands) > s.since THEN 'regressed' ELSE coalesce(s.state, 'open') END AS state,
+      min(start_time) AS first_seen, max(start_time) AS last_seen, count(*) AS turns,
+      ${totalUsd('wasted_usd', 'wasted_tokens')} AS wasted_usd,
+      round(sum(wasted_ms), 3) AS wasted_ms, sum(wasted_tokens) AS wasted_tokens,
+      count(DISTINCT session_id) AS sessions, nullif(count(DISTINCT user_id), 0) AS users, sum(findings) AS findings,
+      ${SEVERITY_LIST}[max(rank)] AS severity, arg_max(named.tool, precedence) AS tool,
+      if(s.state = 'resolved', s.since, NULL) AS resolved_at,
+      sum(([1, 10, 50][rank] + coalesce(wasted_ms, 0) / 60000 + coalesce(wasted_usd, 0) * 10) * pow(0.5, weeks) ORDER BY turn_id) AS impact,
+      NOT bool_or(by_rule) AS sampled, count(*) FILTER (NOT by_rule) AS model_turns, s.reason, r.verdict
+    FROM aged LEFT JOIN internal.issue_states s USING (issue_id)
+    LEFT JOIN (SELECT issue_id, arg_max(verdict, filed_at) AS verdict FROM internal.reports GROUP BY issue_id) r USING (issue_id)
+    GROUP BY project, issue_id, s.state, s.since, s.reason, r.verdict`
+}
+
 /** The public face of the store, as docs/sql.md describes it. Columns may be added, never taken away. */
 export const VIEWS: Record<string, string> = {
   // Spans past last_seq wait for their turn to be derived, and may still hold second copies.
@@ -52,32 +84,7 @@ export const VIEWS: Record<string, string> = {
       wasted_ms, wasted_tokens, wasted_usd, call_ids, tool, mark, turn_wasted_ms, turn_wasted_tokens, turn_wasted_usd,
       model
     FROM internal.findings f LEFT JOIN internal.marks USING (finding_id)`,
-  // The state is derived too: only a person's "resolved" and "muted" are stored.
-  issues: `
-    WITH affected AS (
-      SELECT project, issue_id, turn_id, session_id, user_id, start_time, bool_or(model IS NULL) AS by_rule,
-        bool_or(model IS NULL OR finding_id NOT IN (SELECT finding_id FROM internal.marks WHERE mark = 'wrong')) AS stands,
-        arg_min({'rule': rule, 'title': title, 'tool': tool}, (model IS NOT NULL, title, tool)) AS named,
-        count(*) AS findings, max(${SEVERITY_RANK}) AS rank,
-        sum(wasted_ms) AS wasted_ms, sum(wasted_tokens) AS wasted_tokens, sum(wasted_usd) AS wasted_usd
-      FROM internal.findings JOIN internal.turns USING (project, turn_id) GROUP BY ALL),
-    aged AS (
-      SELECT *, greatest(0, epoch(least(max(start_time) OVER (), now()::TIMESTAMP)) - epoch(start_time)) / 604800 AS weeks,
-        (by_rule, start_time, turn_id) AS precedence
-      FROM affected)
-    SELECT project, issue_id, arg_max(named.rule, precedence) AS rule, arg_max(named.title, precedence) AS title,
-      CASE WHEN s.state = 'resolved' AND max(start_time) FILTER (stands) > s.since THEN 'regressed' ELSE coalesce(s.state, 'open') END AS state,
-      min(start_time) AS first_seen, max(start_time) AS last_seen, count(*) AS turns,
-      ${totalUsd('wasted_usd', 'wasted_tokens')} AS wasted_usd,
-      round(sum(wasted_ms), 3) AS wasted_ms, sum(wasted_tokens) AS wasted_tokens,
-      count(DISTINCT session_id) AS sessions, nullif(count(DISTINCT user_id), 0) AS users, sum(findings) AS findings,
-      ${SEVERITY_LIST}[max(rank)] AS severity, arg_max(named.tool, precedence) AS tool,
-      if(s.state = 'resolved', s.since, NULL) AS resolved_at,
-      sum(([1, 10, 50][rank] + coalesce(wasted_ms, 0) / 60000 + coalesce(wasted_usd, 0) * 10) * pow(0.5, weeks) ORDER BY turn_id) AS impact,
-      NOT bool_or(by_rule) AS sampled, count(*) FILTER (NOT by_rule) AS model_turns, s.reason, r.verdict
-    FROM aged LEFT JOIN internal.issue_states s USING (issue_id)
-    LEFT JOIN (SELECT issue_id, arg_max(verdict, filed_at) AS verdict FROM internal.reports GROUP BY issue_id) r USING (issue_id)
-    GROUP BY project, issue_id, s.state, s.since, s.reason, r.verdict`,
+  issues: issuesOf('internal.findings JOIN internal.turns USING (project, turn_id)'),
   reports: `
     SELECT project, issue_id, report_id, filed_at, model, verdict, confidence, happens, cause, fix_target, fix,
       evidence::JSON AS evidence

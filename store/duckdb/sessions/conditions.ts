@@ -43,10 +43,14 @@ export function hasCall(bind: Bind, kind: 'tool' | 'model', name: string | undef
   return `turn_id IN (SELECT turn_id FROM internal.${kind}_calls WHERE ${where})`
 }
 
+export function startOf({ from, to, last }: TurnFilter, now: number): number | undefined {
+  return from ?? (to === undefined && last !== undefined ? now - last : undefined)
+}
+
 /** Conditions on a row of internal.turns. */
 export function turnConditions(bind: Bind, filter: TurnFilter, now: number, foundUntil?: number): string[] {
-  const { to, last, flagged, rule, issue, tool, model, failed } = filter
-  const from = filter.from ?? (to === undefined && last !== undefined ? now - last : undefined)
+  const { to, flagged, rule, issue, tool, model, failed } = filter
+  const from = startOf(filter, now)
   const hasFinding = (column: string, id: string): string =>
     `turn_id IN (SELECT turn_id FROM ${foundBy(bind, 'internal.findings', foundUntil)} WHERE ${column} = ${bind(id.trim().toLowerCase())})`
   return [

@@ -8,12 +8,14 @@ import type {
   SessionSort,
   SortKey,
 } from '../../sessions.ts'
-import { select, selectOne } from '../rows.ts'
+import { selectOne } from '../rows.ts'
+import { SESSION_KEY, SESSIONS_SUMMARISED } from '../summaries/sessions.ts'
 import { inScope, type Moment } from './conditions.ts'
 import { withMatching } from './matching.ts'
 import { type Bind, double, selectBuilt } from './statement.ts'
 import { readSummaries } from './summaries.ts'
 import { readExcerpts } from './texts.ts'
+import { near, totalsSuffice, withTotals } from './totals.ts'
 
 /** Two numbers that fall along the list. What is unknown counts as -1, and so comes last. */
 const ORDERS: Record<SessionSort, [major: string, minor: string]> = {
@@ -26,7 +28,8 @@ const ORDERS: Record<SessionSort, [major: string, minor: string]> = {
 }
 
 type Named = Pick<ListedSession, 'project' | 'sessionId'>
-type Place = Named & Pick<ListedSession, 'slowestTurnMs' | 'matchingTurnId'> & { key: SortKey }
+type Pointer = Named & Pick<ListedSession, 'slowestTurnMs' | 'matchingTurnId'> & { key: string }
+type Place = { key: SortKey }
 
 export async function readPage(connection: DuckDBConnection, query: SessionQuery): Promise<SessionPage> {
   const { cursor, sort } = query
@@ -48,7 +51,7 @@ export async function readPage(connection: DuckDBConnection, query: SessionQuery
 }
 
 async function readMoment(connection: DuckDBConnection): Promise<Moment> {
-  const sql = 'SELECT derived_through AS seq, revision FROM internal.progress'
+  const sql = `SELECT seq, revision FROM ${SESSIONS_SUMMARISED}`
   return { ...(await selectOne<Omit<Moment, 'time'>>(connection, sql)), time: Date.now() }
 }
 
@@ -61,30 +64,30 @@ async function readPlaces(
   const { cursor, sort, limit } = query
   const backward = cursor?.side === 'before'
   const [major, minor] = ORDERS[sort].map((value) => `coalesce(${value}, -1)::DOUBLE`)
-  type Row = SessionCounts &
-    Omit<Place, 'key'> & { beyond: number; major: number; minor: number; anyTurn: string | null }
+  const isPlain = totalsSuffice(query, sort)
+  const options = isPlain
+    ? { asOf: cursor && moment, only: cursor && (await near(connection, `last_revision > ${moment.revision}`)) }
+    : { asOf: moment }
+  type Row = SessionCounts & { beyond: number; major: number; minor: number; key: string | null }
   const rows = await selectBuilt<Row>(connection, (bind) => {
-    const edge = cursor && `(${double(bind, cursor.key[0])}, ${double(bind, cursor.key[1])}, ${bind(cursor.key[2])})`
-    const isBeyond = edge ? `(major, minor, any_turn) ${backward ? '>' : '<'} ${edge}` : 'true'
-    const order = (direction: string): string => `major ${direction}, minor ${direction}, any_turn ${direction}`
+    const [first, second, key] = cursor?.key ?? [0, 0, '']
+    const isBeyond = cursor
+      ? `(major, minor, key) ${backward ? '>' : '<'} (${double(bind, first)}, ${double(bind, second)}, TRY_CAST(${bind(`0x${key}`)} AS UBIGINT))`
+      : 'true'
+    const order = (direction: string): string => `major ${direction}, minor ${direction}, page.key ${direction}`
     return `
-      ${withMatching(bind, query, { now: moment.time, asOf: moment })},
-      sorted AS MATERIALIZED (SELECT *, ${major} AS major, ${minor} AS minor, ${isBeyond} AS is_beyond FROM matching),
+      ${(isPlain ? withTotals : withMatching)(bind, query, { now: moment.time, ...options })},
+      sorted AS MATERIALIZED (SELECT key, worst, ${major} AS major, ${minor} AS minor, ${isBeyond} AS is_beyond FROM matching),
       counts AS (SELECT count(*) AS total, count(worst) AS flagged, count(*) FILTER (is_beyond) AS beyond FROM sorted),
-      page AS (FROM sorted WHERE is_beyond ORDER BY ${order(backward ? 'ASC' : 'DESC')} LIMIT ${bind(limit)})
-      SELECT counts.*, project, session_id, major, minor, any_turn, slowest_turn_ms,
-        ${sort === 'slowest' ? 'coalesce(slowest_turn, matching_turn)' : 'matching_turn'} AS matching_turn_id
-      FROM counts LEFT JOIN page ON true ORDER BY ${order('DESC')}`
+      page AS (FROM sorted page WHERE is_beyond ORDER BY ${order(backward ? 'ASC' : 'DESC')} LIMIT ${bind(limit)})
+      SELECT counts.*, major, minor, hex(page.key) AS key FROM counts LEFT JOIN page ON true ORDER BY ${order('DESC')}`
   })
   const { total, flagged, beyond } = rows[0] as Row
-  const places = rows.flatMap(
-    ({ project, sessionId, slowestTurnMs, matchingTurnId, major, minor, anyTurn }): Place[] =>
-      anyTurn === null ? [] : [{ project, sessionId, slowestTurnMs, matchingTurnId, key: [major, minor, anyTurn] }],
-  )
+  const places = rows.flatMap(({ major, minor, key }): Place[] => (key === null ? [] : [{ key: [major, minor, key] }]))
   return { total, flagged, beyond, places }
 }
 
-/** Texts are fetched for one page of sessions only. */
+/** Turns and texts are fetched for one page of sessions only. */
 async function describe(
   connection: DuckDBConnection,
   places: Place[],
@@ -92,21 +95,28 @@ async function describe(
   moment: Moment,
 ): Promise<ListedSession[]> {
   if (places.length === 0) return []
-  const ids = places.map((place) => place.sessionId)
-  const where = (bind: Bind): string =>
-    `session_id IN (SELECT unnest(${bind(ids)})) AND ${inScope(bind, query, moment)}`
-  const summaries = await readSummaries(connection, where)
-  const excerpts = query.q ? await readExcerpts(connection, query.q, where) : []
-  const shared = await select<{ sessionId: string }>(
+  const isListed = `IN (${places.map(({ key }) => `${BigInt(`0x${key[2]}`)}::UBIGINT`).join()})`
+  const revisions = await near(connection, `key ${isListed}`)
+  const only = `${revisions} AND ${SESSION_KEY} ${isListed}`
+  const where = (bind: Bind): string => `${only} AND ${inScope(bind, query, moment)}`
+  const pointers = await selectBuilt<Pointer & Pick<ListedSession, 'sharesId'>>(
     connection,
-    `SELECT session_id FROM internal.turns WHERE session_id IN (SELECT unnest($ids))
-     GROUP BY ALL HAVING min(project) <> max(project)`,
-    { ids },
+    (bind) => `
+      ${withMatching(bind, query, { now: moment.time, asOf: moment, only })}
+      SELECT hex(key) AS key, project, session_id, slowest_turn_ms,
+        ${query.sort === 'slowest' ? 'coalesce(slowest_turn, matching_turn)' : 'matching_turn'} AS matching_turn_id,
+        hash(session_id) IN (
+          SELECT id_key FROM internal.session_totals SEMI JOIN candidates ON id_key = hash(session_id)
+          GROUP BY id_key HAVING count(*) > 1) AS shares_id
+      FROM candidates`,
   )
-  return places.flatMap(({ project, sessionId, slowestTurnMs, matchingTurnId }) => {
-    const isIt = (other: Named): boolean => other.project === project && other.sessionId === sessionId
-    const sharesId = shared.some((other) => other.sessionId === sessionId)
-    const excerpt = excerpts.find(isIt)?.excerpt ?? null
-    return summaries.filter(isIt).map((summary) => ({ ...summary, sharesId, slowestTurnMs, matchingTurnId, excerpt }))
-  })
+  const summaries = await readSummaries(connection, where)
+  const excerpts = query.q ? await readExcerpts(connection, query.q, where, revisions) : []
+  return places
+    .flatMap((place) => pointers.filter(({ key }) => key === place.key[2]))
+    .flatMap(({ key: _, project, sessionId, ...pointer }) => {
+      const isIt = (other: Named): boolean => other.project === project && other.sessionId === sessionId
+      const excerpt = excerpts.find(isIt)?.excerpt ?? null
+      return summaries.filter(isIt).map((summary) => ({ ...summary, ...pointer, excerpt }))
+    })
 }

@@ -3,14 +3,17 @@ import type { SessionCounts, SessionFilter, Snapshot } from '../../sessions.ts'
 import { arrivedAfter } from './conditions.ts'
 import { withMatching } from './matching.ts'
 import { type Bind, selectBuilt } from './statement.ts'
+import { near, totalsSuffice, withTotals } from './totals.ts'
 
 export async function readNews(
   connection: DuckDBConnection,
   filter: SessionFilter,
   since: Snapshot,
 ): Promise<SessionCounts> {
-  const build = filter.q ? countFound : countGained
-  const [counts] = await selectBuilt<SessionCounts>(connection, (bind) => build(bind, filter, since))
+  const only = totalsSuffice(filter) ? await near(connection, `last_revision > ${since.revision}`) : undefined
+  const [counts] = await selectBuilt<SessionCounts>(connection, (bind) =>
+    filter.q ? countFound(bind, filter, since) : countGained(bind, filter, since, only),
+  )
   return counts as SessionCounts
 }
 
@@ -27,12 +30,13 @@ function countFound(bind: Bind, filter: SessionFilter, since: Snapshot): string 
  * Compares the list with what it would be without the later turns and findings, so that a session that leaves it hides
  * none that comes. An older turn can also grow into a filter, which shows only in the totals.
  */
-function countGained(bind: Bind, filter: SessionFilter, since: Snapshot): string {
+function countGained(bind: Bind, filter: SessionFilter, since: Snapshot, only?: string): string {
+  const define = totalsSuffice(filter) ? withTotals : withMatching
   const now = since.time
   return `
-    SELECT greatest(count(*) - count(earlier.session_id), count(*) - ${bind(since.total)}) AS total,
+    SELECT greatest(count(*) - count(earlier.key), count(*) - ${bind(since.total)}) AS total,
       greatest(count(present.worst) FILTER (earlier.worst IS NULL), count(present.worst) - ${bind(since.flagged)}) AS flagged
-    FROM (${withMatching(bind, filter, { now })} FROM matching) present
-    LEFT JOIN (${withMatching(bind, filter, { now, asOf: since, foundUntil: now })} FROM matching) earlier
-    USING (project, session_id)`
+    FROM (${define(bind, filter, { now })} FROM matching) present
+    LEFT JOIN (${define(bind, filter, { now, asOf: since, foundUntil: now, only })} FROM matching) earlier
+    USING (key)`
 }

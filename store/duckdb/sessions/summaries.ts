@@ -1,9 +1,12 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import type { SessionDetail, SessionSummary } from '../../sessions.ts'
 import { FLAGS, TURN_SUMMARY } from '../fragments.ts'
-import { select } from '../rows.ts'
+import { locateTraces } from '../locate.ts'
+import { IN_PROJECT } from '../periods.ts'
+import { select, selectOne } from '../rows.ts'
 import { SESSION_COST, SEVERITY_LIST, SEVERITY_RANK } from '../views.ts'
 import { allOf, type Bind, selectBuilt } from './statement.ts'
+import { near } from './totals.ts'
 
 /** Sums up the sessions of the turns that meet a condition, the one that was active last first. */
 export function readSummaries(connection: DuckDBConnection, where: (bind: Bind) => string): Promise<SessionSummary[]> {
@@ -39,21 +42,29 @@ export async function readSession(
   sessionId: string,
   project: string | undefined,
 ): Promise<SessionDetail | null> {
-  const find = async (where: (bind: Bind) => string): Promise<SessionSummary | undefined> =>
-    (await readSummaries(connection, (bind) => allOf([where(bind), project && `project = ${bind(project)}`])))[0]
-  const session =
-    (await find((bind) => `session_id = ${bind(sessionId)}`)) ??
-    (await find(
-      (bind) =>
-        `(project, session_id) IN (SELECT project, session_id FROM internal.turns WHERE turn_id = ${bind(sessionId)})`,
-    ))
+  const find = async (id: string, within: string | undefined): Promise<[SessionSummary | undefined, string]> => {
+    const { key } = await selectOne<{ key: bigint }>(connection, 'SELECT hash($id::VARCHAR) AS key', { id })
+    const revisions = await near(connection, `id_key = ${key}::UBIGINT`)
+    const where = (bind: Bind): string =>
+      allOf([revisions, `session_id = ${bind(id)}`, within && `project = ${bind(within)}`])
+    return [(await readSummaries(connection, where))[0], revisions]
+  }
+  let [session, revisions] = await find(sessionId, project)
+  for (const { revision } of session ? [] : await locateTraces(connection, [sessionId])) {
+    const [turn] = await select<Pick<SessionSummary, 'project' | 'sessionId'>>(
+      connection,
+      `SELECT project, session_id FROM internal.turns WHERE revision = $revision AND turn_id = $sessionId AND ${IN_PROJECT}`,
+      { revision, sessionId, project: project || null },
+    )
+    if (turn) [session, revisions] = await find(turn.sessionId, turn.project)
+  }
   if (!session) return null
   const turns = await select<SessionDetail['turns'][number]>(
     connection,
     `SELECT ${TURN_SUMMARY}, coalesce(findings, 0) AS findings, ${SEVERITY_LIST}[rank] AS severity
      FROM internal.turns
      LEFT JOIN (SELECT turn_id, count(*) AS findings, max(${SEVERITY_RANK}) AS rank FROM ${FLAGS} GROUP BY turn_id) USING (turn_id)
-     WHERE session_id = $sessionId AND project = $project ORDER BY start_time, turn_id`,
+     WHERE ${revisions} AND session_id = $sessionId AND project = $project ORDER BY start_time, turn_id`,
     { sessionId: session.sessionId, project: session.project },
   )
   return { session, turns }

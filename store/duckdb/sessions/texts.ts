@@ -1,6 +1,7 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import type { Excerpt } from '../../sessions.ts'
 import { EXCERPT_REACH, excerptOf, searchPatterns } from '../../text-search.ts'
+import { traceKey } from '../locate.ts'
 import { isNamed } from './conditions.ts'
 import { allOf, anyOf, type Bind, selectBuilt } from './statement.ts'
 
@@ -11,23 +12,29 @@ function textsOf(turns: string): string {
       SELECT turn_id, position, role AS source, NULL AS tool, text
       FROM internal.messages WHERE role IN ('user', 'assistant') AND ${turns}
       UNION ALL
-      SELECT turn_id, position, unnest(['arguments', 'result', 'error']), tool, unnest([arguments, result, error])
-      FROM internal.tool_calls WHERE ${turns}
+      ${['arguments', 'result', 'error'].map((column) => `SELECT turn_id, position, '${column}', tool, ${column} FROM internal.tool_calls WHERE ${turns}`).join(' UNION ALL ')}
       UNION ALL
       SELECT turn_id, NULL, 'error', coalesce(model, 'model'), error FROM internal.model_calls WHERE error IS NOT NULL AND ${turns}
       UNION ALL
-      SELECT turn_id, NULL, unnest(['user', 'assistant']), NULL, unnest([input, output])
-      FROM internal.turns WHERE ${turns}))`
+      SELECT turn_id, NULL, 'user', NULL, input FROM internal.turns WHERE ${turns}
+      UNION ALL
+      SELECT turn_id, NULL, 'assistant', NULL, output FROM internal.turns WHERE ${turns}))`
 }
 
 export function isTurnId(bind: Bind, query: string): string {
-  return `turn_id IN (SELECT turn_id FROM internal.traces WHERE trace_id = ${bind(query.trim().toLowerCase())})`
+  const id = query.trim().toLowerCase()
+  return `turn_id IN (SELECT turn_id FROM internal.traces WHERE trace_key = ${traceKey(id)} AND trace_id = ${bind(id)})`
 }
 
 /** The project and id of each session that a search finds among `turns`, a relation. Skips older revisions. */
 export function sessionsFound(bind: Bind, query: string, turns: string, afterRevision = 0): string {
-  const hasTerms = searchPatterns(query).map((pattern) => `bool_or(regexp_matches(text, ${bind(pattern)}, 'i'))`)
-  const texts = textsOf(`revision > ${bind(afterRevision)} AND turn_id IN (SELECT turn_id FROM ${turns})`)
+  const patterns = searchPatterns(query)
+  const has = patterns.map((pattern, index) => `regexp_matches(text, ${bind(pattern)}, 'i') AS has_${index}`)
+  const terms = patterns.map((_, index) => `has_${index}`)
+  // Few texts match, so they are sifted before anything is joined to them.
+  const texts = `(
+    FROM (SELECT ${['turn_id', ...has]} FROM ${textsOf(`revision > ${bind(afterRevision)}`)}) WHERE ${anyOf(terms)})`
+  const hasTerms = terms.map((term) => `bool_or(${term})`)
   const hasId = anyOf([isNamed(bind, 'session_id', query), isNamed(bind, 'user_id', query), isTurnId(bind, query)])
   return `(
     SELECT project, session_id FROM ${texts} JOIN ${turns} USING (turn_id) GROUP BY ALL HAVING ${allOf(hasTerms)}
@@ -39,6 +46,7 @@ export async function readExcerpts(
   connection: DuckDBConnection,
   query: string,
   where: (bind: Bind) => string,
+  revisions: string,
 ): Promise<{ project: string; sessionId: string; excerpt: Excerpt }[]> {
   const patterns = searchPatterns(query)
   type Row = Omit<Excerpt, 'parts'> & { project: string; sessionId: string; text: string }
@@ -48,10 +56,10 @@ export async function readExcerpts(
     const { before, after } = EXCERPT_REACH
     return `
       WITH shown AS MATERIALIZED (
-        SELECT project, session_id, turn_id, start_time, revision FROM internal.turns WHERE ${where(bind)}),
+        SELECT project, session_id, turn_id, start_time FROM internal.turns WHERE ${where(bind)}),
       hits AS (
         SELECT *, ${terms} AS terms
-        FROM ${textsOf('(revision, turn_id) IN (SELECT revision, turn_id FROM shown)')} WHERE terms > 0)
+        FROM ${textsOf(`${revisions} AND turn_id IN (SELECT turn_id FROM shown)`)} WHERE terms > 0)
       SELECT DISTINCT ON (project, session_id) project, session_id, turn_id, source, tool,
         substr(text, greatest(1, ${firstMatch} - ${before}), ${before + after}) AS text
       FROM hits JOIN shown USING (turn_id) ORDER BY terms DESC, start_time, turn_id, position NULLS LAST, source`
