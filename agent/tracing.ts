@@ -48,11 +48,11 @@ export interface Tracer {
 const UNLIMITED = { attributeValueLengthLimit: Number.POSITIVE_INFINITY, attributeCountLimit: 128 }
 
 /** It registers nothing globally, so the providers' SDKs add no spans of their own. */
-export function createTracer(serverUrl: string, version: string, replay?: ReplayTrace): Tracer {
+export function createTracer(server: { url: string; key: string }, version: string, replay?: ReplayTrace): Tracer {
   const exporter = new OTLPTraceExporter({
-    url: `${serverUrl}/v1/traces`,
+    url: `${server.url}/v1/traces`,
     // Not every project's name fits in a header. A blank one still overrides the machine's.
-    headers: { 'x-tracehound-project': replay ? '' : OWN_PROJECT },
+    headers: { 'x-tracehound-project': replay ? '' : OWN_PROJECT, authorization: `Bearer ${server.key}` },
   })
   // Sampling and limits are given, since the machine's OTEL_* settings are meant for other programs.
   const provider = new tracing.BasicTracerProvider({

@@ -143,7 +143,7 @@ export function chatStream({ assistant }: Services): Hono {
       given,
       'Give `after` the seq of the last event that you have.',
     )
-    const log = await assistant.logOf(own(assistant, userOf(c.req.raw), c.req.param('chatId')))
+    const log = await assistant.logOf(own(assistant, userOf(c), c.req.param('chatId')))
     c.header('x-accel-buffering', 'no')
     return streamSSE(c, async (stream) => {
       const gone = new AbortController()

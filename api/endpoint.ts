@@ -1,3 +1,4 @@
+import type { Context } from 'hono'
 import type { z } from 'zod'
 
 /** One JSON route. Its checks, its handler's types, its clients' types and its OpenAPI entry all come from this. */
@@ -25,6 +26,8 @@ export interface Checked<Route, Given> {
   query: Parsed<Given, 'query'>
   body: Parsed<Given, 'body'>
   user: string
+  /** For the few routes that deal in cookies. */
+  http: Context
   /** Aborts when the caller has gone. */
   signal: AbortSignal
 }

@@ -1,10 +1,12 @@
 import { join } from 'node:path'
 import type { Logger } from 'pino'
 import { openAssistant } from '../agent/assistant/assistant.ts'
+import type { Reach } from '../agent/assistant/reach.ts'
 import { createMemories } from '../agent/harness/memory.ts'
 import type { Skill } from '../agent/harness/tool.ts'
 import { type InvestigatorOptions, openInvestigator } from '../agent/investigator/investigator.ts'
 import { openSchedule } from '../agent/investigator/schedule.ts'
+import { OWN_PROJECT } from '../agent/own-project.ts'
 import { loadSkills } from '../agent/skills/load.ts'
 import { openSpending, type Price } from '../agent/spending.ts'
 import { createToolkit } from '../agent/tools/index.ts'
@@ -37,6 +39,7 @@ interface AgentWiring {
   log: Logger
   config(): Config
   ownUrl(): string
+  keyring: Services['keyring']
   onFound: InvestigatorOptions['onFound']
   replayOptions: ReplayOptions
 }
@@ -49,6 +52,7 @@ export async function wireAgents({
   log,
   config,
   ownUrl,
+  keyring,
   onFound,
   replayOptions,
 }: AgentWiring): Promise<Agents> {
@@ -58,7 +62,9 @@ export async function wireAgents({
   // The SDK is slow to load, and a server with no model never needs it.
   let tracing: Promise<Tracer> | undefined
   const tracer = (): Promise<Tracer> => {
-    tracing ??= import('../agent/tracing.ts').then(({ createTracer }) => createTracer(ownUrl(), VERSION))
+    tracing ??= import('../agent/tracing.ts').then(({ createTracer }) =>
+      createTracer({ url: ownUrl(), key: keyring.ownKey }, VERSION),
+    )
     return tracing
   }
   const skills = (): Promise<Skill[]> =>
@@ -108,7 +114,13 @@ export async function wireAgents({
     settings: () => config().assistant,
     onError: (err) => log.error({ err }, 'The assistant failed'),
   })
+  const shared = telemetry.without(OWN_PROJECT)
+  const sharedReach: Reach = {
+    telemetry: { ...telemetry, sql: shared.sql, reads: shared.reads },
+    toolkit: createToolkit({ telemetry: { ...telemetry, ...shared }, rulebook }),
+  }
   const investigator = await openInvestigator({
+    sharedReach: () => (keyring.isRequired() ? sharedReach : undefined),
     telemetry,
     workspace,
     rulebook,

@@ -3,12 +3,14 @@ import type { ApiError, Health } from '../api/types.ts'
 import { loadConfig, withSecrets } from './config.ts'
 import { FolderInUseError, hasData, openDataFolder, openInMemory } from './data-folder.ts'
 import { UsageError } from './errors.ts'
+import { keyLeftIn } from './local-key.ts'
 import { createLog } from './log.ts'
 import { startServer } from './server.ts'
 import { wire } from './wiring.ts'
 
 export interface Destination {
   server?: string | undefined
+  key?: string | undefined
   data: string
   config?: string | undefined
 }
@@ -19,6 +21,7 @@ export interface Client {
   name: string
   /** The server at that address was started for this command, and ends with it. */
   isTemporary?: boolean
+  key?: string | undefined
   fetch(path: string, init?: RequestInit): Promise<Response>
   /** Resolves once all that was sent has been scanned. */
   settle(): Promise<void>
@@ -38,7 +41,9 @@ export async function withClient<Result>(
   needs: Needs,
   work: (client: Client) => Promise<Result>,
 ): Promise<Result> {
-  const client = destination.server ? remoteClient(destination.server) : await folderClient(destination, needs)
+  const client = destination.server
+    ? remoteClient(destination.server, destination.key)
+    : await folderClient(destination, needs)
   try {
     return await work(client)
   } finally {
@@ -73,7 +78,7 @@ export async function readAnswer<Answer>(client: Pick<Client, 'name'>, response:
 }
 
 async function folderClient(
-  { data, config: configFile }: Destination,
+  { data, key, config: configFile }: Destination,
   { create, sendsAlerts, runsAgents }: Needs,
 ): Promise<Client> {
   if (!create && !sendsAlerts && !hasData(data)) {
@@ -85,18 +90,24 @@ async function folderClient(
   try {
     if (runsAgents) {
       const loopback = { host: '127.0.0.1', port: 0, grpcPort: 0, isTemporary: true }
-      const { url, close } = await startServer({ ...loopback, data, config, log: createLog(), env: process.env })
-      return { ...remoteClient(url), isTemporary: true, close }
+      const server = await startServer({ ...loopback, data, config, log: createLog(), env: process.env })
+      return { ...remoteClient(server.url, key || server.key), isTemporary: true, close: server.close }
     }
     const stores = hasData(data) || create ? await openDataFolder(data) : await openInMemory()
-    const { app, engine, close } = await wire({
+    const { app, engine, keyring, close } = await wire({
       stores,
       config: sendsAlerts ? withSecrets(config) : config,
       log: createLog(),
     })
-    return { name: data, fetch: async (path, init) => app.request(path, init), settle: engine.drain, close }
+    return {
+      name: data,
+      fetch: async (path, init) => app.request(path, withKey(init, key || keyring.ownKey)),
+      settle: engine.drain,
+      close,
+    }
   } catch (error) {
-    if (error instanceof FolderInUseError && error.serverUrl) return remoteClient(error.serverUrl)
+    if (error instanceof FolderInUseError && error.serverUrl)
+      return remoteClient(error.serverUrl, key || (await keyLeftIn(data)))
     throw error
   }
 }
@@ -104,12 +115,20 @@ async function folderClient(
 /** A server with steady traffic may never be without pending turns, so the wait ends once they stop getting fewer. */
 const SETTLE_TIMEOUT_MS = 30_000
 
-export function remoteClient(server: string): Client {
+function withKey(init: RequestInit | undefined, key: string | undefined): RequestInit | undefined {
+  if (!key?.trim()) return init
+  // The error of `fetch` would quote it.
+  if (/[^!-~]/.test(key.trim())) throw new UsageError('The key holds a character that no key has. Copy it again.')
+  return { ...init, headers: { ...init?.headers, authorization: `Bearer ${key.trim()}` } }
+}
+
+export function remoteClient(server: string, key?: string): Client {
   const name = (server.includes('://') ? server : `http://${server}`).replace(/\/+$/, '')
   const client: Client = {
     name,
-    fetch: (path, init) =>
-      fetch(name + path, init).catch((error: Error) => {
+    key,
+    fetch: async (path, init) =>
+      fetch(name + path, withKey(init, key)).catch((error: Error) => {
         const reason = error.cause instanceof Error ? error.cause.message : error.message
         throw new UsageError(`Cannot reach ${name} (${reason}). Start it with "tracehound serve", or check --server.`)
       }),

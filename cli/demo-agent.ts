@@ -24,7 +24,7 @@ export type DemoMessage = DemoStage | { failure: string }
  * that its scripted model and its global OpenTelemetry SDK stay out of the server's.
  */
 export async function runDemoAgent(
-  { url, endsAt }: { url: string; endsAt: number },
+  { url, key, endsAt }: { url: string; key: string; endsAt: number },
   signal: AbortSignal,
   onProgress: (stage: DemoStage) => void,
 ): Promise<void> {
@@ -35,7 +35,7 @@ export async function runDemoAgent(
     execArgv:
       extension === '.ts' ? ['--import', pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href] : [],
     // None of the user's keys and OTEL_* settings. The shop is busy by local time.
-    env: { TZ: process.env.TZ },
+    env: { TZ: process.env.TZ, TRACEHOUND_KEY: key },
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
   })
   const end = (): boolean => child.kill()

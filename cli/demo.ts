@@ -5,6 +5,7 @@ import { DEMO_PROJECT, runDemoAgent } from './demo-agent.ts'
 export interface DemoOptions {
   workspace: Workspace
   ownUrl(): string
+  ownKey: string
 }
 
 /** Kept from the first attempt on. A week with the same end has the same spans, and those are stored once. */
@@ -15,7 +16,7 @@ interface Week {
 
 const WEEK = 'week'
 
-export async function openDemo({ workspace, ownUrl }: DemoOptions): Promise<Demo> {
+export async function openDemo({ workspace, ownUrl, ownKey }: DemoOptions): Promise<Demo> {
   const weeks = await workspace.collection<Week>('demo')
   const stopping = new AbortController()
   let status = statusAtStart(weeks.items.get(WEEK))
@@ -24,7 +25,7 @@ export async function openDemo({ workspace, ownUrl }: DemoOptions): Promise<Demo
   async function load(): Promise<void> {
     const endsAt = weeks.items.get(WEEK)?.endsAt ?? Date.now()
     await weeks.put(WEEK, { endsAt, sent: false })
-    await runDemoAgent({ url: ownUrl(), endsAt }, stopping.signal, ({ state, progress }) => {
+    await runDemoAgent({ url: ownUrl(), key: ownKey, endsAt }, stopping.signal, ({ state, progress }) => {
       status = statusOf(state, { progress })
     })
     await weeks.put(WEEK, { endsAt, sent: true })

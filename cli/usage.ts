@@ -21,6 +21,7 @@ export function subcommand(parent: Command, usage: string, description: string, 
 export function withDestination(client: Command): Command {
   return client
     .option('--server <url>', 'a running server (default: whichever holds the data folder)')
+    .addOption(new Option('--key <key>', 'for a server that requires one').env('TRACEHOUND_KEY'))
     .addOption(dataOption())
     .addOption(configOption())
 }

@@ -4,6 +4,7 @@ import { gateCalls } from './grpc-gate.ts'
 import { type Intake, MAX_REQUEST_BYTES, PROJECT_HEADER } from './intake.ts'
 import { type AnySignal, encodeSuccess, Refusal, RPC_CODES } from './otlp/reply.ts'
 
+const HELD_TO = 'tracehound-held-to-bin'
 const asIs = (bytes: Buffer): Buffer => bytes
 
 const SERVICES: Record<AnySignal, string> = {
@@ -20,13 +21,23 @@ export interface GrpcListener {
   close(): Promise<void>
 }
 
+/** Judges a call by its Authorization. A project that it names outranks the sender's own. */
+export type Doorman = (authorization: string | undefined) => {
+  project?: string | undefined
+  refusal?: { code: number; message: string }
+}
+
 /** OTLP over gRPC. `address` is HOST:PORT. */
-export async function listenForGrpc(address: string, intake: Intake): Promise<GrpcListener> {
+export async function listenForGrpc(
+  address: string,
+  intake: Intake,
+  doorman: Doorman = () => ({}),
+): Promise<GrpcListener> {
   // Its own log would repeat, less clearly, the errors that we report.
   grpc.setLogger({ error: () => undefined })
   const server = new grpc.Server({
     'grpc.max_receive_message_length': MAX_REQUEST_BYTES,
-    interceptors: [gateCalls(intake)],
+    interceptors: [checkFirst(doorman), gateCalls(intake)],
   })
   for (const [signal, service] of Object.entries(SERVICES) as [AnySignal, string][]) {
     const path = `/opentelemetry.proto.collector.${service}/Export`
@@ -41,9 +52,26 @@ export async function listenForGrpc(address: string, intake: Intake): Promise<Gr
   return { port, close }
 }
 
+/** Before the body is read, so that a stranger cannot have one held in memory. */
+function checkFirst(doorman: Doorman): grpc.ServerInterceptor {
+  return (_, call) =>
+    new grpc.ServerInterceptingCall(call, {
+      start: (listen) =>
+        listen({
+          onReceiveMetadata(metadata, next) {
+            const { project, refusal } = doorman(metadata.get('authorization')[0]?.toString())
+            if (refusal) return call.sendStatus({ code: refusal.code, details: refusal.message })
+            // Only a binary header can hold every name.
+            metadata.set(HELD_TO, Buffer.from(project ?? ''))
+            next(metadata)
+          },
+        }),
+    })
+}
+
 function receiverOf(signal: AnySignal, intake: Intake): grpc.handleUnaryCall<Buffer, Buffer> {
   return ({ request, metadata }, reply) => {
-    const project = metadata.get(PROJECT_HEADER)[0]?.toString()
+    const project = metadata.get(HELD_TO)[0]?.toString() || metadata.get(PROJECT_HEADER)[0]?.toString()
     intake.submit({ signal, body: request, encoding: 'protobuf', project }).then(
       (rejections) => reply(null, Buffer.from(encodeSuccess(signal, rejections, 'protobuf'))),
       (error: Error) => {

@@ -12,7 +12,11 @@ async function demo(options: Omit<ServeOptions, 'host'>): Promise<void> {
   const server = await serve({ ...options, host: '127.0.0.1' }, parseConfig({}))
   print()
   try {
-    await fill(server.url, `To start afresh, stop the demo and delete ${resolve(options.data)}, or use another --data.`)
+    await fill(
+      server.url,
+      `To start afresh, stop the demo and delete ${resolve(options.data)}, or use another --data.`,
+      server.key,
+    )
   } catch (error) {
     await server.close()
     throw error

@@ -10,8 +10,12 @@ const IN_DEMO = `project = '${DEMO_PROJECT}'`
 const POLL_MS = 200
 
 /** Has the server load the demo, as the button in the web app does, and prints what the server made of it. */
-export function fill(server: string, howToStartAfresh: string): Promise<void> {
-  return withClient({ server, data: '' }, { create: false }, async (client) => {
+export function fill(
+  server: string,
+  howToStartAfresh: string,
+  key: string | undefined = process.env.TRACEHOUND_KEY,
+): Promise<void> {
+  return withClient({ server, key, data: '' }, { create: false }, async (client) => {
     let status = await callApi<DemoStatus>(client, '/api/demo', {}, 'PUT')
     print(
       status.state === 'loaded'

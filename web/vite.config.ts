@@ -15,5 +15,5 @@ export default defineConfig({
     // A file of its own, which a browser can keep across our releases.
     rolldownOptions: { output: { codeSplitting: { groups: [{ name: 'react', test: /node_modules[\\/]react-dom/ }] } } },
   },
-  server: { proxy: { '/api/': 'http://127.0.0.1:4318' } },
+  server: { proxy: { '/api/': { target: 'http://127.0.0.1:4318' } } },
 })

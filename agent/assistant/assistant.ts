@@ -17,6 +17,7 @@ import { type Approvals, createApprovals } from './approvals.ts'
 import { type Chat, openChats } from './chats.ts'
 import { busiestProjects, type PageContext, situationOf } from './instructions.ts'
 import { describeOwnTurns, ownTurnsIn, untilReadable } from './own-turns.ts'
+import { type Reach, skillsWithin } from './reach.ts'
 import { createRemembering } from './remembering.ts'
 
 /** Where a method takes a chat, that chat came from `find`, and so is the caller's own. */
@@ -30,6 +31,7 @@ export interface Assistant {
     chat: Chat | undefined,
     question: string,
     page: PageContext,
+    reach?: Reach,
   ): Promise<{ chatId: string; afterSeq: number }>
   logOf(chat: Chat): Promise<EventLog>
   decide(chat: Chat, callId: string, approved: boolean): boolean
@@ -84,14 +86,17 @@ export async function openAssistant(options: AssistantOptions): Promise<Assistan
     page: PageContext,
     provider: Provider,
     state: Omit<Running, 'done'>,
+    reach: Reach | undefined,
   ): Promise<Run> {
     const log = await state.log
-    const projects = await busiestProjects(telemetry.reads)
+    const projects = await busiestProjects((reach ?? options).telemetry.reads)
+    const skills = await options.skills()
     return {
       agent: await assistantAgent({
         ...options,
         provider,
-        skills: await options.skills(),
+        skills,
+        ...(reach && { telemetry: reach.telemetry, tools: reach.toolkit.always, skills: skillsWithin(reach, skills) }),
         settings: options.settings(),
       }),
       task: {
@@ -120,7 +125,7 @@ export async function openAssistant(options: AssistantOptions): Promise<Assistan
     list: chats.list,
     isRunning: ({ chatId }) => running.has(chatId),
     find: chats.get,
-    async ask(user, given, question, page) {
+    async ask(user, given, question, page, reach) {
       const provider = models.providerFor('chat')
       const chat = given ?? chats.create(user, question)
       if (!provider) throw new AssistantRefusal('no-model')
@@ -129,7 +134,7 @@ export async function openAssistant(options: AssistantOptions): Promise<Assistan
       if (isStopping) throw new AssistantRefusal('stopping')
 
       const state = { log: chats.open(chat.chatId), stopper: new AbortController(), approvals: createApprovals() }
-      const begun = prepare(chat, question, page, provider, state).then(async (run) => {
+      const begun = prepare(chat, question, page, provider, state, reach).then(async (run) => {
         const afterSeq = run.log.events.length
         await begin(run)
         await chats.touch(chat)

@@ -1,5 +1,6 @@
 import { excerpt } from '../../store/format.ts'
 import type { Journal } from '../../store/workspace.ts'
+import type { Reach } from '../assistant/reach.ts'
 import { citationChecker } from '../citations.ts'
 import type { Run as HarnessRun, Settings } from '../harness/agent.ts'
 import { type Ending, ofType } from '../harness/events.ts'
@@ -21,6 +22,8 @@ import { turnsShown } from './shown.ts'
 export interface Workshop extends Desk {
   journal: Journal
   toolkit: Toolkit
+  /** Set while our own traces are for admins only. What it writes about another project is for all to read. */
+  sharedReach?(): Reach | undefined
   spending: Spending
   settings(): Settings
   wording: Wording
@@ -40,8 +43,9 @@ export async function perform(
   job: Job,
   provider: Provider,
   signal: AbortSignal,
-  workshop: Workshop,
+  given: Workshop,
 ): Promise<Hindrance | undefined> {
+  const workshop = { ...given, ...(job.project !== OWN_PROJECT && given.sharedReach?.()) }
   const assignment = await JOBS[job.kind](job, workshop)
   if (!assignment) return abandon(run, job, 'skipped', 'What it was about has gone.', workshop)
   const log = await reopenLog(workshop.journal, job.jobId)

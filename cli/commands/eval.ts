@@ -61,7 +61,7 @@ export async function evalFile(file: string, options: EvalOptions): Promise<void
   const tried = await withTemporaryServer({ config, env: process.env, host, ...ports }, async (server) => {
     server.evals.replayer.vet(trying.target)
     vetRules(cases, server.rulebook.current())
-    if (traces) await sendFiles(remoteClient(server.url), traces)
+    if (traces) await sendFiles(remoteClient(server.url, server.key), traces)
     if (isHttp) warn(`Taking the agent's spans at ${server.url}${ports.grpcPort ? describeGrpc(server.grpcUrl) : ''}`)
     return tryAll(
       cases.map((one) => ({ tried: one })),

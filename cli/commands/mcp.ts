@@ -63,7 +63,8 @@ async function forward(
     throw new UsageError(`${client.name} stopped before it had answered.`)
   })
   const answer = decodeJson(/^data: ?(\{[^\n]*)/m.exec(text)?.[1] ?? text)
-  const { result, error } = isObject(answer) ? answer : {}
+  const { result, error, hint } = isObject(answer) ? answer : {}
+  if (typeof error === 'string' && [401, 403].includes(response.status)) throw new UsageError(`${error}. ${hint}`)
   if (isCallToolResult(result)) return result
   throw new UsageError(
     isObject(error)

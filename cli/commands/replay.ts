@@ -94,7 +94,9 @@ async function replayHere(
       : undefined
   const attempt = { replayed, prompt: stored ?? (text ? { name, text } : undefined), traceId: newReplayId(), signal }
   const limitMs = Math.ceil(loadConfig(config).replay.timeoutSeconds * 1000)
-  const run = await timed(() => runCommand(attempt, command, { env: process.env, serverUrl: client.name, limitMs }))
+  const run = await timed(() =>
+    runCommand(attempt, command, { env: process.env, serverUrl: client.name, key: client.key, limitMs }),
+  )
   if (signal.aborted) return undefined
   const isLong = run.text.length > MAX_ANSWER
   if (isLong) warn(`Its answer is cut at ${MAX_ANSWER} characters.`)

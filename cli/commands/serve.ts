@@ -57,8 +57,8 @@ export async function serve(options: ServeOptions, config: Config): Promise<Runn
   print('  export OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf\n')
   if (server.grpcUrl) print(`Exporters that speak gRPC can use ${server.grpcUrl}`)
   else warn(`OTLP over gRPC is off: port ${options.grpcPort} is not available. Choose another with --grpc-port.`)
-  if (!/^(127\.|localhost$|::1$)/.test(options.host)) {
-    warn(`There is no sign-in: anyone who can reach ${options.host} can read and send traces.`)
-  }
+  if (server.requiresKeys) print('Keys are required: export OTEL_EXPORTER_OTLP_HEADERS=authorization=Bearer%20KEY')
+  else if (config.publicUrl)
+    warn(`Anyone who reaches ${config.publicUrl} is let in. "tracehound keys create" ends that.`)
   return server
 }

@@ -7,6 +7,8 @@ export interface CommandOptions {
   env: Record<string, string | undefined>
   /** Where its spans are to go. */
   serverUrl: string
+  /** For a server that requires one. */
+  key?: string | undefined
   limitMs: number
 }
 
@@ -81,9 +83,20 @@ export function runCommand(attempt: Attempt, command: string, options: CommandOp
   )
 }
 
-function environmentOf({ traceId }: Attempt, { env, serverUrl }: CommandOptions): CommandOptions['env'] {
+function environmentOf({ traceId }: Attempt, { env, serverUrl, key }: CommandOptions): CommandOptions['env'] {
+  const withKey = (headers = ''): string =>
+    [
+      ...headers.split(',').filter((header) => header && !/^\s*authorization\s*=/i.test(header)),
+      `authorization=Bearer%20${key}`,
+    ].join(',')
   return {
     ...env,
+    ...(key && {
+      OTEL_EXPORTER_OTLP_HEADERS: withKey(env.OTEL_EXPORTER_OTLP_HEADERS),
+      OTEL_EXPORTER_OTLP_TRACES_HEADERS: withKey(
+        env.OTEL_EXPORTER_OTLP_TRACES_HEADERS ?? env.OTEL_EXPORTER_OTLP_HEADERS,
+      ),
+    }),
     TRACEPARENT: traceparentOf(traceId),
     TRACESTATE: undefined,
     OTEL_EXPORTER_OTLP_ENDPOINT: serverUrl,

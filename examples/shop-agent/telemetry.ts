@@ -1,6 +1,7 @@
 import { context, propagation, trace } from '@opentelemetry/api'
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http'
 import { NodeSDK, resources, tracing } from '@opentelemetry/sdk-node'
+import { keyHeaders } from './key.ts'
 
 export interface TelemetryOptions {
   /** Where the exporter posts to. */
@@ -23,7 +24,7 @@ export function startTelemetry({ url, service, version, idGenerator }: Telemetry
   return withoutOtelVariables(() => {
     let spansEnded = 0
     const counter: tracing.SpanProcessor = { ...doNothing, onEnd: () => void spansEnded++ }
-    const exporter = new OTLPTraceExporter({ url, timeoutMillis: 30_000 })
+    const exporter = new OTLPTraceExporter({ url, headers: keyHeaders(), timeoutMillis: 30_000 })
     const batches = new tracing.BatchSpanProcessor(exporter)
     const sdk = new NodeSDK({
       resource: resources.defaultResource().merge(

@@ -163,7 +163,7 @@ describe('a healthy run has no finding', () => {
   test.each(['finished', 'cancelled'])(
     'of the investigator, which reads five turns at once and is %s',
     async (ended) => {
-      const tracer = createTracer(setUp.server.url, 'test')
+      const tracer = createTracer({ url: setUp.server.url, key: '' }, 'test')
       const trace = tracer.start({ agent: 'investigator-self', sessionId: 'run', user: 'x', question: 'Read these.' })
       const step = async (calls, text) => {
         const prompt = { system: 'Read.', messages: [{ role: 'user', text: 'Read these.' }], tools: [] }

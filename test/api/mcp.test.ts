@@ -99,7 +99,7 @@ describe('/mcp', () => {
     ['https://example.com', 403],
     ['http://localhost.example.com', 403],
     ['null', 403],
-    ['http://localhost:6274', 200],
+    ['http://localhost:6274', 403],
   ])('answers the Origin %s with %i', async (origin, status) => {
     expect(await post({ origin })).toBe(status)
   })

@@ -8,13 +8,25 @@ import { explain } from './hints.ts'
 import { columnNames, readCapped } from './results.ts'
 import { readSchema } from './schema.ts'
 import { narrowViews } from './scope.ts'
+import { fenceViews } from './without.ts'
+
+/** Shadows the views that a statement names. */
+type Prepare = (connection: DuckDBConnection, views: string[]) => Promise<void>
 
 interface RunOptions {
   turnIds?: string[]
   signal?: AbortSignal | undefined
+  /** Connections that lack some rows, in place of the door's own. */
+  narrower?: Connect | undefined
 }
 
-export function createSqlDoor(connect: Connect, limits: SqlLimits): SqlDoor & { interruptAll(): void } {
+export interface DuckDBDoor extends SqlDoor {
+  /** The same door, with the same slots, to less of the data. */
+  through(narrower: Connect): SqlDoor
+  interruptAll(): void
+}
+
+export function createSqlDoor(connect: Connect, limits: SqlLimits): DuckDBDoor {
   // The engine has a slot of its own, so that people's queries never keep a rule waiting.
   const callers = { user: pLimit(limits.running), engine: pLimit(1) }
   const closing = new AbortController()
@@ -26,7 +38,7 @@ export function createSqlDoor(connect: Connect, limits: SqlLimits): SqlDoor & { 
       'timeout',
     )
 
-  async function run(sql: string, slots: LimitFunction, { turnIds, signal }: RunOptions): Promise<SqlResult> {
+  async function run(sql: string, slots: LimitFunction, { turnIds, signal, narrower }: RunOptions): Promise<SqlResult> {
     if (sql.length > limits.statementLength) {
       throw new SqlError(`the statement is over ${limits.statementLength} characters`, 'Send a shorter one.')
     }
@@ -47,22 +59,27 @@ export function createSqlDoor(connect: Connect, limits: SqlLimits): SqlDoor & { 
       slots(() => {
         if (stopped()) throw busy()
         started = true
-        return connect((connection) =>
-          interruptWhen(stopped, connection, checkAndRun(connection, sql, limits, turnIds)),
-        )
+        const attempt = (prepare?: Prepare): Promise<SqlResult> =>
+          (narrower ?? connect)((connection) =>
+            interruptWhen(stopped, connection, checkAndRun(connection, sql, limits, prepare)),
+          )
+        if (turnIds) return attempt((connection, views) => narrowViews(connection, views, turnIds))
+        if (!narrower) return attempt()
+        // The first error may be about a row that was to be left out, so only the second is told.
+        return attempt().catch(() => (stopped() ? Promise.reject(tooSlow(timeMs)) : attempt(fenceViews)))
       })
         .then(resolve, reject)
         .finally(() => clearTimeout(timer))
     })
   }
 
-  return {
+  const through = (narrower?: Connect): SqlDoor => ({
     schema: () => connect(readSchema),
-    run: (sql, signal) => run(sql, callers.user, { signal }),
+    run: (sql, signal) => run(sql, callers.user, { signal, narrower }),
     viewsIn: (sql) => connect((connection) => check(connection, sql)),
-    runOnTurns: (sql, turnIds, caller) => run(sql, callers[caller], { turnIds }),
-    interruptAll: () => closing.abort(),
-  }
+    runOnTurns: (sql, turnIds, caller) => run(sql, callers[caller], { turnIds, narrower }),
+  })
+  return { ...through(), through, interruptAll: () => closing.abort() }
 }
 
 /** Keeps interrupting, since an interrupt that falls between two statements is forgotten. */
@@ -86,12 +103,12 @@ async function checkAndRun(
   connection: DuckDBConnection,
   sql: string,
   limits: SqlLimits,
-  turnIds?: string[],
+  prepare?: Prepare,
 ): Promise<SqlResult> {
   const columns = new Map<string, string[]>()
   try {
     const views = await check(connection, sql)
-    if (turnIds) await narrowViews(connection, views, turnIds)
+    await prepare?.(connection, views)
     // A second guard, in case a write gets past the check. Closing the connection ends the transaction.
     await connection.run('BEGIN TRANSACTION READ ONLY')
     for (const view of views) columns.set(view, await columnNames(connection, `FROM ${view}`))

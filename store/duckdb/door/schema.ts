@@ -7,7 +7,7 @@ export async function readSchema(connection: DuckDBConnection): Promise<ViewSche
   const columns = await select<{ view: string; name: string; type: string }>(
     connection,
     `SELECT table_name AS view, column_name AS name, data_type AS type FROM duckdb_columns()
-     WHERE schema_name = 'main' AND NOT internal ORDER BY column_index`,
+     WHERE database_name = current_database() AND schema_name = 'main' AND NOT internal ORDER BY column_index`,
   )
   return Object.entries(VIEW_NOTES).map(([view, notes]) => ({
     name: view,

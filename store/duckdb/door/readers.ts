@@ -1,0 +1,48 @@
+import type { Readers, Telemetry } from '../../telemetry.ts'
+import type { Connect } from '../database.ts'
+import { exportSpans } from '../export.ts'
+import { createHistory } from '../history.ts'
+import { createInvestigations } from '../investigations.ts'
+import { createIssues } from '../issues.ts'
+import { createLabels } from '../labels.ts'
+import { createOverview } from '../overview.ts'
+import { createReads } from '../reads.ts'
+import { inTransaction } from '../rows.ts'
+import { createScores } from '../scores.ts'
+import { createSessions } from '../sessions.ts'
+import type { DuckDBDoor } from './door.ts'
+import { leavingOut } from './without.ts'
+
+export function readersWithout(connectToAll: Connect, door: DuckDBDoor): Telemetry['without'] {
+  const made = new Map<string, Readers>()
+  return (project) => {
+    const readers = made.get(project) ?? openReaders(project, connectToAll, door)
+    made.set(project, readers)
+    return readers
+  }
+}
+
+/** Whatever lends a connection to these readers must go through `narrow`. */
+function openReaders(project: string, connectToAll: Connect, door: DuckDBDoor): Readers {
+  const narrow = leavingOut(project, connectToAll)
+  const readAll: Connect = (work) => connectToAll((connection) => inTransaction(connection, () => work(connection)))
+  const [connect, read] = [narrow(connectToAll), narrow(readAll)]
+  const all = createReads(readAll)
+  return {
+    export: (selection) => exportSpans(connect, selection),
+    reads: {
+      ...createReads(read),
+      // These two go by rowid, which a view does not have.
+      turn: (traceId) => all.turn(traceId).then((detail) => (detail?.turn.project === project ? null : detail)),
+      findings: async () => (await all.findings()).filter((finding) => finding.project !== project),
+    },
+    sessions: createSessions(read),
+    issues: createIssues(connect),
+    investigations: createInvestigations(connect),
+    labels: createLabels(connect),
+    scores: createScores(connect),
+    overview: createOverview(connect),
+    history: createHistory(connect),
+    sql: door.through(connect),
+  }
+}
