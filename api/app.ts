@@ -3,6 +3,8 @@ import { bodyLimit } from 'hono/body-limit'
 import { Refusal } from '../agent/refusal.ts'
 import { OTLP_PATHS, receiveOverHttp } from '../collector/http.ts'
 import { SqlError } from '../store/sql.ts'
+import { callerOf } from './access/caller.ts'
+import { guarded } from './access/guard.ts'
 import { alertHandlers } from './alerts.ts'
 import { chatHandlers, chatStream } from './chats.ts'
 import { datasetFiles, datasetHandlers } from './datasets.ts'
@@ -14,6 +16,7 @@ import { exportRoutes } from './export.ts'
 import { filterHandlers } from './filter.ts'
 import { investigatorHandlers } from './investigator.ts'
 import { issueHandlers } from './issues.ts'
+import { keyHandlers } from './keys.ts'
 import { labellingHandlers } from './labelling.ts'
 import { mcpRoutes } from './mcp.ts'
 import { mount } from './mount.ts'
@@ -41,20 +44,15 @@ export interface AppOptions {
 const MAX_JSON_BYTES = 1024 * 1024
 const STATUS = { invalid: 400, absent: 404, timeout: 408, conflict: 409, busy: 429 } as const
 
-/** A page elsewhere can have a browser post here, and a question costs money. The browser says where it came from. */
-const refuseOtherSites: MiddlewareHandler = (c, next) => {
-  if (c.req.method === 'GET' || !/^(cross|same)-site$/.test(c.req.header('sec-fetch-site') ?? '')) return next()
-  throw new RequestError(
-    403,
-    'a page of another site may not send this',
-    'Call the API from a program, or use the web app.',
-  )
+export function createApp(services: Services, options: AppOptions): Hono {
+  return guarded(services, (given, first) => createRoutes(given, first, options))
 }
 
-export function createApp(services: Services, { version, webRoot, onError }: AppOptions): Hono {
+function createRoutes(services: Services, first: MiddlewareHandler, { version, webRoot, onError }: AppOptions): Hono {
   const { intake } = services
   const handlers = {
     ...serverHandlers(services, version),
+    ...keyHandlers(services),
     ...issueHandlers(services),
     ...sessionHandlers(services),
     ...turnHandlers(services),
@@ -78,15 +76,18 @@ export function createApp(services: Services, { version, webRoot, onError }: App
   const tooLarge = (): never => {
     throw new RequestError(413, 'the body is over 1 MiB', 'Send a shorter one.')
   }
-  const app = new Hono({ strict: false })
+  const app = new Hono({ strict: false }).use(first)
   for (const [path, signal] of Object.entries(OTLP_PATHS))
-    app.all(path, (c) => receiveOverHttp(c.req.raw, intake, { signal }))
+    app.all(path, (c) => receiveOverHttp(c.req.raw, intake, { signal, project: callerOf(c)?.project ?? undefined }))
   app
     .post('/api/import', (c) => {
       const signal = c.req.query('signal') === 'logs' ? 'logs' : 'traces'
-      return receiveOverHttp(c.req.raw, intake, { signal, imported: true, project: c.req.query('project') })
+      return receiveOverHttp(c.req.raw, intake, {
+        signal,
+        imported: true,
+        project: callerOf(c)?.project ?? c.req.query('project'),
+      })
     })
-    .use('/api/*', refuseOtherSites)
     .route('/', datasetFiles(services))
     .use('/api/*', bodyLimit({ maxSize: MAX_JSON_BYTES, onError: tooLarge }))
     .route('/', mount(handlers))

@@ -13,6 +13,7 @@ import type { Engine } from '../rules/engine.ts'
 import type { Previewer } from '../rules/preview/preview.ts'
 import type { Rulebook } from '../rules/rulebook.ts'
 import type { Telemetry } from '../store/telemetry.ts'
+import type { Keyring } from './access/keyring.ts'
 import type { Demo } from './demo.ts'
 
 /** What the routes are a thin layer over. */
@@ -20,6 +21,7 @@ export interface Services {
   telemetry: Telemetry
   /** The same, but that a replay's turn is found by its id too. */
   anyTurn: Telemetry
+  keyring: Keyring
   intake: Intake
   engine: Engine
   rulebook: Rulebook

@@ -4,6 +4,7 @@ import { SEVERITIES } from '../store/finding.ts'
 import { count, port } from './arguments.ts'
 import { declareDatasets } from './declare/datasets.ts'
 import { declareEval } from './declare/eval.ts'
+import { declareKeys } from './declare/keys.ts'
 import { declarePrompts } from './declare/prompts.ts'
 import { declareReplay } from './declare/replay.ts'
 import { UsageError } from './errors.ts'
@@ -202,7 +203,7 @@ subcommand(alerts, 'test', 'send a test alert to each target', 'alerts test').ac
   (await ruleCommands()).testAlerts(self.optsWithGlobals()),
 )
 
-for (const declare of [declareDatasets, declareReplay, declarePrompts, declareEval]) declare(program)
+for (const declare of [declareDatasets, declareReplay, declarePrompts, declareEval, declareKeys]) declare(program)
 
 // A reader such as `head` may stop early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

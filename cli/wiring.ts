@@ -1,5 +1,6 @@
 import type { Hono } from 'hono'
 import type { Logger } from 'pino'
+import { openKeyring } from '../api/access/keyring.ts'
 import { createApp } from '../api/app.ts'
 import type { Services } from '../api/services.ts'
 import { assembleTurn } from '../collector/assembly/turn.ts'
@@ -53,6 +54,7 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
   let settings = config
   let ownUrl = ''
   const publicUrl = (): string => settings.publicUrl ?? ownUrl
+  const keyring = await openKeyring(workspace)
   const alertTargets = await openTargetBook(workspace, () => settings.alerts)
 
   const rulebook = await openRulebook({
@@ -114,7 +116,7 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
     keepPace: engine.keepPace,
     onError: logError('Storing spans failed'),
   })
-  const demo = await openDemo({ workspace, ownUrl: () => ownUrl })
+  const demo = await openDemo({ workspace, ownUrl: () => ownUrl, ownKey: keyring.ownKey })
   const preview = createPreviewer({ telemetry, plan, onBug })
   const { stop: stopAgents, ...agents } = await wireAgents({
     stores,
@@ -123,6 +125,7 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
     log,
     config: () => settings,
     ownUrl: () => ownUrl,
+    keyring,
     onFound: alert,
     anyTurn,
     replayOptions: {
@@ -130,12 +133,14 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
       uncheckedIn: replays.uncheckedIn,
       settings: () => settings.replay,
       env,
-      tracerFor: async (replay) => (await import('../agent/tracing.ts')).createTracer(ownUrl, VERSION, replay),
+      tracerFor: async (replay) =>
+        (await import('../agent/tracing.ts')).createTracer({ url: ownUrl, key: keyring.ownKey }, VERSION, replay),
     },
   })
   const services: Services = {
     ...agents,
     publicUrl,
+    keyring,
     telemetry,
     anyTurn,
     intake,

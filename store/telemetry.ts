@@ -28,8 +28,15 @@ export interface Telemetry {
   overview: Overview
   history: History
   sql: SqlDoor
+  /** As if a project did not exist. Only for reading. */
+  without(project: string): Readers
   close(): Promise<void>
 }
+
+export type Readers = Pick<
+  Telemetry,
+  'export' | 'reads' | 'sessions' | 'issues' | 'investigations' | 'labels' | 'scores' | 'overview' | 'history' | 'sql'
+>
 
 /** The turns that meet all of these, hidden ones too. */
 export interface TurnSelection {

@@ -7,6 +7,7 @@ import { EXPERIMENT_ENDPOINTS } from './experiments.ts'
 import { FILTER_ENDPOINTS } from './filter.ts'
 import { INVESTIGATOR_ENDPOINTS } from './investigator.ts'
 import { ISSUE_ENDPOINTS } from './issues.ts'
+import { KEY_ENDPOINTS } from './keys.ts'
 import { LABELLING_ENDPOINTS } from './labelling.ts'
 import { OVERVIEW_ENDPOINTS } from './overview.ts'
 import { PROMPT_ENDPOINTS } from './prompts.ts'
@@ -22,6 +23,7 @@ import { TURN_ENDPOINTS } from './turns.ts'
 /** The public JSON API. It is written apart from the store's types, so that those can change while this does not. */
 export const ENDPOINTS = {
   ...SERVER_ENDPOINTS,
+  ...KEY_ENDPOINTS,
   ...ISSUE_ENDPOINTS,
   ...SESSION_ENDPOINTS,
   ...TURN_ENDPOINTS,

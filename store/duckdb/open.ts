@@ -4,6 +4,7 @@ import { createAppend } from './append.ts'
 import { createChangeFeed } from './changes.ts'
 import { type Connect, openDatabase } from './database.ts'
 import { createSqlDoor } from './door/door.ts'
+import { readersWithout } from './door/readers.ts'
 import { exportSpans } from './export.ts'
 import { createHistory } from './history.ts'
 import { createInvestigations } from './investigations.ts'
@@ -40,6 +41,7 @@ export async function openDuckDB(path: string, sqlLimits: SqlLimits = SQL_LIMITS
     overview: createOverview(summaries),
     history: createHistory(connect, summaries),
     sql: door,
+    without: readersWithout(connect, door),
     close(): Promise<void> {
       door.interruptAll()
       return close()
