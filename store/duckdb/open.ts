@@ -41,7 +41,7 @@ export async function openDuckDB(path: string, sqlLimits: SqlLimits = SQL_LIMITS
     overview: createOverview(summaries),
     history: createHistory(connect, summaries),
     sql: door,
-    without: readersWithout(connect, door),
+    without: readersWithout(connect, door, summaries),
     close(): Promise<void> {
       door.interruptAll()
       return close()

@@ -10,39 +10,41 @@ import { createReads } from '../reads.ts'
 import { inTransaction } from '../rows.ts'
 import { createScores } from '../scores.ts'
 import { createSessions } from '../sessions.ts'
+import type { Summaries } from '../summaries/upkeep.ts'
 import type { DuckDBDoor } from './door.ts'
 import { leavingOut } from './without.ts'
 
-export function readersWithout(connectToAll: Connect, door: DuckDBDoor): Telemetry['without'] {
+export function readersWithout(connectToAll: Connect, door: DuckDBDoor, summaries: Summaries): Telemetry['without'] {
   const made = new Map<string, Readers>()
   return (project) => {
-    const readers = made.get(project) ?? openReaders(project, connectToAll, door)
+    const readers = made.get(project) ?? openReaders(project, connectToAll, door, summaries)
     made.set(project, readers)
     return readers
   }
 }
 
 /** Whatever lends a connection to these readers must go through `narrow`. */
-function openReaders(project: string, connectToAll: Connect, door: DuckDBDoor): Readers {
+function openReaders(project: string, connectToAll: Connect, door: DuckDBDoor, ofAll: Summaries): Readers {
   const narrow = leavingOut(project, connectToAll)
   const readAll: Connect = (work) => connectToAll((connection) => inTransaction(connection, () => work(connection)))
   const [connect, read] = [narrow(connectToAll), narrow(readAll)]
-  const all = createReads(readAll)
+  const summaries: Summaries = { ...ofAll, reading: (...wanted) => narrow(ofAll.reading(...wanted)) }
+  const all = createReads(readAll, ofAll)
   return {
     export: (selection) => exportSpans(connect, selection),
     reads: {
-      ...createReads(read),
+      ...createReads(read, summaries),
       // These two go by rowid, which a view does not have.
       turn: (traceId) => all.turn(traceId).then((detail) => (detail?.turn.project === project ? null : detail)),
       findings: async () => (await all.findings()).filter((finding) => finding.project !== project),
     },
-    sessions: createSessions(read),
-    issues: createIssues(connect),
+    sessions: createSessions(read, summaries),
+    issues: createIssues(connect, summaries),
     investigations: createInvestigations(connect),
     labels: createLabels(connect),
     scores: createScores(connect),
-    overview: createOverview(connect),
-    history: createHistory(connect),
+    overview: createOverview(summaries),
+    history: createHistory(connect, summaries),
     sql: door.through(connect),
   }
 }
