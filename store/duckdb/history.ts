@@ -31,7 +31,7 @@ const MEASURES: Record<Measure, string> = {
     WHERE project = $project AND tool = $name AND NOT failed`,
 }
 
-export function createHistory(connect: Connect, { reading }: Summaries): History {
+export function createHistory(connect: Connect, { reusing }: Summaries): History {
   const atOneMoment: Connect = (work) => connect((connection) => inTransaction(connection, () => work(connection)))
   return {
     features: (query) => atOneMoment((connection) => readFeatures(connection, query)),
@@ -117,6 +117,6 @@ export function createHistory(connect: Connect, { reading }: Summaries): History
         return { agents: [...new Set(agents)], tools: await busiest('tool', 'tool_calls') }
       }),
 
-    gaps: ({ project = null, days = null }) => reading(GAP_SLICES)((connection) => readGaps(connection, project, days)),
+    gaps: ({ project = null, days = null }) => reusing(GAP_SLICES)(['gaps', project, days], (connection) => readGaps(connection, project, days)),
   }
 }

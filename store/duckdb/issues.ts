@@ -32,7 +32,7 @@ const SET_ASIDE = `
 
 const EXPOSURE = 'count(*) AS turns, count(*) FILTER (affected) AS affected'
 
-export function createIssues(connect: Connect, { reading }: Summaries): Issues {
+export function createIssues(connect: Connect, { reusing }: Summaries): Issues {
   const rows = <Row>(sql: string, parameters: Parameters): Promise<Row[]> =>
     connect((connection) => select<Row>(connection, sql, parameters))
   // Two writes to one key at the same time would conflict.
@@ -41,7 +41,7 @@ export function createIssues(connect: Connect, { reading }: Summaries): Issues {
 
   return {
     list: ({ project = null, states = ISSUE_STATES, issueIds = null }) =>
-      reading(STRUCK_TURNS)((connection) =>
+      reusing(STRUCK_TURNS)(['issues', project, states, issueIds], (connection) =>
         select(
           connection,
           `FROM ${ISSUES} WHERE ${IN_PROJECT} AND list_contains($states, state)
@@ -52,10 +52,7 @@ export function createIssues(connect: Connect, { reading }: Summaries): Issues {
       ),
 
     totals: (project) =>
-      reading(
-        STRUCK_TURNS,
-        FIGURE_SLICES,
-      )((connection) =>
+      reusing(STRUCK_TURNS, FIGURE_SLICES)(['totals', project], (connection) =>
         selectOne(
           connection,
           `SELECT count(*) AS affected_turns, sum(turn_wasted_ms) AS wasted_ms, sum(turn_wasted_tokens) AS wasted_tokens,
@@ -103,10 +100,7 @@ export function createIssues(connect: Connect, { reading }: Summaries): Issues {
 
     async activity(issueIds, project, buckets) {
       type Count = { of: 'byIssue' | 'byProject'; key: string; period: number; turns: number }
-      const counts = await reading(
-        STRUCK_TURNS,
-        FIGURE_SLICES,
-      )(async (connection) =>
+      const counts = await reusing(STRUCK_TURNS, FIGURE_SLICES)(['activity', issueIds, project, buckets], async (connection) =>
         select<Count>(
           connection,
           `SELECT 'byProject' AS "of", project AS key, slices.key AS period, sum(turns) AS turns

@@ -9,12 +9,12 @@ import {
   type Scope,
 } from '../overview.ts'
 import { FLAGS } from './fragments.ts'
-import { IN_PROJECT, inAnyPeriod, periodOf, withRows } from './periods.ts'
+import { IN_PROJECT, periodOf, throughout, withRows } from './periods.ts'
 import { select } from './rows.ts'
 import { type Histogram, histogramsBy, percentileOf } from './summaries/durations.ts'
 import { FIGURE_SLICES } from './summaries/figures.ts'
 import { SESSION_TOTALS } from './summaries/sessions.ts'
-import { choose, slicesIn } from './summaries/slices.ts'
+import { choose, SLICE_MS, slicesIn } from './summaries/slices.ts'
 import { STRUCK_TURNS } from './summaries/struck.ts'
 import type { Summaries } from './summaries/upkeep.ts'
 
@@ -37,34 +37,38 @@ const NO_TURNS: Figures = {
   uncountedCalls: 0,
 }
 
-export function createOverview({ reading }: Summaries): Overview {
-  const withFlags = reading(FIGURE_SLICES, STRUCK_TURNS)
+export function createOverview({ reading, reusing }: Summaries): Overview {
+  const withFlags = reusing(FIGURE_SLICES, STRUCK_TURNS)
+  const withSessions = reusing(FIGURE_SLICES, STRUCK_TURNS, SESSION_TOTALS)
   return {
     extent: (scope) => reading(FIGURE_SLICES)((connection) => readExtent(connection, scope)),
     async figures(project, periods) {
-      const read = reading(FIGURE_SLICES, STRUCK_TURNS, SESSION_TOTALS)
-      return withRows(periods, await read((connection) => readFigures(connection, project ?? null, periods)), NO_TURNS)
+      const rows = await withSessions(['figures', project, periods], (connection) =>
+        readFigures(connection, project ?? null, periods),
+      )
+      return withRows(periods, rows, NO_TURNS)
     },
-    tools: (scope, limit) => withFlags((connection) => breakDown(connection, 'tool', scope, limit)),
-    models: (scope, limit) => withFlags((connection) => breakDown(connection, 'model', scope, limit)),
+    tools: (scope, limit) =>
+      withFlags(['tools', scope, limit], (connection) => breakDown(connection, 'tool', scope, limit)),
+    models: (scope, limit) =>
+      withFlags(['models', scope, limit], (connection) => breakDown(connection, 'model', scope, limit)),
   }
 }
 
-/** The turns themselves are read only if an end of the period cuts through those of a slice. */
-async function readExtent(connection: DuckDBConnection, { project, ...period }: Scope): Promise<Extent | null> {
-  const parameters = { project: project ?? null, ...period }
-  const [whole] = await select<Extent>(
-    connection,
-    `SELECT min(first_time) AS first, max(last_time) AS last FROM internal.figure_slices
-     WHERE ${IN_PROJECT} AND last_time >= epoch_ms($from) AND first_time < epoch_ms($to) HAVING count(*) > 0`,
-    parameters,
-  )
-  if (!whole || (whole.first >= period.from && whole.last < period.to)) return whole ?? null
+/** The turns themselves are read only where an end of the period cuts through a slice. */
+async function readExtent(connection: DuckDBConnection, { project, from, to }: Scope): Promise<Extent | null> {
+  const ends = [
+    { from, to: Math.min(to, from + SLICE_MS) },
+    { from: Math.max(from, to - SLICE_MS), to },
+  ]
   const [extent = null] = await select<Extent>(
     connection,
-    `SELECT min(first_time) AS first, max(last_time) AS last FROM ${await slicesIn(connection, FIGURE_SLICES, [period])}
-     WHERE ${IN_PROJECT} HAVING count(first_time) > 0`,
-    { project: project ?? null },
+    `SELECT min(first_time) AS first, max(last_time) AS last FROM (
+       SELECT first_time, last_time FROM internal.figure_slices
+       WHERE ${IN_PROJECT} AND first_time >= epoch_ms($from) AND last_time < epoch_ms($to)
+       ${ends.map((end) => `UNION ALL SELECT start_time, start_time FROM internal.turns WHERE is_agent AND ${IN_PROJECT} AND ${throughout([end])}`).join(' ')})
+     HAVING count(*) > 0`,
+    { project: project ?? null, from, to },
   )
   return extent
 }
@@ -91,7 +95,7 @@ async function readFigures(
     ? await select<Ranked<number>>(
         connection,
         `SELECT ${at('start_time')} AS key, ${QUANTILES} FROM internal.turns
-         WHERE is_agent AND closed AND ${IN_PROJECT} AND ${inAnyPeriod(periods)} GROUP BY key`,
+         WHERE is_agent AND closed AND ${IN_PROJECT} AND ${throughout(periods)} GROUP BY key`,
         { project },
       )
     : null
@@ -136,7 +140,7 @@ async function breakDown<Row extends CallFigures>(
          sum(turns) AS turns, count(*) OVER () AS total ${by === 'model' ? `, ${SPENDING}` : ''}
        FROM own GROUP BY name ORDER BY calls DESC, name LIMIT $limit),
      flags AS (
-       SELECT name, count(*) AS turns FROM (SELECT unnest(${by}s) AS name FROM ${FLAGGED} AND ${inAnyPeriod([period])}) GROUP BY name)
+       SELECT name, count(*) AS turns FROM (SELECT unnest(${by}s) AS name FROM ${FLAGGED} AND ${throughout([period])}) GROUP BY name)
      SELECT totals.*, coalesce(flags.turns, 0) AS flagged_turns, bins, counts,
        (SELECT sum(turns) FROM slices WHERE kind = 'turn') AS all_turns
      FROM totals LEFT JOIN flags ON ${isAt('flags')} LEFT JOIN ${histogramsBy('name', 'own')} spread ON ${isAt('spread')}
@@ -144,7 +148,7 @@ async function breakDown<Row extends CallFigures>(
     { ...parameters, limit },
   )
   const isFew = rows[0] && rows[0].allTurns <= MOST_TURNS_RANKED
-  const chosen = isFew && (await choose(connection, `is_agent AND ${inAnyPeriod([period])}`, '0'))
+  const chosen = isFew && (await choose(connection, `is_agent AND ${throughout([period])}`, '0'))
   const ranked = chosen
     ? await select<Ranked<string | null>>(
         connection,

@@ -39,13 +39,18 @@ export function periodOf(column: string, periods: readonly Period[], literal = a
   return search(sorted)
 }
 
+/** A condition on `start_time`, from the first of some periods to the last. It lets DuckDB skip row groups. */
+export function throughout(periods: readonly Period[]): string {
+  const from = periods.reduce((least, one) => Math.min(least, one.from), Number.MAX_SAFE_INTEGER)
+  const to = periods.reduce((most, one) => Math.max(most, one.to), from)
+  return `start_time >= ${asTime(from)} AND start_time < ${asTime(to)}`
+}
+
 const MOST_RANGES = 8
 
-/** A condition on `start_time` that lets DuckDB skip row groups. It may let times between the periods through. */
-export function inAnyPeriod(periods: readonly Period[]): string {
-  const hull = { from: Math.min(...periods.map(({ from }) => from)), to: Math.max(...periods.map(({ to }) => to)) }
-  const within = ({ from, to }: Period): string => `start_time >= ${asTime(from)} AND start_time < ${asTime(to)}`
-  return periods.length > MOST_RANGES ? within(hull) : `${within(hull)} AND (${periods.map(within).join(' OR ')})`
+/** Conditions that together cover the periods, each for a scan of its own: with an OR, DuckDB skips nothing. */
+export function rangesOver(periods: readonly Period[]): string[] {
+  return periods.length > MOST_RANGES ? [throughout(periods)] : periods.map((period) => throughout([period]))
 }
 
 /** Joins each period to its row, or to `empty` if the query gave none. */

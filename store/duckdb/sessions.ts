@@ -9,11 +9,11 @@ import { SESSION_TOTALS } from './summaries/sessions.ts'
 import { STRUCK_TURNS } from './summaries/struck.ts'
 import type { Summaries } from './summaries/upkeep.ts'
 
-export function createSessions(read: Connect, { reading }: Summaries): Sessions {
+export function createSessions(read: Connect, { reading, reusing }: Summaries): Sessions {
   const summed = reading(SESSION_TOTALS, STRUCK_TURNS)
   return {
     list: (query) => summed((connection) => readPage(connection, query)),
-    news: (filter, since) => summed((connection) => readNews(connection, filter, since)),
+    news: (filter, since) => reusing(SESSION_TOTALS, STRUCK_TURNS)(['news', filter, since], (connection) => readNews(connection, filter, since)),
     values: (query) => read((connection) => readValues(connection, query)),
     names: (query) => read((connection) => readNames(connection, query)),
     get: (sessionId, project) => reading(SESSION_TOTALS)((connection) => readSession(connection, sessionId, project)),

@@ -14,7 +14,9 @@ export function readSummaries(connection: DuckDBConnection, where: (bind: Bind) 
     connection,
     (bind) => `
       WITH shown AS MATERIALIZED (
-        SELECT ${TURN_SUMMARY}, left(input, 300) AS input FROM internal.turns WHERE ${where(bind)}),
+        SELECT project, session_id, turn_id, user_id, name, start_time, duration_ms, input_tokens, output_tokens, cost_usd,
+          left(input, 300) AS input
+        FROM internal.turns WHERE ${where(bind)}),
       by_rule AS (
         SELECT project, session_id, rule, max(${SEVERITY_RANK}) AS rank, count(*) AS findings,
           if(bool_and(model IS NOT NULL), max(model), NULL) AS model,

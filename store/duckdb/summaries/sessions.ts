@@ -1,6 +1,6 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import { among } from '../locate.ts'
-import { select } from '../rows.ts'
+import { select, selectOne } from '../rows.ts'
 import { totalUsd } from '../views.ts'
 import { grouped } from './grouped.ts'
 import type { Summary } from './summary.ts'
@@ -36,19 +36,27 @@ export async function nearSessions(connection: DuckDBConnection, condition: stri
   )
 }
 
+/** Bounds the memory that catching up takes. */
+const SESSIONS_AT_ONCE = 100_000
 const IS_DIRTY = 'IN (SELECT key FROM dirty)'
 
 export const SESSION_TOTALS: Summary = grouped({
   table: 'session_totals',
   key: SESSION_KEY,
   // A turn is a session of its own until the span that names its conversation arrives.
-  touched: (since) =>
-    `SELECT DISTINCT unnest([${SESSION_KEY}, hash(project, turn_id)]) AS key FROM internal.turns WHERE revision > ${since}`,
+  touched: (since) => `
+    SELECT ${SESSION_KEY} AS key FROM internal.turns WHERE revision > ${since}
+    UNION SELECT key FROM internal.session_totals
+    WHERE key IN (SELECT hash(project, turn_id) FROM internal.turns WHERE revision > ${since})`,
   async redo(connection, since) {
     const near = since > 0 ? await nearSessions(connection, `key ${IS_DIRTY}`, String(since)) : 'true'
-    await connection.run(`
-      DELETE FROM internal.session_totals WHERE key ${IS_DIRTY};
-      INSERT INTO internal.session_totals BY NAME ${sessionRows(`${near} AND ${SESSION_KEY} ${IS_DIRTY}`)} ORDER BY last_revision`)
+    const { sessions } = await selectOne<{ sessions: number }>(connection, 'SELECT count(*) AS sessions FROM dirty')
+    await connection.run(`DELETE FROM internal.session_totals WHERE key ${IS_DIRTY}`)
+    const parts = Math.ceil(sessions / SESSIONS_AT_ONCE)
+    for (let part = 0; part < parts; part++) {
+      const rows = sessionRows(`${near} AND ${SESSION_KEY} IN (SELECT key FROM dirty WHERE key % ${parts} = ${part})`)
+      await connection.run(`INSERT INTO internal.session_totals BY NAME ${rows} ORDER BY last_revision`)
+    }
   },
 })
 

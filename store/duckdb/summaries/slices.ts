@@ -1,13 +1,13 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import { HOUR, type Period } from '../../buckets.ts'
 import { atRevisionsOf } from '../locate.ts'
-import { inAnyPeriod, periodOf } from '../periods.ts'
+import { periodOf, rangesOver } from '../periods.ts'
 import { select } from '../rows.ts'
 import { grouped } from './grouped.ts'
 import type { Chosen, Summary } from './summary.ts'
 
 /** Every time zone's hours begin on a quarter. */
-const SLICE_MS = HOUR / 4
+export const SLICE_MS = HOUR / 4
 const SLICE = `(epoch_us(start_time) // ${SLICE_MS * 1000})`
 /** Bounds the memory that catching up takes. */
 const TURNS_AT_ONCE = 100_000
@@ -27,7 +27,7 @@ export function sliced(table: string, rows: Sliced['rows']): Sliced {
     )
     for (const { keys } of parts) {
       const periods = keys.map((key) => ({ from: key * SLICE_MS, to: (key + 1) * SLICE_MS }))
-      const chosen = await choose(connection, `${inAnyPeriod(periods)} AND ${SLICE} IN (${keys.join()})`, SLICE)
+      const chosen = await choose(connection, `${SLICE} IN (${keys.join()})`, SLICE, periods)
       if (chosen) await connection.run(`INSERT INTO internal.${table} BY NAME ${rows(chosen)}`)
     }
   }
@@ -36,11 +36,17 @@ export function sliced(table: string, rows: Sliced['rows']): Sliced {
   return { ...grouped({ table, key: SLICE, touched, redo }), rows }
 }
 
-export async function choose(connection: DuckDBConnection, condition: string, key: string): Promise<Chosen | null> {
-  const found = await select<{ revision: number }>(
-    connection,
-    `SELECT DISTINCT revision FROM internal.turns WHERE ${condition}`,
+/** The turns that meet a condition. `periods`, if they are known, hold them all. */
+export async function choose(
+  connection: DuckDBConnection,
+  condition: string,
+  key: string,
+  periods?: Period[],
+): Promise<Chosen | null> {
+  const scans = (periods ? rangesOver(periods) : ['true']).map(
+    (range) => `SELECT DISTINCT revision FROM internal.turns WHERE ${range} AND ${condition}`,
   )
+  const found = await select<{ revision: number }>(connection, scans.join(' UNION ALL '))
   if (found.length === 0) return null
   const near = atRevisionsOf(found)
   return { near, turns: `(SELECT *, ${key} AS key FROM internal.turns WHERE ${near} AND ${condition})` }
@@ -65,9 +71,7 @@ export async function slicesIn(
     ].filter((end) => end.from < end.to)
   })
   const key = periodOf('start_time', periods)
-  const rest =
-    ends.length > 0 &&
-    (await choose(connection, `${inAnyPeriod(ends)} AND ${periodOf('start_time', ends)} IS NOT NULL`, key))
+  const rest = ends.length > 0 && (await choose(connection, `${periodOf('start_time', ends)} IS NOT NULL`, key, ends))
   return `(
     FROM (SELECT * REPLACE (${periodOf('key', whole, String)} AS key) FROM internal.${table}) WHERE key IS NOT NULL
     ${rest ? `UNION ALL BY NAME (${rows(rest)})` : ''})`

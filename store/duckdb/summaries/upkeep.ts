@@ -4,6 +4,7 @@ import type { Connect } from '../database.ts'
 import { execute, inTransaction, selectOne } from '../rows.ts'
 import { FIGURE_SLICES } from './figures.ts'
 import { GAP_SLICES } from './gaps.ts'
+import { createReuse } from './reuse.ts'
 import { SESSION_TOTALS } from './sessions.ts'
 import { STRUCK_TURNS } from './struck.ts'
 import type { Summary } from './summary.ts'
@@ -15,9 +16,13 @@ const MOST_SPANS_BEHIND = 100_000
 export interface Summaries {
   /** Lends a connection in a transaction, in which these have all that was derived before the call. */
   reading(...wanted: Summary[]): Connect
+  /** The same, for an answer that depends on nothing but the store and a key. It is kept until the store changes. */
+  reusing(...wanted: Summary[]): Reuse
   /** For when scanning has nothing to do, so that the next reader has little to wait for. */
   catchUp(derivedThrough: number): void
 }
+
+type Reuse = <Result>(key: unknown[], work: (connection: DuckDBConnection) => Promise<Result>) => Promise<Result>
 
 type Standing = { revision: number; seq: number; stamp: string; since: number | null; isCurrent: boolean | null }
 
@@ -55,14 +60,21 @@ export function createSummaries(connect: Connect): Summaries {
       }),
     )
 
+  const reading: Summaries['reading'] =
+    (...wanted) =>
+    (work) =>
+      Promise.all(wanted.map(refresh)).then(
+        () => connect((connection) => inTransaction(connection, () => work(connection))),
+        () => withoutSaving(wanted, work),
+      )
+  const reuse = createReuse(connect)
+
   return {
-    reading:
+    reading,
+    reusing:
       (...wanted) =>
-      (work) =>
-        Promise.all(wanted.map(refresh)).then(
-          () => connect((connection) => inTransaction(connection, () => work(connection))),
-          () => withoutSaving(wanted, work),
-        ),
+      (key, work) =>
+        reuse(key, () => reading(...wanted)(work)),
     catchUp(derivedThrough) {
       caughtUpTo ||= derivedThrough
       if (derivedThrough - caughtUpTo < MOST_SPANS_BEHIND) return
