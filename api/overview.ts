@@ -1,5 +1,6 @@
 import { HOUR, type Period, type Timeline, timelineOf } from '../store/buckets.ts'
 import { type FindExtent, latestActivity, plausibleExtent } from '../store/extent.ts'
+import { MOST_TURNS_RANKED } from '../store/overview.ts'
 import type { OVERVIEW_ENDPOINTS } from './contract/overview.ts'
 import type { Handlers } from './endpoint.ts'
 import type { Services } from './services.ts'
@@ -14,13 +15,15 @@ export function overviewHandlers({ telemetry: { overview } }: Services): Handler
       const wanted = isRecent ? { from: Math.max(0, now - last) } : { from, to }
       const timeline = await timelineFor(wanted, (period) => overview.extent({ project, ...period }), now, timeZone)
       const scope = { project, from: timeline.from, to: timeline.to }
-      const [[totals, previous], buckets, tools, models] = await Promise.all([
-        overview.figures(project, [{ from: scope.from, to: scope.to }, periodBefore(scope, now)] as const),
+      const [[totals], [previous], buckets, tools, models] = await Promise.all([
+        overview.figures(project, [{ from: scope.from, to: scope.to }] as const),
+        overview.figures(project, [periodBefore(scope, now)] as const),
         overview.figures(project, timeline.buckets),
         overview.tools(scope, MOST_ROWS),
         overview.models(scope, MOST_ROWS),
       ])
-      return { ...timeline, totals, previous, buckets, tools, models }
+      const percentilesEstimated = Math.max(totals.turns, previous.turns) > MOST_TURNS_RANKED
+      return { ...timeline, percentilesEstimated, totals, previous, buckets, tools, models }
     },
   }
 }

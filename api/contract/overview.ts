@@ -43,6 +43,7 @@ export const OVERVIEW_ENDPOINTS = {
     query: timeRange.safeExtend({ ...inProject, ...inTimeZone }),
     answer: z.object({
       ...timeline,
+      percentilesEstimated: z.boolean().describe('There are so many turns that percentiles are estimates, within 4%'),
       totals: z.object({ ...period, ...figures }),
       previous: z.object({ ...period, ...figures }).describe('The period of the same length before'),
       buckets: z.array(z.object({ ...bucket, ...figures })),

@@ -5,6 +5,7 @@ import type { Turn } from '../turn.ts'
 import { insert } from './insert.ts'
 import { atRevisionsOf, traceKey } from './locate.ts'
 import { followMarks, followMerges } from './merges.ts'
+import { otherMessages, placesOfEnds } from './messages.ts'
 import { execute, inTransaction, selectOne } from './rows.ts'
 import type { Gathered } from './ties.ts'
 import type { StoredTrace } from './traces.ts'
@@ -22,7 +23,7 @@ const DERIVED: Record<string, (turn: Turn, source: Source) => object[]> = {
   turns: (turn) => [turn],
   model_calls: (turn) => turn.modelCalls,
   tool_calls: (turn) => turn.toolCalls,
-  messages: (turn) => turn.messages,
+  messages: otherMessages,
 }
 
 /** The columns that all of a turn's rows take from the turn, in the tables that have them. */
@@ -39,6 +40,7 @@ function sharedOf(turn: Turn, { ties, receivedAt, live }: Source, revision: numb
     modelCalls: turn.modelCalls.length,
     toolCalls: turn.toolCalls.length,
     failedToolCalls: turn.toolCalls.filter((call) => call.failed).length,
+    ...placesOfEnds(turn),
   }
 }
 

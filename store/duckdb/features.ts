@@ -3,6 +3,7 @@ import { type CallFeatures, type FeatureQuery, FEATURE_LIMITS as LIMITS, type Tu
 import { groupBy } from '../group.ts'
 import { HELPFUL } from '../labels.ts'
 import { FLAGGED_TURNS } from './fragments.ts'
+import { MESSAGES } from './messages.ts'
 import { select } from './rows.ts'
 
 type Located = { turnId: string; revision: number }
@@ -49,7 +50,7 @@ const PAYLOADS = `
 const FOLLOW_UPS = `
   FROM (
     SELECT turn_id, position, left(text, ${LIMITS.message}) AS text
-    FROM internal.messages SEMI JOIN (FROM internal.model_calls WHERE ${WANTED} AND resumed) USING (turn_id, span_id)
+    FROM ${MESSAGES} SEMI JOIN (FROM internal.model_calls WHERE ${WANTED} AND resumed) USING (turn_id, span_id)
     WHERE ${WANTED} AND role = 'user')
   ${firstOfTurn(LIMITS.followUps)}`
 

@@ -117,6 +117,7 @@ export function createHistory(connect: Connect, { reusing }: Summaries): History
         return { agents: [...new Set(agents)], tools: await busiest('tool', 'tool_calls') }
       }),
 
-    gaps: ({ project = null, days = null }) => reusing(GAP_SLICES)(['gaps', project, days], (connection) => readGaps(connection, project, days)),
+    gaps: ({ project = null, days = null }) =>
+      reusing(GAP_SLICES)(['gaps', project, days], (connection) => readGaps(connection, project, days)),
   }
 }

@@ -100,16 +100,18 @@ export function createIssues(connect: Connect, { reusing }: Summaries): Issues {
 
     async activity(issueIds, project, buckets) {
       type Count = { of: 'byIssue' | 'byProject'; key: string; period: number; turns: number }
-      const counts = await reusing(STRUCK_TURNS, FIGURE_SLICES)(['activity', issueIds, project, buckets], async (connection) =>
-        select<Count>(
-          connection,
-          `SELECT 'byProject' AS "of", project AS key, slices.key AS period, sum(turns) AS turns
+      const counts = await reusing(STRUCK_TURNS, FIGURE_SLICES)(
+        ['activity', issueIds, project, buckets],
+        async (connection) =>
+          select<Count>(
+            connection,
+            `SELECT 'byProject' AS "of", project AS key, slices.key AS period, sum(turns) AS turns
            FROM ${await slicesIn(connection, FIGURE_SLICES, buckets)} slices WHERE kind = 'turn' AND turns > 0 AND ${IN_PROJECT} GROUP BY ALL
            UNION ALL
            SELECT 'byIssue', issue_id, ${periodOf('start_time', buckets)} AS period, count(DISTINCT key) FROM ${STRUCK}
            WHERE is_agent AND ${IN_PROJECT} AND period IS NOT NULL AND issue_id IN (SELECT unnest($issueIds)) GROUP BY ALL`,
-          { issueIds, project: project ?? null },
-        ),
+            { issueIds, project: project ?? null },
+          ),
       )
       const activity = { byIssue: new Map<string, number[]>(), byProject: new Map<string, number[]>() }
       for (const { of, key, period, turns } of counts) {

@@ -52,7 +52,8 @@ export const TELEMETRY_MIGRATIONS: string[] = [
     input_tokens BIGINT, cached_input_tokens BIGINT, cache_write_tokens BIGINT, output_tokens BIGINT, cost_usd DOUBLE,
     has_root BOOLEAN NOT NULL, offers_tools BOOLEAN NOT NULL, dropped_attributes BOOLEAN NOT NULL,
     dialect VARCHAR, prompt_id VARCHAR, traits VARCHAR[] NOT NULL,
-    input ${PAYLOAD}, output ${PAYLOAD}
+    input ${PAYLOAD}, input_span_id VARCHAR, input_position INTEGER,
+    output ${PAYLOAD}, output_span_id VARCHAR, output_position INTEGER
   );
 
   CREATE TABLE internal.model_calls (
@@ -72,6 +73,7 @@ export const TELEMETRY_MIGRATIONS: string[] = [
     arguments ${PAYLOAD}, result ${PAYLOAD}
   );
 
+  -- But for the two that are their turn's input and output: see messages.ts.
   CREATE TABLE internal.messages (
     revision BIGINT NOT NULL, project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL,
     span_id VARCHAR NOT NULL, position INTEGER NOT NULL, role VARCHAR NOT NULL, text ${PAYLOAD}

@@ -8,6 +8,7 @@ import { TURN_SUMMARY } from './fragments.ts'
 import { readLabels } from './labels.ts'
 import { type Located, locateTraces } from './locate.ts'
 import { readMatches } from './matches.ts'
+import { MESSAGES } from './messages.ts'
 import { select, selectOne } from './rows.ts'
 import { untilScanned } from './scanned.ts'
 import { fromSpanRow, type SpanRow } from './span-rows.ts'
@@ -50,7 +51,7 @@ function preview(column: string, length: number | string): string {
 
 const OWN_COLUMNS = '* EXCLUDE (revision, project, turn_id)'
 const MESSAGE_LENGTH = `greatest(${PREVIEW.call}, least(${PREVIEW.message}, ${PREVIEW.allMessages} // count(*) OVER ()))`
-const MESSAGES = `${OWN_COLUMNS} REPLACE (${preview('text', MESSAGE_LENGTH)}), length(text) > ${MESSAGE_LENGTH} AS cut,
+const MESSAGE = `${OWN_COLUMNS} REPLACE (${preview('text', MESSAGE_LENGTH)}), length(text) > ${MESSAGE_LENGTH} AS cut,
   left(md5(text), 12) AS digest`
 const TOOL_CALLS = `${OWN_COLUMNS} REPLACE (${preview('arguments', PREVIEW.call)}, ${preview('result', PREVIEW.call)}),
   left(md5(arguments), 12) AS arguments_digest, left(md5(result), 12) AS result_digest`
@@ -75,7 +76,11 @@ async function readTurn(connection: DuckDBConnection, traceId: string): Promise<
   const retold = await ofTurn<SpanOutline>(OWN_COLUMNS, 'outlines')
   return {
     turn,
-    messages: await ofTurn(MESSAGES, 'messages'),
+    messages: await select(
+      connection,
+      `SELECT ${MESSAGE} FROM ${MESSAGES} WHERE revision = $revision AND turn_id = $turnId ORDER BY position`,
+      { revision, turnId },
+    ),
     modelCalls: await ofTurn(OWN_COLUMNS, 'model_calls'),
     toolCalls: await ofTurn(TOOL_CALLS, 'tool_calls'),
     findings: await select(

@@ -13,7 +13,10 @@ export function createSessions(read: Connect, { reading, reusing }: Summaries): 
   const summed = reading(SESSION_TOTALS, STRUCK_TURNS)
   return {
     list: (query) => summed((connection) => readPage(connection, query)),
-    news: (filter, since) => reusing(SESSION_TOTALS, STRUCK_TURNS)(['news', filter, since], (connection) => readNews(connection, filter, since)),
+    news: (filter, since) =>
+      reusing(SESSION_TOTALS, STRUCK_TURNS)(['news', filter, since], (connection) =>
+        readNews(connection, filter, since),
+      ),
     values: (query) => read((connection) => readValues(connection, query)),
     names: (query) => read((connection) => readNames(connection, query)),
     get: (sessionId, project) => reading(SESSION_TOTALS)((connection) => readSession(connection, sessionId, project)),

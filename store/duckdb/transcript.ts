@@ -1,5 +1,7 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import { TRANSCRIPT_LIMITS as LIMITS, type Neighbour, type Transcript } from '../transcript.ts'
+import { atRevisionsOf, locateTraces } from './locate.ts'
+import { MESSAGES } from './messages.ts'
 import { select } from './rows.ts'
 
 type Located = { turnId: string; revision: number }
@@ -14,15 +16,17 @@ function passage(column: string, among = 1): string {
 }
 
 export async function readTranscript(connection: DuckDBConnection, turnId: string): Promise<Transcript | null> {
+  const near = atRevisionsOf(await locateTraces(connection, [turnId]))
   const [turn] = await select<{ revision: number; project: string; sessionId: string; size: number }>(
     connection,
-    'SELECT revision, project, session_id, greatest(span_count, model_calls + tool_calls) AS size FROM internal.turns WHERE turn_id = $turnId',
+    `SELECT revision, project, session_id, greatest(span_count, model_calls + tool_calls) AS size FROM internal.turns
+     WHERE ${near} AND turn_id = $turnId`,
     { turnId },
   )
   if (!turn) return null
   const { revision, project, sessionId, size } = turn
   const rows = <Row>(columns: string, table: string, order: string): Promise<Row[]> =>
-    select(connection, `SELECT ${columns} FROM internal.${table} WHERE ${OF_TURN} ORDER BY ${order}`, {
+    select(connection, `SELECT ${columns} FROM ${table} WHERE ${OF_TURN} ORDER BY ${order}`, {
       revision,
       turnId,
     })
@@ -42,17 +46,17 @@ export async function readTranscript(connection: DuckDBConnection, turnId: strin
 
   const [ends] = await rows<Pick<Transcript, 'question' | 'answer'>>(
     `${passage('input')} AS question, ${passage('output')} AS answer`,
-    'turns',
+    'internal.turns',
     'turn_id',
   )
   return {
     question: ends?.question ?? null,
     answer: ends?.answer ?? null,
-    messages: await rows(`span_id, position, role, ${passage('text', size)} AS text`, 'messages', 'position'),
+    messages: await rows(`span_id, position, role, ${passage('text', size)} AS text`, MESSAGES, 'position'),
     calls: await rows(
       `call_id, span_id, position, agent, tool, failed, error,
        ${passage('arguments', size)} AS arguments, ${passage('result', size)} AS result`,
-      'tool_calls',
+      'internal.tool_calls',
       'position',
     ),
     turnsBefore: place,

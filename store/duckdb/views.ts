@@ -1,4 +1,5 @@
 import { SEVERITIES } from '../finding.ts'
+import { MESSAGES } from './messages.ts'
 
 /** A sum of dollars is unknown as soon as one of its parts has tokens at an unknown price. */
 export function totalUsd(usd: string, tokens: string): string {
@@ -76,7 +77,7 @@ export const VIEWS: Record<string, string> = {
       error, agent, position, source, provider_call_id, requested_by
     FROM internal.tool_calls`,
   messages: `
-    SELECT project, turn_id, span_id, position, role, text FROM internal.messages
+    SELECT project, turn_id, span_id, position, role, text FROM ${MESSAGES}
     UNION ALL
     SELECT project, turn_id, span_id, position, 'tool', result FROM internal.tool_calls WHERE result IS NOT NULL`,
   findings: `

@@ -8,7 +8,12 @@ import { Section } from '../ui/Section.tsx'
 import { describePeriod } from '../ui/time-range.ts'
 import { MEASURES } from './measures.ts'
 
-export function Charts({ buckets, per, totals }: Pick<Overview, 'buckets' | 'per' | 'totals'>): ReactNode {
+export function Charts({
+  buckets,
+  per,
+  totals,
+  percentilesEstimated,
+}: Pick<Overview, 'buckets' | 'per' | 'totals' | 'percentilesEstimated'>): ReactNode {
   const { project } = usePageSearch()
   const navigate = useNavigate()
   return (
@@ -17,7 +22,7 @@ export function Charts({ buckets, per, totals }: Pick<Overview, 'buckets' | 'per
         <Section
           key={title}
           title={title}
-          note={`per ${per}${value(totals) !== null && missing?.(totals) ? ' · pale bars are partial' : ''}`}
+          note={`per ${per}${value(totals) !== null && missing?.(totals) ? ' · pale bars are partial' : ''}${title === 'Latency' && percentilesEstimated ? ' · all percentiles are estimates, within 4%' : ''}`}
         >
           {value(totals) === null ? (
             <p className="overview-unknown muted">Not known for any turn of this period.</p>

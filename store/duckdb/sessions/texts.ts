@@ -16,9 +16,9 @@ function textsOf(turns: string): string {
       UNION ALL
       SELECT turn_id, NULL, 'error', coalesce(model, 'model'), error FROM internal.model_calls WHERE error IS NOT NULL AND ${turns}
       UNION ALL
-      SELECT turn_id, NULL, 'user', NULL, input FROM internal.turns WHERE ${turns}
+      SELECT turn_id, input_position, 'user', NULL, input FROM internal.turns WHERE ${turns}
       UNION ALL
-      SELECT turn_id, NULL, 'assistant', NULL, output FROM internal.turns WHERE ${turns}))`
+      SELECT turn_id, output_position, 'assistant', NULL, output FROM internal.turns WHERE ${turns}))`
 }
 
 export function isTurnId(bind: Bind, query: string): string {
@@ -29,12 +29,10 @@ export function isTurnId(bind: Bind, query: string): string {
 /** The project and id of each session that a search finds among `turns`, a relation. Skips older revisions. */
 export function sessionsFound(bind: Bind, query: string, turns: string, afterRevision = 0): string {
   const patterns = searchPatterns(query)
-  const has = patterns.map((pattern, index) => `regexp_matches(text, ${bind(pattern)}, 'i') AS has_${index}`)
-  const terms = patterns.map((_, index) => `has_${index}`)
-  // Few texts match, so they are sifted before anything is joined to them.
-  const texts = `(
-    FROM (SELECT ${['turn_id', ...has]} FROM ${textsOf(`revision > ${bind(afterRevision)}`)}) WHERE ${anyOf(terms)})`
-  const hasTerms = terms.map((term) => `bool_or(${term})`)
+  const matches = (pattern: string): string => `regexp_matches(text, ${bind(pattern)}, 'i')`
+  // Texts are sifted before anything is joined to them, and in one pass for all the terms.
+  const texts = `(FROM ${textsOf(`revision > ${bind(afterRevision)}`)} WHERE ${matches(patterns.join('|'))})`
+  const hasTerms = patterns.length > 1 ? patterns.map((pattern) => `bool_or(${matches(pattern)})`) : []
   const hasId = anyOf([isNamed(bind, 'session_id', query), isNamed(bind, 'user_id', query), isTurnId(bind, query)])
   return `(
     SELECT project, session_id FROM ${texts} JOIN ${turns} USING (turn_id) GROUP BY ALL HAVING ${allOf(hasTerms)}
