@@ -7,6 +7,7 @@ import { callerOf } from './access/caller.ts'
 import { guarded } from './access/guard.ts'
 import { alertHandlers } from './alerts.ts'
 import { chatHandlers, chatStream } from './chats.ts'
+import { dataFiles, dataHandlers } from './data.ts'
 import { datasetFiles, datasetHandlers } from './datasets.ts'
 import { demoHandlers } from './demo.ts'
 import { RequestError } from './errors.ts'
@@ -65,6 +66,7 @@ function createRoutes(services: Services, first: MiddlewareHandler, { version, w
     ...filterHandlers(services),
     ...investigatorHandlers(services),
     ...reportHandlers(services),
+    ...dataHandlers(services),
     ...datasetHandlers(services),
     ...replayHandlers(services),
     ...experimentHandlers(services),
@@ -92,6 +94,7 @@ function createRoutes(services: Services, first: MiddlewareHandler, { version, w
     .use('/api/*', bodyLimit({ maxSize: MAX_JSON_BYTES, onError: tooLarge }))
     .route('/', mount(handlers))
     .route('/', exportRoutes(services, onError))
+    .route('/', dataFiles(services))
     .route('/', chatStream(services))
     .route('/', mcpRoutes(services, version, onError))
     .all('/api/*', (c) => c.notFound())

@@ -3,6 +3,7 @@ import { Hono } from 'hono'
 import { z } from 'zod'
 import { encodeRequests } from '../collector/otlp/encode.ts'
 import type { Span } from '../store/span.ts'
+import type { TurnSelection } from '../store/telemetry.ts'
 import { apiError, inProject } from './contract/common.ts'
 import { timeRange } from './contract/time-range.ts'
 import { RequestError } from './errors.ts'
@@ -14,17 +15,20 @@ const JSON_LINES = 'application/x-ndjson'
 const LINE_LENGTH = 300_000
 const HINT = 'A time is such as 2026-12-01T09:30:00Z or 2026-12-01, and a stretch such as 24h or 7d.'
 
-const query = timeRange.safeExtend({
+export const selectionQuery = timeRange.safeExtend({
   ...inProject,
   session: z.string().optional(),
   turn: z.string().toLowerCase().optional().describe('The id of any of its traces'),
 })
 
+export function selectionOf({ last, ...selection }: z.output<typeof selectionQuery>): TurnSelection {
+  if (last && selection.to === undefined) selection.from ??= Date.now() - last
+  return selection
+}
+
 export function exportRoutes({ telemetry }: Services, onError: (error: unknown) => void): Hono {
   return new Hono().get('/api/export', async (c) => {
-    const { last, ...selection } = parseQuery(c, query, HINT)
-    if (last && selection.to === undefined) selection.from ??= Date.now() - last
-    const pages = telemetry.export(selection)
+    const pages = telemetry.export(selectionOf(parseQuery(c, selectionQuery, HINT)))
     const first = await pages.next()
     if (first.done) {
       throw new RequestError(404, 'there is no such turn to export', 'Check the project, the ids and the times.')
@@ -59,7 +63,7 @@ export const EXPORT_ROUTE: RouteConfig = {
   path: '/api/export',
   tags: ['otlp'],
   summary: 'The spans and log records of the turns that match, as OTLP that imports to the same result',
-  request: { query },
+  request: { query: selectionQuery },
   responses: {
     200: { description: 'One OTLP/JSON export request a line', content: { [JSON_LINES]: {} } },
     default: {

@@ -4,6 +4,7 @@ import { OTLP_PATHS } from '../collector/http.ts'
 import { chatDraft, chatEvent } from './contract/chat-events.ts'
 import { apiError } from './contract/common.ts'
 import { ENDPOINTS } from './contract/index.ts'
+import { DATA_FILE_ROUTES } from './data.ts'
 import { DATASET_FILE_ROUTES } from './datasets.ts'
 import { type Endpoint, splitRoute } from './endpoint.ts'
 import { EXPORT_ROUTE } from './export.ts'
@@ -13,6 +14,7 @@ export function describeApi(version: string): object {
     ...Object.entries<Endpoint>(ENDPOINTS).map(describeEndpoint),
     ...OTLP_ROUTES,
     EXPORT_ROUTE,
+    ...DATA_FILE_ROUTES,
     ...DATASET_FILE_ROUTES,
     CHAT_STREAM,
   ]

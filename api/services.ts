@@ -14,6 +14,7 @@ import type { Previewer } from '../rules/preview/preview.ts'
 import type { Rulebook } from '../rules/rulebook.ts'
 import type { Telemetry } from '../store/telemetry.ts'
 import type { Keyring } from './access/keyring.ts'
+import type { DataCare } from './data.ts'
 import type { Demo } from './demo.ts'
 
 /** What the routes are a thin layer over. */
@@ -27,6 +28,7 @@ export interface Services {
   rulebook: Rulebook
   outbox: Outbox
   demo: Demo
+  data: DataCare
   alertTargets: TargetBook
   preview: Previewer
   assistant: Assistant

@@ -10,6 +10,7 @@ import { type ReplaySettings, replaySettingsSchema } from '../evals/replay/setti
 import { type AlertTarget, targetsSchema } from '../rules/alerts/targets.ts'
 import { BUILTIN_RULES } from '../rules/builtin/index.ts'
 import { parseRuleFile, type RuleFile } from '../rules/custom/definition.ts'
+import { type RetentionSettings, retentionSchema } from '../rules/retention.ts'
 import type { RuleConfig } from '../rules/rulebook.ts'
 import { settingsShape } from '../rules/settings.ts'
 import { UsageError } from './errors.ts'
@@ -45,6 +46,7 @@ export interface Config extends RuleConfig {
   assistant: Settings
   investigator: Settings & ScheduleChange
   replay: ReplaySettings
+  retention: RetentionSettings
   /** Where the user's own skills are. It need not exist. */
   skillsFolder: string
 }
@@ -74,6 +76,7 @@ export function parseConfig(given: unknown, ruleFiles: RuleFile[] = []): Config 
     assistant: z.preprocess((settings) => settings ?? {}, assistantSchema),
     investigator: z.preprocess((settings) => settings ?? {}, investigatorSchema),
     replay: z.preprocess((settings) => settings ?? {}, replaySettingsSchema),
+    retention: z.preprocess((settings) => settings ?? {}, retentionSchema),
     alerts: targetsSchema.nullish().transform((targets) => targets ?? []),
     publicUrl: z
       .url({ protocol: /^https?$/ })

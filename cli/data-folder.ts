@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises'
+import { mkdir, mkdtemp, readdir, readFile, rm, stat, statfs, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import { FORMATS, formatOf } from '../store/duckdb/formats.ts'
 import { IN_MEMORY, openDuckDB, StoreLockedError } from '../store/duckdb/open.ts'
 import { openWorkspace } from '../store/duckdb/workspace.ts'
 import type { Telemetry } from '../store/telemetry.ts'
@@ -16,9 +17,10 @@ export interface Stores {
   folder: string
 }
 
-const TELEMETRY_FILE = 'telemetry.duckdb'
-const REPLAYS_FILE = 'replays.duckdb'
-const WORKSPACE_FILE = 'workspace.duckdb'
+export const DATABASES = { telemetry: 'telemetry.duckdb', workspace: 'workspace.duckdb', replays: 'replays.duckdb' }
+export const MEMORY_FOLDER = 'memory'
+/** Begins the name of a folder for copies on their way in or out. */
+const SCRATCH = '.copying-'
 /** Only one process can open the database, so a server leaves its address here for the other commands. */
 const ADDRESS_FILE = 'server-url'
 
@@ -33,7 +35,7 @@ export class FolderInUseError extends UsageError {
 }
 
 export function hasData(folder: string): boolean {
-  return existsSync(join(folder, TELEMETRY_FILE))
+  return existsSync(join(folder, DATABASES.telemetry))
 }
 
 export async function openInMemory(): Promise<Stores> {
@@ -46,23 +48,86 @@ export async function openInMemory(): Promise<Stores> {
 }
 
 export async function openDataFolder(folder: string): Promise<Stores> {
+  await checkFolder(folder)
+  let telemetry: Telemetry | undefined
   try {
     await mkdir(folder, { recursive: true, mode: 0o700 })
-    const telemetry = await openDuckDB(join(folder, TELEMETRY_FILE))
-    // A server that was killed has left its address behind.
-    await rm(join(folder, ADDRESS_FILE), { force: true })
-    return {
-      telemetry,
-      workspace: await openWorkspace(join(folder, WORKSPACE_FILE)),
-      openReplays: () => openDuckDB(join(folder, REPLAYS_FILE)),
-      folder,
-    }
+    telemetry = await openDuckDB(join(folder, DATABASES.telemetry))
+    const workspace = await openWorkspace(join(folder, DATABASES.workspace))
+    // A server that was killed has left its address behind, and perhaps half a copy.
+    for (const name of await readdir(folder))
+      if (name === ADDRESS_FILE || name.startsWith(SCRATCH))
+        await rm(join(folder, name), { recursive: true, force: true })
+    return { telemetry, workspace, openReplays: () => openDuckDB(join(folder, DATABASES.replays)), folder }
   } catch (error) {
-    if (!(error instanceof StoreLockedError)) {
-      throw new UsageError(`Cannot open the data folder ${folder}: ${(error as Error).message}`)
-    }
-    throw new FolderInUseError(folder, await readFile(join(folder, ADDRESS_FILE), 'utf8').catch(() => undefined))
+    await telemetry?.close()
+    throw await explained(folder, error)
   }
+}
+
+/** Refuses a folder that is in use, or in which any database is of a later format. It changes nothing. */
+export async function checkFolder(folder: string): Promise<void> {
+  for (const [kind, name] of Object.entries(DATABASES)) {
+    if (!existsSync(join(folder, name))) continue
+    const format = await formatOf(join(folder, name)).catch(async (error) => {
+      if (error instanceof StoreLockedError) throw await explained(folder, error)
+      // What a crash left may open only for writing. If it does not, that gives the error.
+      return 0
+    })
+    const latest = kind === 'workspace' ? FORMATS.workspace : FORMATS.telemetry
+    if (format <= latest) continue
+    const has = Number.isFinite(format)
+      ? `has format ${format}, and this one reads up to ${latest}`
+      : 'needs a later DuckDB'
+    throw new UsageError(
+      `The data folder ${folder} is from a newer Tracehound: ${name} ${has}. Nothing in it was changed. Upgrade Tracehound, or choose another folder with --data.`,
+    )
+  }
+}
+
+/** A folder that cannot be read for another reason passes, since that is what a backup is restored over. */
+export async function checkNotInUse(folder: string): Promise<void> {
+  for (const name of Object.values(DATABASES)) {
+    await formatOf(join(folder, name)).catch(async (error) => {
+      if (error instanceof StoreLockedError) throw await explained(folder, error)
+    })
+  }
+}
+
+async function explained(folder: string, error: unknown): Promise<UsageError> {
+  return error instanceof StoreLockedError
+    ? new FolderInUseError(folder, await readFile(join(folder, ADDRESS_FILE), 'utf8').catch(() => undefined))
+    : new UsageError(`Cannot open the data folder ${folder}: ${(error as Error).message}`)
+}
+
+export function hasReplays(folder: string): boolean {
+  return existsSync(join(folder, DATABASES.replays))
+}
+
+export async function makeScratch(folder: string): Promise<string> {
+  await mkdir(folder, { recursive: true, mode: 0o700 })
+  return mkdtemp(join(folder, SCRATCH))
+}
+
+/** In bytes, of the databases with their logs and of the memory files. Copies that are about to go do not count. */
+export async function sizesOf(folder: string): Promise<{ folder: number; telemetry: number }> {
+  const notes = await readdir(join(folder, MEMORY_FOLDER)).catch(() => [])
+  const names = [
+    ...Object.values(DATABASES).flatMap((name) => [name, `${name}.wal`]),
+    ...notes.map((name) => join(MEMORY_FOLDER, name)),
+  ]
+  const sizes = { folder: 0, telemetry: 0 }
+  for (const name of names) {
+    const { size } = await stat(join(folder, name)).catch(() => ({ size: 0 }))
+    sizes.folder += size
+    if (name.startsWith(DATABASES.telemetry)) sizes.telemetry += size
+  }
+  return sizes
+}
+
+export async function freeDiskBytes(folder: string): Promise<number> {
+  const { bavail, bsize } = await statfs(folder)
+  return bavail * bsize
 }
 
 export async function announceServer(folder: string, url: string): Promise<void> {

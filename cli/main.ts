@@ -2,6 +2,7 @@
 import { Command, CommanderError, Option } from 'commander'
 import { SEVERITIES } from '../store/finding.ts'
 import { count, port } from './arguments.ts'
+import { declareData } from './declare/data.ts'
 import { declareDatasets } from './declare/datasets.ts'
 import { declareEval } from './declare/eval.ts'
 import { declareKeys } from './declare/keys.ts'
@@ -63,9 +64,10 @@ withDestination(
   command(
     program,
     'export',
-    'write stored spans and log records as OTLP/JSON Lines',
+    'write stored spans and log records as OTLP/JSON Lines, or the views as Parquet',
     'export --output all.jsonl.gz',
     'export --project shop --last 7d > week.jsonl',
+    'export --format parquet --output tables',
   ),
 )
   .option('--project <name>', 'only this project')
@@ -74,7 +76,9 @@ withDestination(
   .option('--from <time>', 'only turns that began at or after this time or date, in ISO 8601')
   .option('--to <time>', 'only turns that began before it')
   .addOption(new Option('--last <stretch>', 'only turns of the last 90m, 24h, 7d, 2w…').conflicts(['from', 'to']))
-  .option('-o, --output <file>', 'gzipped if it ends in .gz (default: standard output)')
+  .addOption(new Option('--format <format>', 'what to write').choices(['otlp', 'parquet']).default('otlp'))
+  .option('--view <names...>', 'for Parquet: only these views')
+  .option('-o, --output <path>', 'a file, gzipped if it ends in .gz (default: standard output); for Parquet, a folder')
   .action(async (options) => (await import('./commands/export.ts')).exportTraces(options))
 
 withDestination(
@@ -203,7 +207,8 @@ subcommand(alerts, 'test', 'send a test alert to each target', 'alerts test').ac
   (await ruleCommands()).testAlerts(self.optsWithGlobals()),
 )
 
-for (const declare of [declareDatasets, declareReplay, declarePrompts, declareEval, declareKeys]) declare(program)
+for (const declare of [declareData, declareDatasets, declareReplay, declarePrompts, declareEval, declareKeys])
+  declare(program)
 
 // A reader such as `head` may stop early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -4,7 +4,7 @@ import type { Rulebook } from '../rules/rulebook.ts'
 import type { Telemetry } from '../store/telemetry.ts'
 
 /** Where replays' traces are stored and scanned. Its engine tells nobody what it finds. */
-export interface ReplayStore {
+export interface ReplayStore extends Pick<Engine, 'between'> {
   /** The first call opens it, so a process that replays nothing never pays for it. */
   open(): Promise<Telemetry>
   /** Of a trace that has just been scanned. */
@@ -68,6 +68,7 @@ export function createReplayStore({ open, plan, rulebook, keep, onError }: Repla
       })
       return opening
     },
+    between: (work) => engine?.between(work) ?? work(),
     uncheckedIn: (traceId) => unchecked.get(traceId) ?? {},
     async close() {
       const telemetry = await opening?.catch(() => undefined)

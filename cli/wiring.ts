@@ -18,6 +18,7 @@ import { stableId } from '../store/ids.ts'
 import { withReplays } from '../store/replays.ts'
 import { wireAgents } from './agents.ts'
 import type { Config } from './config.ts'
+import { createDataCare } from './data-care.ts'
 import type { Stores } from './data-folder.ts'
 import { openDemo } from './demo.ts'
 import type { Environment } from './models.ts'
@@ -137,6 +138,7 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
         (await import('../agent/tracing.ts')).createTracer({ url: ownUrl, key: keyring.ownKey }, VERSION, replay),
     },
   })
+  const data = createDataCare({ ...agents, stores, replays, engine, log, settings: () => settings.retention })
   const services: Services = {
     ...agents,
     publicUrl,
@@ -148,6 +150,7 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
     rulebook,
     outbox,
     demo,
+    data,
     alertTargets,
     preview,
   }
@@ -159,6 +162,7 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
       ownUrl = url
       engine.start()
       outbox.start()
+      data.start()
     },
     configure(changed) {
       settings = changed
@@ -168,6 +172,7 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
     stopAgents,
     async close() {
       await demo.stop()
+      await data.stop()
       await engine.stop()
       await replays.close()
       await outbox.stop()

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import pLimit from 'p-limit'
 import type { Finding } from '../store/finding.ts'
 import type { ChangedTurn, ChangeFeed, Changes, Freshness } from '../store/telemetry.ts'
 import type { Joiner } from '../store/ties.ts'
@@ -27,6 +28,8 @@ export interface Engine {
   /** From now on scans by itself: when woken, and every few seconds for turns that have gone quiet. */
   start(): void
   wake(): void
+  /** Runs work that must not overlap a batch, such as deleting turns. Scanning waits for it. */
+  between<Result>(work: () => Promise<Result>): Promise<Result>
   pending(): Promise<number>
   /** Resolves once scanning is not far behind, or after a while if it stays so. Ingest waits for it. */
   keepPace(): Promise<void>
@@ -50,6 +53,7 @@ export function createEngine({ changes, plan, onLive, onError }: EngineOptions):
   let state: 'manual' | 'started' | 'stopped' = 'manual'
   let latest: Promise<unknown> = Promise.resolve()
   let woken = false
+  const oneAtATime = pLimit(1)
   let timer: NodeJS.Timeout | undefined
 
   async function scanBatch(): Promise<boolean> {
@@ -74,7 +78,7 @@ export function createEngine({ changes, plan, onLive, onError }: EngineOptions):
   function drain(): Promise<void> {
     const drained = latest.then(async () => {
       woken = false
-      while (await scanBatch());
+      while (await oneAtATime(scanBatch));
     })
     latest = drained.catch(() => undefined)
     return drained
@@ -89,6 +93,7 @@ export function createEngine({ changes, plan, onLive, onError }: EngineOptions):
   return {
     drain,
     wake,
+    between: oneAtATime,
     pending: () => changes.pending(plan().freshness),
     async keepPace() {
       const until = performance.now() + MAX_WAIT_MS

@@ -1,3 +1,4 @@
+import type { Erasure } from './erasure.ts'
 import type { Finding } from './finding.ts'
 import type { History } from './history.ts'
 import type { Investigations } from './investigations.ts'
@@ -11,6 +12,7 @@ import type { Span } from './span.ts'
 import type { SqlDoor } from './sql.ts'
 import type { Joiner } from './ties.ts'
 import type { Turn } from './turn.ts'
+import type { Upkeep } from './upkeep.ts'
 
 /** All that the rest of Tracehound knows of the telemetry database. */
 export interface Telemetry {
@@ -18,6 +20,10 @@ export interface Telemetry {
   append(spans: ReceivedSpan[]): Promise<void>
   /** One copy of each span and log record of these turns, in the order of arrival and a few megabytes at a time. */
   export(selection: TurnSelection): AsyncGenerator<Span[]>
+  /** Writes a view's rows for these turns to a new file in the data folder. */
+  writeParquet(job: { view: string; selection: TurnSelection; file: string }): Promise<void>
+  erasure: Erasure
+  upkeep: Upkeep
   changes: ChangeFeed
   reads: Reads
   sessions: Sessions

@@ -1,9 +1,23 @@
+import type { Upkeep } from './upkeep.ts'
+
 /** What people set up, and Tracehound's own notes. Small, private, and out of reach of any SQL that we did not write. */
 export interface Workspace {
-  /** Loads a collection whole. Each has one owner, who asks for it once. */
+  /** Loads a collection whole. All who ask for a name get the same one. */
   collection<Value>(name: string): Promise<Collection<Value>>
   journal: Journal
+  /** Reads all of it, and tells where a text passes the test. Values are given to it as JSON. */
+  search(test: (text: string) => boolean): Promise<{ collections: Set<string>; logs: Set<string> }>
+  /** Makes several changes to one log, all or none. */
+  revise(log: string, revision: Revision): Promise<void>
+  upkeep: Upkeep
   close(): Promise<void>
+}
+
+export interface Revision {
+  /** In place of all that it has, by `seq`. */
+  entries: Map<number, object>
+  /** By name. Null deletes a file, and one that is not named stays. */
+  files: Map<string, string | null>
 }
 
 /** Append-only logs, each with the large texts that belong to it. Unlike a collection, none is held in memory. */

@@ -1,5 +1,6 @@
 import { ALERT_ENDPOINTS } from './alerts.ts'
 import { CHAT_ENDPOINTS } from './chats.ts'
+import { DATA_ENDPOINTS } from './data.ts'
 import { DATASET_ENDPOINTS } from './datasets.ts'
 import { DEMO_ENDPOINTS } from './demo.ts'
 import { EVALUATOR_ENDPOINTS } from './evaluators.ts'
@@ -36,6 +37,7 @@ export const ENDPOINTS = {
   ...FILTER_ENDPOINTS,
   ...INVESTIGATOR_ENDPOINTS,
   ...REPORT_ENDPOINTS,
+  ...DATA_ENDPOINTS,
   ...DATASET_ENDPOINTS,
   ...REPLAY_ENDPOINTS,
   ...EXPERIMENT_ENDPOINTS,

@@ -1,14 +1,19 @@
 import { createWriteStream } from 'node:fs'
+import { mkdir } from 'node:fs/promises'
+import { join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { createGzip } from 'node:zlib'
+import { VIEW_NOTES } from '../../store/view-notes.ts'
 import { type Destination, pendingTurns, readAnswer, withClient } from '../client.ts'
+import { download } from '../download.ts'
 import { UsageError } from '../errors.ts'
 import { formatMegabytes, whileScanning, withProgress } from '../progress.ts'
 import { warn } from '../terminal.ts'
 
 const FILTERS = ['project', 'session', 'turn', 'from', 'to', 'last'] as const
 
-export type ExportOptions = Destination & Partial<Record<(typeof FILTERS)[number] | 'output', string>>
+export type ExportOptions = Destination &
+  Partial<Record<(typeof FILTERS)[number] | 'output', string>> & { format?: 'otlp' | 'parquet'; view?: string[] }
 
 export async function exportTraces(options: ExportOptions): Promise<void> {
   const query = new URLSearchParams()
@@ -18,12 +23,33 @@ export async function exportTraces(options: ExportOptions): Promise<void> {
     if (options[name]) query.set(name, options[name])
   }
   const file = options.output === '-' ? undefined : options.output
+  if (options.format === 'parquet') return exportViews(options, query, file)
+  if (options.view) throw new UsageError('--view is for Parquet. Add --format parquet.')
   await withClient(options, { create: false }, async (client) => {
     await whileScanning(client.settle(), () => pendingTurns(client))
     const response = await client.fetch(`/api/export?${query}`)
     if (!response.ok || !response.body) return readAnswer(client, response)
     await save(response.body, file)
     if (file) warn(`Exported to ${file}.`)
+  })
+}
+
+async function exportViews(options: ExportOptions, query: URLSearchParams, folder: string | undefined): Promise<void> {
+  if (!folder) throw new UsageError('Parquet is one file for each view. Name a folder for them with --output.')
+  const known = Object.keys(VIEW_NOTES)
+  const views = options.view?.flatMap((names) => names.split(',')) ?? known
+  const unknown = views.find((view) => !known.includes(view))
+  if (unknown !== undefined) throw new UsageError(`There is no view "${unknown}". The views are ${known.join(', ')}.`)
+  await withClient(options, { create: false }, async (client) => {
+    await whileScanning(client.settle(), () => pendingTurns(client))
+    await mkdir(folder, { recursive: true }).catch((error: Error) => {
+      throw new UsageError(`Cannot make the folder ${folder}: ${error.message}`)
+    })
+    for (const view of views) {
+      const file = join(folder, `${view}.parquet`)
+      const bytes = await download(client, await client.fetch(`/api/export/parquet?view=${view}&${query}`), file)
+      warn(`Exported to ${file} (${formatMegabytes(bytes)}).`)
+    }
   })
 }
 

@@ -3,13 +3,19 @@ import type { Part, Workbench } from '../workbench.ts'
 import { type Browsing, browse } from './browsing.ts'
 import { type Changes, changesTo } from './changes.ts'
 import { type Collector, createCollector } from './collecting.ts'
-import { type Dataset, openShelf } from './shelf.ts'
+import { type Dataset, openShelf, type Shelf } from './shelf.ts'
 import { createSynthesiser, type Synthesiser } from './synthesis.ts'
 import { datasetTools } from './tools.ts'
 import { turnReader } from './turn-cases.ts'
 
 /** What cannot be done is a `Refusal`, as for a dataset, a version or a case that is not there. */
-export interface Datasets extends Pick<Part, 'tools'>, Browsing, Changes, Collector, Synthesiser {
+export interface Datasets
+  extends Pick<Part, 'tools'>,
+    Pick<Shelf, 'exclusively'>,
+    Browsing,
+    Changes,
+    Collector,
+    Synthesiser {
   /** The latest changed first. */
   list(): Dataset[]
   get(name: string): Dataset
@@ -25,7 +31,7 @@ export interface Datasets extends Pick<Part, 'tools'>, Browsing, Changes, Collec
 
 export async function openDatasets(bench: Workbench): Promise<Datasets> {
   const shelf = await openShelf(bench.workspace)
-  const { list, get, create, remove } = shelf
+  const { list, get, create, remove, exclusively } = shelf
   const datasets: Omit<Datasets, 'tools'> = {
     ...browse(shelf),
     ...changesTo(shelf, bench),
@@ -35,6 +41,7 @@ export async function openDatasets(bench: Workbench): Promise<Datasets> {
     get,
     create,
     remove,
+    exclusively,
     describe: (name, description) => shelf.update(name, () => ({ description })),
     async read(name, wanted) {
       const { version, cases } = await shelf.open(name, wanted)

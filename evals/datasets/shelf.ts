@@ -69,11 +69,13 @@ export interface Shelf {
     edit: (dataset: Dataset) => Partial<Pick<Dataset, 'description' | 'collecting'>>,
   ): Promise<Dataset>
   remove(name: string): Promise<void>
+  /** No dataset changes while this work runs. */
+  exclusively(work: () => Promise<void>): Promise<void>
   /** All or nothing, and one at a time. A change that changes nothing makes no version. */
   change(name: string, decide: (now: Opened) => Change | Promise<Change>, ifAbsent?: 'create'): Promise<Changed>
 }
 
-type Head = Dataset & { log: string }
+export type Head = Dataset & { log: string }
 
 export async function openShelf({ collection, journal }: Workspace): Promise<Shelf> {
   const heads = await collection<Head>('datasets')
@@ -128,6 +130,7 @@ export async function openShelf({ collection, journal }: Workspace): Promise<She
 
   return {
     list: () => [...heads.items.values()].map(shown).sort((a, b) => b.changedAt - a.changedAt),
+    exclusively: oneAtATime,
     has: (name) => heads.items.has(name),
     get: (name) => shown(headOf(name)),
     open: async (name, version) => open(headOf(name), version),

@@ -26,6 +26,7 @@ export interface Records {
   create(plan: Plan): Promise<void>
   tryings(): Promise<Trying[]>
   headings(): Promise<Heading[]>
+  cases(): Promise<Case[]>
   caseAt(at: number): Promise<Case>
   /** The latest attempt at each trial, in the order of the slots. */
   entries(): Promise<Entry[]>
@@ -41,8 +42,24 @@ export function keyOf({ at, variant, repeat }: Slot): string {
   return `${at}-${variant}-${repeat}`
 }
 
+export function logOf(experimentId: string): string {
+  return `experiment-${experimentId}`
+}
+
+/** What is kept of the cases, by the names of the files. */
+export function caseFiles(cases: Case[]): Map<string, Heading[] | Case[]> {
+  const headings = cases.map(({ id, input, synthetic }) => ({
+    caseId: id,
+    input: excerpt(input, 160),
+    synthetic: synthetic !== undefined,
+  }))
+  const files = new Map<string, Heading[] | Case[]>([['headings', headings]])
+  for (let at = 0; at < cases.length; at += CASES_A_FILE) files.set(`cases-${at}`, cases.slice(at, at + CASES_A_FILE))
+  return files
+}
+
 export function recordsOf(journal: Journal, experimentId: string): Records {
-  const log = `experiment-${experimentId}`
+  const log = logOf(experimentId)
   const save = (name: string, value: unknown): Promise<void> => journal.saveFile(log, name, JSON.stringify(value))
 
   async function load<Value>(name: string): Promise<Value> {
@@ -54,17 +71,15 @@ export function recordsOf(journal: Journal, experimentId: string): Records {
   return {
     async create({ cases, tryings }) {
       await save('tryings', tryings)
-      const headings = cases.map(({ id, input, synthetic }) => ({
-        caseId: id,
-        input: excerpt(input, 160),
-        synthetic: synthetic !== undefined,
-      }))
-      await save('headings', headings)
-      for (let at = 0; at < cases.length; at += CASES_A_FILE)
-        await save(`cases-${at}`, cases.slice(at, at + CASES_A_FILE))
+      for (const [name, value] of caseFiles(cases)) await save(name, value)
     },
     tryings: () => load('tryings'),
     headings: () => load('headings'),
+    async cases() {
+      const [{ length }, cases] = [await load<Heading[]>('headings'), [] as Case[]]
+      for (let at = 0; at < length; at += CASES_A_FILE) cases.push(...(await load<Case[]>(`cases-${at}`)))
+      return cases
+    },
     caseAt: async (at) => (await load<Case[]>(`cases-${at - (at % CASES_A_FILE)}`))[at % CASES_A_FILE] as Case,
     async entries() {
       const latest = new Map((await journal.read<Entry>(log)).map((entry) => [keyOf(entry), entry]))

@@ -8,7 +8,7 @@ import { fromSpanRow, type SpanRow } from './span-rows.ts'
 const LISTED = 50_000
 const PAGE = { rows: 4096, characters: 4_000_000 }
 
-const CONDITIONS: Record<keyof TurnSelection, string> = {
+export const CONDITIONS: Record<keyof TurnSelection, string> = {
   project: 'project = $project',
   session: 'session_id = $session',
   turn: 'turn_id IN (SELECT turn_id FROM internal.traces WHERE trace_id = $turn)',

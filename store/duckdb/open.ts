@@ -5,6 +5,7 @@ import { createChangeFeed } from './changes.ts'
 import { type Connect, openDatabase } from './database.ts'
 import { createSqlDoor } from './door/door.ts'
 import { readersWithout } from './door/readers.ts'
+import { createErasure } from './erasure.ts'
 import { exportSpans } from './export.ts'
 import { createHistory } from './history.ts'
 import { createInvestigations } from './investigations.ts'
@@ -12,17 +13,21 @@ import { createIssues } from './issues.ts'
 import { createLabels } from './labels.ts'
 import { TELEMETRY_MIGRATIONS } from './migrations.ts'
 import { createOverview } from './overview.ts'
+import { writeParquet } from './parquet.ts'
 import { createReads } from './reads.ts'
 import { inTransaction } from './rows.ts'
 import { createScores } from './scores.ts'
 import { createSessions } from './sessions.ts'
 import { createSummaries } from './summaries/upkeep.ts'
+import { withUpkeep } from './upkeep.ts'
 import { CREATE_VIEWS } from './views.ts'
 
 export { IN_MEMORY, StoreLockedError } from './database.ts'
 
 export async function openDuckDB(path: string, sqlLimits: SqlLimits = SQL_LIMITS): Promise<Telemetry> {
-  const { connect, close } = await openDatabase(path, TELEMETRY_MIGRATIONS, CREATE_VIEWS)
+  const { connect, close, upkeep } = await withUpkeep(path, () =>
+    openDatabase(path, TELEMETRY_MIGRATIONS, CREATE_VIEWS),
+  )
   const door = createSqlDoor(connect, sqlLimits)
   // A transaction gives all the statements of one read the same moment to look at.
   const read: Connect = (work) => connect((connection) => inTransaction(connection, () => work(connection)))
@@ -35,6 +40,9 @@ export async function openDuckDB(path: string, sqlLimits: SqlLimits = SQL_LIMITS
     reads: createReads(read, summaries),
     sessions: createSessions(read, summaries),
     issues: createIssues(connect, summaries),
+    writeParquet: (job) => writeParquet(connect, path, job),
+    erasure: createErasure(connect, recent, summaries),
+    upkeep,
     investigations: createInvestigations(connect),
     labels: createLabels(connect),
     scores: createScores(connect),

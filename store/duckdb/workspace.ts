@@ -2,10 +2,11 @@ import pLimit from 'p-limit'
 import type { Collection, Journal, Workspace } from '../workspace.ts'
 import { openDatabase } from './database.ts'
 import { WORKSPACE_MIGRATIONS } from './migrations.ts'
-import { execute, type Parameters, select } from './rows.ts'
+import { execute, inTransaction, type Parameters, select } from './rows.ts'
+import { withUpkeep } from './upkeep.ts'
 
 export async function openWorkspace(path: string): Promise<Workspace> {
-  const { connect, close } = await openDatabase(path, WORKSPACE_MIGRATIONS)
+  const { connect, close, upkeep } = await withUpkeep(path, () => openDatabase(path, WORKSPACE_MIGRATIONS))
   // Two writes to one key at the same time would conflict.
   const oneAtATime = pLimit(1)
   const write = (sql: string, parameters: Parameters): Promise<void> =>
@@ -34,33 +35,71 @@ export async function openWorkspace(path: string): Promise<Workspace> {
     },
   }
 
+  async function load<Value>(collection: string): Promise<Collection<Value>> {
+    const rows = await read<{ key: string; value: string }>(
+      'FROM internal.documents WHERE collection = $collection ORDER BY key',
+      { collection },
+    )
+    const items = new Map<string, Value>(rows.map(({ key, value }) => [key, JSON.parse(value)]))
+    return {
+      items,
+      async put(key: string, value: Value): Promise<void> {
+        await write('INSERT OR REPLACE INTO internal.documents VALUES ($collection, $key, $value)', {
+          collection,
+          key,
+          value: JSON.stringify(value),
+        })
+        items.set(key, value)
+      },
+      async remove(key: string): Promise<void> {
+        await write('DELETE FROM internal.documents WHERE collection = $collection AND key = $key', {
+          collection,
+          key,
+        })
+        items.delete(key)
+      },
+    }
+  }
+
+  const loaded = new Map<string, Promise<Collection<unknown>>>()
+
   return {
     journal,
+    upkeep,
     close: () => oneAtATime(close),
-    async collection<Value>(collection: string): Promise<Collection<Value>> {
-      const rows = await read<{ key: string; value: string }>(
-        'FROM internal.documents WHERE collection = $collection ORDER BY key',
-        { collection },
-      )
-      const items = new Map<string, Value>(rows.map(({ key, value }) => [key, JSON.parse(value)]))
-      return {
-        items,
-        async put(key: string, value: Value): Promise<void> {
-          await write('INSERT OR REPLACE INTO internal.documents VALUES ($collection, $key, $value)', {
-            collection,
-            key,
-            value: JSON.stringify(value),
-          })
-          items.set(key, value)
-        },
-        async remove(key: string): Promise<void> {
-          await write('DELETE FROM internal.documents WHERE collection = $collection AND key = $key', {
-            collection,
-            key,
-          })
-          items.delete(key)
-        },
-      }
+    collection<Value>(name: string): Promise<Collection<Value>> {
+      if (!loaded.has(name)) loaded.set(name, load(name))
+      return loaded.get(name) as Promise<Collection<Value>>
     },
+    search: (test) =>
+      connect(async (connection) => {
+        const found = { collections: new Set<string>(), logs: new Set<string>() }
+        const result = await connection.stream(`
+          SELECT 'collections', collection, key || ' ' || value FROM internal.documents
+          UNION ALL SELECT 'logs', log, value FROM internal.entries UNION ALL SELECT 'logs', log, text FROM internal.files`)
+        for await (const rows of result.yieldRows())
+          for (const [kind, name, text] of rows as [keyof typeof found, string, string][])
+            if (!found[kind].has(name) && test(text)) found[kind].add(name)
+        return found
+      }),
+    revise: (log, { entries, files }) =>
+      oneAtATime(() =>
+        connect((connection) =>
+          inTransaction(connection, async () => {
+            const run = (sql: string, parameters: Parameters = {}): Promise<void> =>
+              execute(connection, sql, { log, ...parameters })
+            await run('DELETE FROM internal.entries WHERE log = $log')
+            await run('INSERT INTO internal.entries SELECT $log, unnest($seqs)::INTEGER, unnest($values)', {
+              seqs: [...entries.keys()].map(String),
+              values: [...entries.values()].map((entry) => JSON.stringify(entry)),
+            })
+            await run('DELETE FROM internal.files WHERE log = $log AND name IN (SELECT unnest($names))', {
+              names: [...files.keys()],
+            })
+            for (const [name, text] of files)
+              if (text !== null) await run('INSERT INTO internal.files VALUES ($log, $name, $text)', { name, text })
+          }),
+        ),
+      ),
   }
 }

@@ -7,6 +7,8 @@ import { startTestServer } from '../support/server.ts'
 const OTHER_ROUTES = [
   'POST /api/import',
   'GET /api/export',
+  'GET /api/export/parquet',
+  'POST /api/backup',
   'POST /v1/traces',
   'POST /v1/logs',
   'POST /v1/metrics',

@@ -9,7 +9,7 @@ import { SESSION_TOTALS } from './sessions.ts'
 import { STRUCK_TURNS } from './struck.ts'
 import type { Summary } from './summary.ts'
 
-const ALL = [STRUCK_TURNS, FIGURE_SLICES, SESSION_TOTALS, GAP_SLICES]
+export const ALL = [STRUCK_TURNS, FIGURE_SLICES, SESSION_TOTALS, GAP_SLICES]
 /** With nobody reading, summaries are left to fall this many spans behind, so that they are made in bulk. */
 const MOST_SPANS_BEHIND = 100_000
 

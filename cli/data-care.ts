@@ -1,0 +1,122 @@
+import { createReadStream } from 'node:fs'
+import { rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import type { Readable } from 'node:stream'
+import pLimit from 'p-limit'
+import type { Logger } from 'pino'
+import { Refusal } from '../agent/refusal.ts'
+import type { DataCare } from '../api/data.ts'
+import { createRetention, type Retention, type RetentionSettings } from '../rules/retention.ts'
+import { IN_MEMORY } from '../store/duckdb/open.ts'
+import type { Upkeep } from '../store/upkeep.ts'
+import { DATABASES, freeDiskBytes, hasReplays, makeScratch, type Stores, sizesOf } from './data-folder.ts'
+import { createDeletion, type DeletionOptions } from './deletion.ts'
+import type { ReplayStore } from './replay-store.ts'
+
+interface Options extends Omit<DeletionOptions, 'telemetry' | 'workspace' | 'replays'> {
+  stores: Stores
+  replays: ReplayStore
+  settings(): RetentionSettings
+  log: Logger
+}
+
+/** Retention, deletion, compaction and copies. One at a time, so that a backup never has half a deletion. */
+export function createDataCare({
+  stores,
+  replays,
+  settings,
+  log,
+  ...services
+}: Options): DataCare & Omit<Retention, 'enforce'> {
+  const { telemetry, workspace, folder } = stores
+  const oneAtATime = pLimit(1)
+  const deletion = createDeletion({
+    ...services,
+    telemetry,
+    workspace,
+    replays: async () =>
+      hasReplays(folder) ? { erasure: (await replays.open()).erasure, between: replays.between } : null,
+  })
+
+  async function databases(): Promise<Map<string, Upkeep>> {
+    const all = new Map([
+      [DATABASES.workspace, workspace.upkeep],
+      [DATABASES.telemetry, telemetry.upkeep],
+    ])
+    return hasReplays(folder) ? all.set(DATABASES.replays, (await replays.open()).upkeep) : all
+  }
+
+  /** A copy that filled the disk would stop ingest too. */
+  async function checkRoom(upkeeps: Upkeep[]): Promise<void> {
+    if (folder === IN_MEMORY) throw new Refusal('conflict', 'there is no data folder', 'Name one with --data.')
+    let needed = 0
+    for (const upkeep of upkeeps) needed += await upkeep.reclaim()
+    const free = await freeDiskBytes(folder)
+    if (needed * 1.1 < free) return
+    const [wanted, left] = [needed * 1.1, free].map((bytes) => `${Math.ceil(bytes / 1e6)} MB`)
+    throw new Refusal(
+      'conflict',
+      `a copy of the data needs about ${wanted}, and the data folder's disk has ${left} free`,
+      'Make room there, and then compact or back up again.',
+    )
+  }
+
+  async function compact(upkeep: Upkeep): Promise<void> {
+    await checkRoom([upkeep])
+    await upkeep.compact()
+  }
+
+  /** What `make` wrote is deleted once it has been sent. */
+  async function sendOnce(make: (scratch: string) => Promise<Readable>): Promise<Readable> {
+    const scratch = await makeScratch(folder)
+    const remove = (): Promise<void> =>
+      rm(scratch, { recursive: true, force: true }).catch((err) => log.error({ err }, 'A copy could not be deleted'))
+    try {
+      return (await make(scratch)).once('close', remove)
+    } catch (error) {
+      await remove()
+      throw error
+    }
+  }
+
+  const retention = createRetention({
+    erasure: telemetry.erasure,
+    upkeep: { ...telemetry.upkeep, compact: () => compact(telemetry.upkeep) },
+    settings,
+    sizes: () => sizesOf(folder),
+    between: services.engine.between,
+    onPass({ isStuck, ...pass }) {
+      if (!isStuck) return log.info(pass, 'Retention made room')
+      log.warn(
+        pass,
+        'The data folder is over retention.maxSize with what retention spares. Raise it, or delete labels, datasets or chats',
+      )
+    },
+    onError: (err) => log.error({ err }, 'Retention failed'),
+  })
+
+  return {
+    start: retention.start,
+    stop: () => retention.stop().then(() => oneAtATime(() => undefined)),
+    preview: (subject) => oneAtATime(() => deletion.preview(subject)),
+    erase: (subject) => oneAtATime(() => deletion.erase(subject)),
+    compact: () =>
+      oneAtATime(async () => {
+        const bytesBefore = (await sizesOf(folder)).folder
+        for (const upkeep of (await databases()).values()) await compact(upkeep)
+        return { bytesBefore, bytesAfter: (await sizesOf(folder)).folder }
+      }),
+    backup: () =>
+      oneAtATime(async () => {
+        const [all, { pack }] = await Promise.all([databases(), import('./backup.ts')])
+        await checkRoom([...all.values()])
+        return sendOnce((scratch) => pack(folder, all, scratch))
+      }),
+    parquet: (view, selection) =>
+      sendOnce(async (scratch) => {
+        const file = join(scratch, 'view.parquet')
+        await telemetry.writeParquet({ view, selection, file })
+        return createReadStream(file)
+      }),
+  }
+}

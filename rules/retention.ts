@@ -1,0 +1,158 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { z } from 'zod'
+import type { Erasure } from '../store/erasure.ts'
+import type { Upkeep } from '../store/upkeep.ts'
+
+const MB = 1_000_000
+const UNITS: Record<string, number> = { MB, GB: 1000 * MB, TB: 1000 ** 2 * MB }
+const DAY_MS = 86_400_000
+const SIZE = /^(\d+(?:\.\d+)?) ?(MB|GB|TB)$/
+const SIZE_HINT = 'expected a size such as 500MB or 20GB'
+/** The write-ahead log alone grows to 16 MiB. */
+const MIN_BYTES = 100 * MB
+
+export const retentionSchema = z.strictObject({
+  days: z.number().positive().max(36_500).optional(),
+  maxSize: z
+    .string(SIZE_HINT)
+    .regex(SIZE, SIZE_HINT)
+    .transform((text) => Number.parseFloat(text) * (UNITS[text.slice(-2)] ?? 0))
+    .refine((bytes) => bytes >= MIN_BYTES, 'expected at least 100MB')
+    .optional(),
+})
+
+export type RetentionSettings = z.output<typeof retentionSchema>
+
+export interface RetentionOptions {
+  erasure: Pick<Erasure, 'oldest' | 'countSpans' | 'removeTurns'>
+  upkeep: Upkeep
+  settings(): RetentionSettings
+  /** On disk: of the whole data folder, and of the telemetry in it. */
+  sizes(): Promise<{ folder: number; telemetry: number }>
+  /** Runs work between two batches of the scan. */
+  between<Result>(work: () => Promise<Result>): Promise<Result>
+  onPass(pass: Pass): void
+  onError(error: unknown): void
+}
+
+export interface Pass {
+  /** How many were deleted. */
+  turns: number
+  compacted: boolean
+  /** The folder is over its limit, and nothing more may be deleted. */
+  isStuck: boolean
+}
+
+export interface Retention {
+  enforce(): Promise<Pass>
+  start(): void
+  stop(): Promise<void>
+}
+
+const EVERY_MS = 5000
+const AGE_EVERY_MS = 60_000
+/** After a pass that could not help. */
+const RETRY_MS = 60_000
+const STEP = { turns: 2000, spans: 20_000 }
+/** Shares of the limit. The rest is room for what arrives between two passes, and for the blocks that a checkpoint writes anew. */
+const BEGIN_AT = 0.75
+const END_AT = 0.6
+/** A file that is mostly free blocks is compacted unasked only if that takes a moment. */
+const SHRINK = { minFreeBytes: 16 * MB, maxLiveBytes: 250 * MB }
+
+export function createRetention({
+  erasure,
+  upkeep,
+  settings,
+  sizes,
+  between,
+  onPass,
+  onError,
+}: RetentionOptions): Retention {
+  const stopping = new AbortController()
+  let running: Promise<void> | undefined
+
+  /** Scanning goes on between the steps. */
+  async function removeOldest(before: number, wanted = Number.POSITIVE_INFINITY): Promise<number> {
+    let [turns, spans] = [0, 0]
+    while (spans < wanted && !stopping.signal.aborted) {
+      const until = Math.min(wanted, spans + STEP.spans)
+      const removed = await between(async () => {
+        const turnIds: string[] = []
+        for (const turn of await erasure.oldest({ before, limit: STEP.turns })) {
+          if (spans >= until) break
+          turnIds.push(turn.turnId)
+          spans += turn.spans
+        }
+        if (turnIds.length > 0) await erasure.removeTurns(turnIds)
+        return turnIds.length
+      })
+      if (removed === 0) break
+      turns += removed
+    }
+    return turns
+  }
+
+  async function byAge(days: number): Promise<Pass> {
+    const turns = await removeOldest(Math.round(Date.now() - days * DAY_MS))
+    const live = turns > 0 ? await upkeep.reclaim() : Number.POSITIVE_INFINITY
+    const compacted =
+      live <= SHRINK.maxLiveBytes && (await sizes()).telemetry - live > Math.max(live, SHRINK.minFreeBytes)
+    if (compacted) await upkeep.compact()
+    return { turns, compacted, isStuck: false }
+  }
+
+  async function bySize(limit: number): Promise<Pass> {
+    const { folder, telemetry } = await sizes()
+    const pass = { turns: 0, compacted: false, isStuck: false }
+    if (folder <= limit && folder - (await upkeep.usage()).freeBytes <= limit * BEGIN_AT) return pass
+    const rest = folder - telemetry
+    let live = await upkeep.reclaim()
+    // Deleting every turn would not be enough.
+    if (rest >= limit * END_AT) return { ...pass, isStuck: folder > limit }
+    // Turns differ in size, so it measures again after half of them at most.
+    while (rest + live > limit * (pass.turns > 0 ? END_AT * 1.05 : BEGIN_AT)) {
+      const share = (rest + live - limit * END_AT) / live
+      const turns = await removeOldest(Date.now(), Math.ceil((await erasure.countSpans()) * Math.min(share, 0.5)))
+      if (turns === 0) break
+      pass.turns += turns
+      live = await upkeep.reclaim()
+    }
+    if ((await sizes()).folder <= limit || stopping.signal.aborted) return pass
+    if (rest + live > limit) return { ...pass, isStuck: true }
+    await upkeep.compact()
+    return { ...pass, compacted: true, isStuck: (await sizes()).folder > limit }
+  }
+
+  async function enforce({ days, maxSize } = settings()): Promise<Pass> {
+    const passes = [days && (await byAge(days)), maxSize && (await bySize(maxSize))].flatMap((pass) => pass || [])
+    return {
+      turns: passes.reduce((sum, { turns }) => sum + turns, 0),
+      compacted: passes.some(({ compacted }) => compacted),
+      isStuck: passes.some(({ isStuck }) => isStuck),
+    }
+  }
+
+  async function run(): Promise<void> {
+    const { signal } = stopping
+    for (let [wait, agedAt] = [EVERY_MS, 0]; await sleep(wait, true, { signal, ref: false }).catch(() => false); ) {
+      const { days, maxSize } = settings()
+      const isAgeDue = days !== undefined && Date.now() - agedAt >= AGE_EVERY_MS
+      if (isAgeDue) agedAt = Date.now()
+      const pass = await enforce({ days: isAgeDue ? days : undefined, maxSize }).catch(onError)
+      if (pass && (pass.turns > 0 || pass.compacted || pass.isStuck)) onPass(pass)
+      wait = !pass || pass.isStuck ? RETRY_MS : EVERY_MS
+    }
+  }
+
+  return {
+    enforce: () => enforce(),
+    start() {
+      running ??= run()
+    },
+    async stop() {
+      stopping.abort()
+      await running
+    },
+  }
+}

@@ -1,0 +1,112 @@
+import { randomBytes } from 'node:crypto'
+import { pino } from 'pino'
+import { afterEach, beforeEach, expect, test } from 'vitest'
+import { parseConfig } from '../../cli/config.ts'
+import { openDataFolder, sizesOf } from '../../cli/data-folder.ts'
+import { wire } from '../../cli/wiring.ts'
+import { readRequest } from '../../collector/otlp/decode.ts'
+import { createRetention } from '../../rules/retention.ts'
+import { loopTurn } from '../support/datasets.ts'
+import { bytesIn } from '../support/folder.ts'
+import { scratchFolder } from '../support/server.ts'
+import { agentTurn, request, say, T0, times, traceIdOf } from '../support/traces.ts'
+
+const DAY = 86_400_000
+const daysAgo = (days) => Date.now() - T0 - days * DAY
+
+let folder
+let app
+beforeEach(async () => {
+  folder = scratchFolder()
+  app = await wire({
+    stores: await openDataFolder(folder.path),
+    config: parseConfig({}),
+    log: pino({ level: 'silent' }),
+  })
+})
+afterEach(async () => {
+  await app.close()
+  folder.remove()
+})
+
+async function store(spans) {
+  await app.telemetry.append(readRequest(request(spans)).spans.map((span) => ({ span, imported: false })))
+  await app.engine.drain()
+}
+
+const enforce = (settings) =>
+  createRetention({
+    ...app.telemetry,
+    between: app.engine.between,
+    settings: () => settings,
+    sizes: () => sizesOf(folder.path),
+  }).enforce()
+
+async function column(sql) {
+  const response = await app.app.request('/api/sql', { method: 'POST', body: JSON.stringify({ sql }) })
+  return (await response.json()).rows.map(([value]) => value)
+}
+const turnsIn = async (view) =>
+  (await column(`SELECT DISTINCT turn_id FROM ${view} ORDER BY 1`)).map((id) => Number.parseInt(id, 16))
+const label = (trace) =>
+  app.telemetry.labels.set({
+    project: 'shop',
+    turnId: traceIdOf(trace),
+    name: 'polite',
+    author: 'local',
+    good: true,
+    note: null,
+  })
+
+test('by age it takes whole turns, and spares what is open, marked or labelled, with what led up to a label', async () => {
+  const old = (trace, options = {}) => loopTurn(trace, { start: daysAgo(40 - trace), ...options })
+  await store([
+    ...old(1),
+    ...[2, 3, 4].flatMap((trace) => old(trace, { session: 'a' })),
+    ...old(5),
+    ...old(6, { root: false }),
+    ...loopTurn(7, { start: daysAgo(29) }),
+  ])
+  await label(3)
+  const [findingId] = await column(`SELECT finding_id FROM findings WHERE turn_id = '${traceIdOf(5)}'`)
+  await app.telemetry.issues.mark(findingId, 'wrong')
+  const [issueId] = await column('SELECT issue_id FROM issues')
+  await app.telemetry.issues.setState(issueId, 'muted', Date.now())
+
+  expect(await enforce(parseConfig({}).retention)).toMatchObject({ turns: 0 })
+  expect(await enforce({ days: 30 })).toMatchObject({ turns: 2 })
+  for (const view of ['turns', 'spans', 'model_calls', 'tool_calls', 'messages', 'findings'])
+    expect(await turnsIn(view), view).toEqual([2, 3, 5, 6, 7])
+  expect(await app.telemetry.labels.named('polite', 0)).toHaveLength(1)
+  expect(await column(`SELECT state FROM issues WHERE issue_id = '${issueId}'`)).toEqual(['muted'])
+})
+
+const heavy = (trace) =>
+  agentTurn([say('Hello.')], {
+    trace,
+    start: daysAgo(9) + trace * 1000,
+    attributes: { noise: randomBytes(75_000).toString('base64') },
+  })
+
+test('by size it takes the oldest, and the folder on disk gets under the limit', async () => {
+  const maxSize = 16_000_000
+  await store(times(300, (index) => heavy(index + 1)))
+  expect(bytesIn(folder.path)).toBeGreaterThan(maxSize)
+  expect(await enforce({ maxSize })).toMatchObject({ compacted: true, isStuck: false })
+  expect(bytesIn(folder.path)).toBeLessThan(maxSize)
+  const left = await turnsIn('turns')
+  expect(left.length).toBeGreaterThan(60)
+  expect(left).toEqual(times(left.length, (index) => 301 - left.length + index))
+  expect(await enforce({ maxSize })).toMatchObject({ turns: 0, compacted: false })
+})
+
+test('it deletes nothing for a limit that no deleting could meet', async () => {
+  await store(loopTurn(1, { start: daysAgo(1) }))
+  expect(await enforce({ maxSize: 1000 })).toEqual({ turns: 0, compacted: false, isStuck: true })
+})
+
+test('a size needs its unit', () => {
+  expect(parseConfig({ retention: { maxSize: '1.5 GB' } }).retention).toEqual({ maxSize: 1.5e9 })
+  for (const maxSize of [20, '20', '5MB'])
+    expect(() => parseConfig({ retention: { maxSize } })).toThrow(/expected (a size|at least)/)
+})
