@@ -20,6 +20,7 @@ import { issueHandlers } from './issues.ts'
 import { keyHandlers } from './keys.ts'
 import { labellingHandlers } from './labelling.ts'
 import { mcpRoutes } from './mcp.ts'
+import { metricRoutes } from './metrics.ts'
 import { mount } from './mount.ts'
 import { overviewHandlers } from './overview.ts'
 import { pageRoutes } from './pages.ts'
@@ -95,6 +96,7 @@ function createRoutes(services: Services, first: MiddlewareHandler, { version, w
     .route('/', mount(handlers))
     .route('/', exportRoutes(services, onError))
     .route('/', dataFiles(services))
+    .route('/', metricRoutes(services))
     .route('/', chatStream(services))
     .route('/', mcpRoutes(services, version, onError))
     .all('/api/*', (c) => c.notFound())

@@ -6,6 +6,7 @@ import type { Settings } from '../agent/harness/agent.ts'
 import { type ScheduleChange, scheduleSchema } from '../agent/investigator/schedule.ts'
 import { type IdentityKeys, identityKeysSchema } from '../collector/assembly/identity.ts'
 import { type Prices, pricesSchema } from '../collector/prices.ts'
+import { type RedactionSettings, redactionSchema } from '../collector/redaction/settings.ts'
 import { type ReplaySettings, replaySettingsSchema } from '../evals/replay/settings.ts'
 import { type AlertTarget, targetsSchema } from '../rules/alerts/targets.ts'
 import { BUILTIN_RULES } from '../rules/builtin/index.ts'
@@ -46,6 +47,7 @@ export interface Config extends RuleConfig {
   assistant: Settings
   investigator: Settings & ScheduleChange
   replay: ReplaySettings
+  redact: RedactionSettings
   retention: RetentionSettings
   /** Where the user's own skills are. It need not exist. */
   skillsFolder: string
@@ -77,6 +79,7 @@ export function parseConfig(given: unknown, ruleFiles: RuleFile[] = []): Config 
     investigator: z.preprocess((settings) => settings ?? {}, investigatorSchema),
     replay: z.preprocess((settings) => settings ?? {}, replaySettingsSchema),
     retention: z.preprocess((settings) => settings ?? {}, retentionSchema),
+    redact: z.preprocess((settings) => settings ?? {}, redactionSchema),
     alerts: targetsSchema.nullish().transform((targets) => targets ?? []),
     publicUrl: z
       .url({ protocol: /^https?$/ })

@@ -7,6 +7,7 @@ import { assembleTurn } from '../collector/assembly/turn.ts'
 import { createIntake } from '../collector/intake.ts'
 import { createJoiner } from '../collector/joining/index.ts'
 import { createPricer } from '../collector/prices.ts'
+import { createRedactor } from '../collector/redaction/redactor.ts'
 import { openOutbox } from '../rules/alerts/outbox.ts'
 import { openTargetBook } from '../rules/alerts/target-book.ts'
 import { type AlertedTurn, findOccasions } from '../rules/alerts/watch.ts'
@@ -111,7 +112,14 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
     onError: logError('Scanning a replay failed'),
   })
   const anyTurn = withReplays(telemetry, replays.open)
+  const redactor = createRedactor({
+    workspace,
+    settings: () => settings.redact,
+    onSlow: (pattern) => log.warn({ pattern }, 'A pattern for redaction is too slow, so a text was withheld whole'),
+  })
   const intake = createIntake({
+    redact: redactor.redact,
+    onRefused: (reason) => log.debug({ reason }, 'A request was refused'),
     append: anyTurn.append,
     onCommitted: engine.wake,
     keepPace: engine.keepPace,
@@ -173,6 +181,7 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
     async close() {
       await demo.stop()
       await data.stop()
+      await redactor.close()
       await engine.stop()
       await replays.close()
       await outbox.stop()

@@ -1,5 +1,4 @@
 import { setImmediate } from 'node:timers/promises'
-import type { Span } from '../store/span.ts'
 import type { ReceivedSpan } from '../store/telemetry.ts'
 import { refuseCrowded } from './census.ts'
 import { type CommitOptions, createCommit } from './commits.ts'
@@ -8,6 +7,7 @@ import { decodeRequest, type Encoding } from './otlp/decode.ts'
 import type { Decoded } from './otlp/origin.ts'
 import { type AnySignal, Refusal } from './otlp/reply.ts'
 import { MalformedError } from './otlp/values.ts'
+import type { Redactor } from './redaction/redactor.ts'
 
 /** After decompression. */
 export const MAX_REQUEST_BYTES = 64 * 1024 * 1024
@@ -63,8 +63,8 @@ export interface Intake {
 export interface IntakeOptions extends CommitOptions {
   /** Awaited before a request is decoded, so that senders slow down to what can be scanned. */
   keepPace?(): Promise<void>
-  /** Changes the spans in place, before anything else sees them. */
-  redact?(spans: Span[], keepsProject: boolean): Promise<void> | undefined
+  redact?: Redactor['redact']
+  onRefused?(reason: string): void
   /** Requests are turned away while this many bytes of others are being read or wait to be committed. */
   queueBytes?: number | undefined
 }
@@ -73,7 +73,13 @@ const QUEUE_BYTES = 32 * 1024 * 1024
 
 class StoreRefusal extends Refusal {}
 
-export function createIntake({ keepPace, redact, queueBytes = QUEUE_BYTES, ...options }: IntakeOptions): Intake {
+export function createIntake({
+  keepPace,
+  redact,
+  onRefused,
+  queueBytes = QUEUE_BYTES,
+  ...options
+}: IntakeOptions): Intake {
   const commit = createCommit(options)
   const faultIn = createSpanCheck()
   let lastTurn: Promise<void> = Promise.resolve()
@@ -105,10 +111,10 @@ export function createIntake({ keepPace, redact, queueBytes = QUEUE_BYTES, ...op
 
   async function take(submission: Submission): Promise<string[]> {
     const { imported = false, project } = submission
-    const { spans, rejections } = decode(submission)
+    const { spans: sent, rejections } = decode(submission)
     const malformed = rejections.length
-    refuseRepetition(spans)
-    await redact?.(spans, Boolean(project?.trim()))
+    refuseRepetition(sent)
+    const spans = (await redact?.(sent, Boolean(project?.trim()))) ?? sent
     const usable: ReceivedSpan[] = []
     for (const span of spans) {
       const fault = faultIn(span)
@@ -145,8 +151,11 @@ export function createIntake({ keepPace, redact, queueBytes = QUEUE_BYTES, ...op
   return {
     admit,
     submit,
-    noteRefusal: (refusal) =>
-      void counts.refused[refusal instanceof StoreRefusal ? 'store' : REFUSALS[refusal.status]]++,
+    noteRefusal(refusal) {
+      const reason = refusal instanceof StoreRefusal ? 'store' : REFUSALS[refusal.status]
+      counts.refused[reason]++
+      onRefused?.(reason)
+    },
     counts: () => structuredClone(counts),
   }
 }

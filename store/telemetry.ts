@@ -13,6 +13,7 @@ import type { SqlDoor } from './sql.ts'
 import type { Joiner } from './ties.ts'
 import type { Turn } from './turn.ts'
 import type { Upkeep } from './upkeep.ts'
+import type { ReadVitals } from './vitals.ts'
 
 /** All that the rest of Tracehound knows of the telemetry database. */
 export interface Telemetry {
@@ -33,6 +34,7 @@ export interface Telemetry {
   scores: Scores
   overview: Overview
   history: History
+  vitals: ReadVitals
   sql: SqlDoor
   /** As if a project did not exist. Only for reading. */
   without(project: string): Readers

@@ -1,8 +1,9 @@
 import { resolve } from 'node:path'
+import type { Logger } from 'pino'
 import { type Config, loadConfig, withSecrets } from '../config.ts'
 import { createLog } from '../log.ts'
 import { type RunningServer, startServer } from '../server.ts'
-import { paint, print, warn } from '../terminal.ts'
+import { paint, print } from '../terminal.ts'
 
 export interface ServeOptions {
   host: string
@@ -19,7 +20,8 @@ export async function serveWithConfigFile({
 }: ServeOptions & { config?: string }): Promise<void> {
   const load = (): Config => withSecrets(loadConfig(file))
   const config = load()
-  const server = await serve(options, config)
+  const log = createLog()
+  const server = await serve(options, config, log)
 
   // Reading a few small files again is simpler than watching them through every editor's way of saving.
   let last = JSON.stringify(config)
@@ -29,26 +31,40 @@ export async function serveWithConfigFile({
       if (JSON.stringify(changed) === last) return
       last = JSON.stringify(changed)
       server.configure(changed)
-      warn('The configuration changed, and is now in force.')
+      log.info('The configuration changed, and is now in force.')
     } catch (error) {
       const { message } = error as Error
-      if (message !== last) warn(`${message}\nThe last good configuration stays in force.`)
+      if (message !== last) log.warn(`${message}\nThe last good configuration stays in force.`)
       last = message
     }
   }, RELOAD_MS).unref()
 }
 
 /** Resolves once the server is ready. It then runs until the process is told to stop. */
-export async function serve(options: ServeOptions, config: Config): Promise<RunningServer> {
-  const server = await startServer({ ...options, config, log: createLog(), env: process.env })
+export async function serve(options: ServeOptions, config: Config, log: Logger = createLog()): Promise<RunningServer> {
+  const server = await startServer({ ...options, config, log, env: process.env })
   let stopping = false
   // npm passes a Ctrl-C on, so the signal can come twice.
   for (const signal of ['SIGINT', 'SIGTERM']) {
     process.on(signal, () => {
-      if (!stopping) server.close().then(() => process.exit())
+      if (stopping) return
       stopping = true
+      log.info({ signal }, 'Stopping, once the requests in hand are answered')
+      server.close().then(
+        () => process.exit(),
+        (err) => {
+          log.error({ err }, 'Stopping failed')
+          process.exit(1)
+        },
+      )
     })
   }
+  // Background work that fails, as on a full disk, must not take ingest down with it.
+  process.on('unhandledRejection', (err) => log.error({ err }, 'Background work failed'))
+  process.on('uncaughtException', (err) => {
+    log.error({ err }, 'The server crashed')
+    process.exit(1)
+  })
 
   print(`Tracehound is running at ${paint('bold', server.url)}`)
   print(`Data folder: ${resolve(options.data)}`)
@@ -56,9 +72,9 @@ export async function serve(options: ServeOptions, config: Config): Promise<Runn
   print(`  export OTEL_EXPORTER_OTLP_ENDPOINT=${server.url}`)
   print('  export OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf\n')
   if (server.grpcUrl) print(`Exporters that speak gRPC can use ${server.grpcUrl}`)
-  else warn(`OTLP over gRPC is off: port ${options.grpcPort} is not available. Choose another with --grpc-port.`)
+  else log.warn(`OTLP over gRPC is off: port ${options.grpcPort} is not available. Choose another with --grpc-port.`)
   if (server.requiresKeys) print('Keys are required: export OTEL_EXPORTER_OTLP_HEADERS=authorization=Bearer%20KEY')
   else if (config.publicUrl)
-    warn(`Anyone who reaches ${config.publicUrl} is let in. "tracehound keys create" ends that.`)
+    log.warn(`Anyone who reaches ${config.publicUrl} is let in. "tracehound keys create" ends that.`)
   return server
 }

@@ -21,6 +21,7 @@ import { createSessions } from './sessions.ts'
 import { createSummaries } from './summaries/upkeep.ts'
 import { withUpkeep } from './upkeep.ts'
 import { CREATE_VIEWS } from './views.ts'
+import { createVitals } from './vitals.ts'
 
 export { IN_MEMORY, StoreLockedError } from './database.ts'
 
@@ -47,6 +48,7 @@ export async function openDuckDB(path: string, sqlLimits: SqlLimits = SQL_LIMITS
     labels: createLabels(connect),
     scores: createScores(connect),
     overview: createOverview(summaries),
+    vitals: createVitals(read),
     history: createHistory(connect, summaries),
     sql: door,
     without: readersWithout(connect, door, summaries),

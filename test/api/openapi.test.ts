@@ -5,6 +5,7 @@ import { ENDPOINTS } from '../../api/contract/index.ts'
 import { startTestServer } from '../support/server.ts'
 
 const OTHER_ROUTES = [
+  'GET /metrics',
   'POST /api/import',
   'GET /api/export',
   'GET /api/export/parquet',

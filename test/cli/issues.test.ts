@@ -68,7 +68,7 @@ test('a running server takes up changes to its files, and keeps the last good on
     write('tracehound.yaml', 'rules: { tool-loop: { enabled: false } }')
     await vi.waitFor(async () => expect(await rules()).toEqual(['searched']), { timeout: 30_000, interval: 200 })
     write('tracehound.yaml', 'rules: { tool-lop: {} }')
-    await vi.waitUntil(() => server.output.stderr.includes('Unknown key "tool-lop"'), { timeout: 30_000 })
+    await vi.waitUntil(() => server.output.stderr.includes('Unknown key \\"tool-lop\\"'), { timeout: 30_000 })
     expect(await rules()).toEqual(['searched'])
   } finally {
     await server.stop()
