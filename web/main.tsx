@@ -5,12 +5,17 @@ import { QueryCache, QueryClient, QueryClientProvider } from '@tanstack/react-qu
 import { RouterProvider } from '@tanstack/react-router'
 import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
+import { Gate } from './access/Gate.tsx'
 import { isWorthRetrying, RequestFailure } from './data/request.ts'
 import { router } from './router.ts'
 
 const queryClient: QueryClient = new QueryClient({
   // Some query is always polled. Once it gets through, so will those that found no server.
   queryCache: new QueryCache({
+    onError: (error, { queryKey }) => {
+      const isSignedOut = error instanceof RequestFailure && error.status === 401 && queryKey[0] !== 'GET /api/me'
+      if (isSignedOut) void queryClient.invalidateQueries({ queryKey: ['GET /api/me'] }, { cancelRefetch: false })
+    },
     onSuccess: () =>
       void queryClient.refetchQueries({
         type: 'active',
@@ -31,7 +36,9 @@ const queryClient: QueryClient = new QueryClient({
 createRoot(document.getElementById('root') as HTMLElement).render(
   <StrictMode>
     <QueryClientProvider client={queryClient}>
-      <RouterProvider router={router} />
+      <Gate>
+        <RouterProvider router={router} />
+      </Gate>
     </QueryClientProvider>
   </StrictMode>,
 )

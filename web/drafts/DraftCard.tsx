@@ -3,6 +3,7 @@ import { Link, useParams } from '@tanstack/react-router'
 import { RotateCw } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { RuleDraft } from '../../api/types.ts'
+import { ForAdmins } from '../access/me.tsx'
 import { useRetestDraft } from '../data/investigator.ts'
 import { ModelMark } from '../findings/ModelMark.tsx'
 import { RuleLink } from '../rule-parts/RuleLink.tsx'
@@ -48,7 +49,9 @@ export function DraftCard({ draft, onDecided }: DraftCardProps): ReactNode {
         {state === 'pending' ? (
           <>
             <Details draft={draft} />
-            <Decision key={draft.draftId} draft={draft} onDecided={onDecided} />
+            <ForAdmins>
+              <Decision key={draft.draftId} draft={draft} onDecided={onDecided} />
+            </ForAdmins>
           </>
         ) : (
           <>
@@ -101,7 +104,12 @@ function Details({ draft }: { draft: RuleDraft }): ReactNode {
             Backtest by code, <Time ms={backtest.testedAt} />
           </h3>
           {state === 'pending' && (
-            <Button variant="quiet" aria-busy={retest.isPending} onClick={() => retest.isPending || retest.mutate()}>
+            <Button
+              forAdmins
+              variant="quiet"
+              aria-busy={retest.isPending}
+              onClick={() => retest.isPending || retest.mutate()}
+            >
               <RotateCw size={14} />
               {retest.isPending ? 'Testing…' : 'Test again'}
             </Button>

@@ -2,6 +2,7 @@ import './evals.css'
 import { useQueryClient } from '@tanstack/react-query'
 import { type ReactNode, useEffect } from 'react'
 import type { Task } from '../../api/types.ts'
+import { useIsAdmin } from '../access/me.tsx'
 import { useApi, useChange } from '../data/hooks.ts'
 import { callApi } from '../data/request.ts'
 import { Button } from '../ui/Button.tsx'
@@ -15,7 +16,10 @@ export function TaskProgress({ task: given, children }: { task: Task; children?(
   const { data } = useApi(
     'GET /api/tasks/{taskId}',
     { params },
-    { enabled: wasRunning, refetchInterval: ({ state }) => (state.data?.state ?? 'running') === 'running' && POLL_MS },
+    {
+      enabled: useIsAdmin() && wasRunning,
+      refetchInterval: ({ state }) => (state.data?.state ?? 'running') === 'running' && POLL_MS,
+    },
   )
   const task = (wasRunning && data) || given
   const cancel = useChange(() => callApi('POST /api/tasks/{taskId}/cancel', { params }))
@@ -32,7 +36,7 @@ export function TaskProgress({ task: given, children }: { task: Task; children?(
       )}
       <span>{task.note || (task.state === 'running' ? 'Starting…' : 'It was cancelled.')}</span>
       {task.state === 'running' ? (
-        <Button disabled={cancel.isPending} onClick={() => cancel.mutate(undefined)}>
+        <Button forAdmins disabled={cancel.isPending} onClick={() => cancel.mutate(undefined)}>
           Cancel
         </Button>
       ) : (

@@ -18,12 +18,17 @@ export function AgreementSection({ evaluator, agreement }: { evaluator: Evaluato
   const actions = (
     <div className="actions">
       {unscored > 0 && (
-        <Button disabled={!canStart} onClick={() => scoring.mutate({ turns: 'labelled', version: shown.version })}>
+        <Button
+          forAdmins
+          disabled={!canStart}
+          onClick={() => scoring.mutate({ turns: 'labelled', version: shown.version })}
+        >
           Judge {formatCount(unscored, 'labelled turn')}
         </Button>
       )}
       {shown.version === inUse && (
         <Button
+          forAdmins
           disabled={!canStart || tooFewToAlign !== null}
           title={tooFewToAlign ?? `${model} revises the rubric on half of the labels, from the daily budget`}
           onClick={() => aligning.mutate()}

@@ -2,6 +2,7 @@ import './evaluator.css'
 import { Link, useNavigate, useParams, useSearch } from '@tanstack/react-router'
 import { Pencil, Tags, Trash2 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
+import { ForAdmins } from '../access/me.tsx'
 import { type Evaluator, useDeleteEvaluator, useEvaluator } from '../data/evaluators.ts'
 import { TaskProgress } from '../evals/TaskProgress.tsx'
 import { EvaluatorDialog } from '../evaluators/EvaluatorDialog.tsx'
@@ -39,12 +40,14 @@ function LoadedEvaluator({ evaluator }: { evaluator: Evaluator }): ReactNode {
   const close = (): void => setDialog(undefined)
   const labelling = { to: '/labelling/$name', params: { name }, search: { project } } as const
   const latest = evaluator.versions.at(-1)?.version
-  useCommand({ label: 'Edit this evaluator', keys: 'e', run: () => setDialog('edit') })
+  useCommand({ label: 'Edit this evaluator', forAdmins: true, keys: 'e', run: () => setDialog('edit') })
   useCommand({ label: 'Label turns', keys: 'l', enabled: agreement !== null, run: () => navigate(labelling) })
   const actions = (
     <div className="actions">
-      <LiveSwitch evaluator={evaluator} />
-      <Button onClick={() => setDialog('edit')}>
+      <ForAdmins>
+        <LiveSwitch evaluator={evaluator} />
+      </ForAdmins>
+      <Button forAdmins onClick={() => setDialog('edit')}>
         <Pencil size={14} />
         Edit
       </Button>
@@ -54,7 +57,9 @@ function LoadedEvaluator({ evaluator }: { evaluator: Evaluator }): ReactNode {
           Label turns
         </Link>
       )}
-      <IconButton icon={Trash2} label="Delete" onClick={() => setDialog('delete')} />
+      <ForAdmins>
+        <IconButton icon={Trash2} label="Delete" onClick={() => setDialog('delete')} />
+      </ForAdmins>
     </div>
   )
   return (

@@ -23,6 +23,7 @@ export function PassRate({ evaluator }: { evaluator: Evaluator }): ReactNode {
   const count = SAMPLE[agreement ? 'judge' : 'code']
   const button = (
     <Button
+      forAdmins
       disabled={scoring.isPending || task?.state === 'running' || (agreement !== null && model === null)}
       title={agreement ? `Sends them to ${model ?? "the judge's model"}, from the daily budget` : undefined}
       onClick={() => scoring.mutate({ turns: 'sample', count, project, version: shown.version })}

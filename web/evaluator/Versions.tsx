@@ -23,7 +23,7 @@ export function Versions({ evaluator }: { evaluator: Evaluator }): ReactNode {
   const actions = (
     <div className="actions">
       {shown.version !== inUse && (
-        <Button disabled={choose.isPending} onClick={() => choose.mutate(shown.version)}>
+        <Button forAdmins disabled={choose.isPending} onClick={() => choose.mutate(shown.version)}>
           Use this version
         </Button>
       )}

@@ -39,9 +39,9 @@ export function EvaluatorsScreen(): ReactNode {
   const { project } = usePageSearch()
   const navigate = useNavigate()
   const [isMaking, setIsMaking] = useState(false)
-  useCommand({ label: 'New evaluator', keys: 'n', run: () => setIsMaking(true) })
+  useCommand({ label: 'New evaluator', forAdmins: true, keys: 'n', run: () => setIsMaking(true) })
   const button = (
-    <Button variant="primary" onClick={() => setIsMaking(true)}>
+    <Button forAdmins variant="primary" onClick={() => setIsMaking(true)}>
       <Plus size={14} />
       New evaluator
     </Button>

@@ -1,5 +1,6 @@
 import './guides.css'
 import type { ReactNode } from 'react'
+import { useMe } from '../access/me.tsx'
 import { Section } from '../ui/Section.tsx'
 import { Segmented } from '../ui/Segmented.tsx'
 import { LANGUAGES } from './guides/index.ts'
@@ -9,6 +10,7 @@ import { useChangeSetupSearch, useSetupSearch } from './search.ts'
 export function Guides(): ReactNode {
   const search = useSetupSearch()
   const change = useChangeSetupSearch()
+  const { keysRequired } = useMe()
   const { origin } = window.location
   const language = LANGUAGES.find(({ id }) => id === search.language) ?? LANGUAGES[0]
   const guides = language.guides(origin)
@@ -37,6 +39,12 @@ export function Guides(): ReactNode {
       {unknown && (
         <p className="notice" data-tone="medium" role="status">
           There is no guide for “{unknown}” here. Choose one above; “Other” fits any OpenTelemetry exporter.
+        </p>
+      )}
+      {keysRequired && (
+        <p className="notice" data-tone="accent">
+          This server requires a key. Make one with <code>tracehound keys create NAME --role ingest</code>, and give
+          your agent <code>OTEL_EXPORTER_OTLP_HEADERS=authorization=Bearer%20KEY</code>.
         </p>
       )}
       <ol className="guide" key={`${language.id}/${guide.id}`}>

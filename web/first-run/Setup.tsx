@@ -1,5 +1,6 @@
 import './setup.css'
 import type { ReactNode } from 'react'
+import { ForAdmins } from '../access/me.tsx'
 import { Arrivals } from './Arrivals.tsx'
 import { DemoCard } from './DemoCard.tsx'
 import { Guides } from './Guides.tsx'
@@ -10,7 +11,9 @@ export function Setup(): ReactNode {
       <div className="setup-columns">
         <div className="setup-cards">
           <Arrivals />
-          <DemoCard />
+          <ForAdmins>
+            <DemoCard />
+          </ForAdmins>
         </div>
         <Guides />
       </div>

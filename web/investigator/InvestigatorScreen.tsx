@@ -3,6 +3,7 @@ import { useNavigate } from '@tanstack/react-router'
 import { Play, Settings2 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { InvestigatorStatus, RuleDraft } from '../../api/types.ts'
+import { useIsAdmin } from '../access/me.tsx'
 import { useDrafts, useInvestigator, useStartRun } from '../data/investigator.ts'
 import { DraftCard } from '../drafts/DraftCard.tsx'
 import { useCommand } from '../keys/commands.ts'
@@ -41,9 +42,9 @@ function Investigator({ status }: { status: InvestigatorStatus }): ReactNode {
       },
     )
   }
-  useCommand({ label: 'Run the investigator now', enabled: canRun, run: runNow })
-  useCommand({ label: "Change the investigator's settings", run: () => setIsSetting(true) })
-  const actions = (
+  useCommand({ label: 'Run the investigator now', forAdmins: true, enabled: canRun, run: runNow })
+  useCommand({ label: "Change the investigator's settings", forAdmins: true, run: () => setIsSetting(true) })
+  const actions = useIsAdmin() && (
     <div className="actions">
       <Power status={status} />
       <Button onClick={() => setIsSetting(true)}>

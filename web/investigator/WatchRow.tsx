@@ -31,7 +31,7 @@ export function WatchRow({ watch }: { watch: Watch }): ReactNode {
             Found in {formatCount(turns, 'turn')} of <bdi>{where}</bdi>
           </Link>
         ))}
-        <Button variant="quiet" onClick={() => setIsRemoving(true)}>
+        <Button forAdmins variant="quiet" onClick={() => setIsRemoving(true)}>
           Remove
         </Button>
       </div>

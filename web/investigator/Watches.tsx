@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react'
+import { ForAdmins } from '../access/me.tsx'
 import { useAddWatch, useWatches } from '../data/investigator.ts'
 import { usePageSearch } from '../search.ts'
 import { Button } from '../ui/Button.tsx'
@@ -10,7 +11,9 @@ export function Watches(): ReactNode {
   const query = useWatches(usePageSearch().project)
   return (
     <Section title="Watches" note="What it looks out for in the turns that it reads, in your own words">
-      <NewWatch />
+      <ForAdmins>
+        <NewWatch />
+      </ForAdmins>
       <Loaded query={query}>
         {({ watches }) =>
           watches.length > 0 && (

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import type { IssueDetail } from '../../api/types.ts'
+import { ForAdmins } from '../access/me.tsx'
 import { useSetIssueState } from '../data/issues.ts'
 import { ModelMark } from '../findings/ModelMark.tsx'
 import { StateBadge } from '../issues/StateBadge.tsx'
@@ -22,7 +23,11 @@ export function IssueHeader({ issue, recovery }: IssueHeaderProps): ReactNode {
       <PageHeader
         title={issue.title}
         trail={<Trail to="/issues" list="Issues" item={issue.project} />}
-        actions={<IssueActions issue={issue} change={change} />}
+        actions={
+          <ForAdmins>
+            <IssueActions issue={issue} change={change} />
+          </ForAdmins>
+        }
       >
         <div className="issue-facts">
           <SeverityBadge severity={issue.severity} />

@@ -1,4 +1,5 @@
 import { useEffectEvent, useLayoutEffect, useSyncExternalStore } from 'react'
+import { useIsAdmin } from '../access/me.tsx'
 import { createDispatcher } from './dispatch.ts'
 
 /** Something that the page at hand can do. It is in the palette and the list of keys for as long as it is mounted. */
@@ -9,6 +10,7 @@ export interface Command {
   enabled?: boolean | undefined
   /** It belongs to the app and not to the page, whose own commands have the first claim on a key. */
   general?: boolean | undefined
+  forAdmins?: boolean | undefined
   run(): void
 }
 
@@ -34,7 +36,8 @@ window.addEventListener(
   createDispatcher(() => offered),
 )
 
-export function useCommand({ label, keys, enabled = true, general = false, run }: Command): void {
+export function useCommand({ label, keys, enabled: wanted = true, general = false, forAdmins, run }: Command): void {
+  const enabled = (useIsAdmin() || !forAdmins) && wanted
   const runLatest = useEffectEvent(run)
   // Before the page is painted, so that a key works as soon as what it acts on can be seen.
   useLayoutEffect(() => {

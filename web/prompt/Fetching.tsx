@@ -23,7 +23,7 @@ export function Fetching({ prompt: { name, latest } }: { prompt: Prompt }): Reac
         <pre className="code-block">GET {address}</pre>
       </Section>
       <div className="actions">
-        <Button variant="danger" onClick={() => setAsking(true)}>
+        <Button forAdmins variant="danger" onClick={() => setAsking(true)}>
           Delete this prompt
         </Button>
       </div>

@@ -21,8 +21,10 @@ export function Outdated({ prompt: { name, inUse, formerBuiltIn } }: { prompt: P
       </Fold>
       <Failure error={keep.error} />
       <div className="actions">
-        <Button onClick={() => change({ version: 0, form: 'edit' })}>Edit the new built-in text</Button>
-        <Button disabled={keep.isPending} onClick={() => keep.mutate({ name, text: own.text, parent: 0 })}>
+        <Button forAdmins onClick={() => change({ version: 0, form: 'edit' })}>
+          Edit the new built-in text
+        </Button>
+        <Button forAdmins disabled={keep.isPending} onClick={() => keep.mutate({ name, text: own.text, parent: 0 })}>
           Keep version {inUse} as it is
         </Button>
       </div>

@@ -2,6 +2,7 @@ import './prompt.css'
 import { Link, useParams } from '@tanstack/react-router'
 import { Sparkles } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { ForAdmins } from '../access/me.tsx'
 import { type Prompt, usePrompt } from '../data/prompts.ts'
 import { TaskProgress } from '../evals/TaskProgress.tsx'
 import { useCommand } from '../keys/commands.ts'
@@ -37,12 +38,22 @@ function LoadedPrompt({ prompt }: { prompt: Prompt }): ReactNode {
   const chosen = versions.find(({ version }) => version === wanted)
   const canOptimise = isReplayable && chosen !== undefined && optimising?.state !== 'running'
   const optimise = (): void => change({ form: 'optimise' })
-  useCommand({ label: 'Optimise this version', keys: 'o', enabled: canOptimise && !form, run: optimise })
+  useCommand({
+    label: 'Optimise this version',
+    forAdmins: true,
+    keys: 'o',
+    enabled: canOptimise && !form,
+    run: optimise,
+  })
   const actions = (
     <div className="actions">
-      {previous !== null && <SwitchButton prompt={prompt} version={previous} isBack />}
+      {previous !== null && (
+        <ForAdmins>
+          <SwitchButton prompt={prompt} version={previous} isBack />
+        </ForAdmins>
+      )}
       {isReplayable && (
-        <Button disabled={!canOptimise} onClick={optimise}>
+        <Button forAdmins disabled={!canOptimise} onClick={optimise}>
           <Sparkles size={14} />
           Optimise
         </Button>

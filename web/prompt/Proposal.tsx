@@ -1,5 +1,6 @@
 import { Link } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
+import { ForAdmins, useIsAdmin } from '../access/me.tsx'
 import { useResults } from '../data/experiments.ts'
 import type { PromptVersion } from '../data/prompts.ts'
 import { formatPassRate, formatShift, type Measure, shiftOf } from '../experiment/words.ts'
@@ -18,7 +19,7 @@ const MEASURES: [Measure, string][] = [
 export function Proposal({ proposal }: { proposal: NonNullable<PromptVersion['proposal']> }): ReactNode {
   const { reasoning, model, traceId, dataset, shown, experimentId } = proposal
   const { project } = usePageSearch()
-  const trace = traceId && (
+  const trace = useIsAdmin() && traceId && (
     <Link to="/turns/$turnId" params={{ turnId: traceId }} search={{ project: 'tracehound' }} className="button">
       What it was shown
     </Link>
@@ -31,7 +32,9 @@ export function Proposal({ proposal }: { proposal: NonNullable<PromptVersion['pr
     >
       <p className="prompt-text">{reasoning}</p>
       {experimentId ? (
-        <Outcome experimentId={experimentId} project={project} />
+        <ForAdmins>
+          <Outcome experimentId={experimentId} project={project} />
+        </ForAdmins>
       ) : (
         <p className="muted">It has not been tried.</p>
       )}

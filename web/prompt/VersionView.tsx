@@ -1,5 +1,6 @@
 import { Link } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
+import { ForAdmins } from '../access/me.tsx'
 import { type Prompt, type PromptVersion, usePromptText } from '../data/prompts.ts'
 import { useCommand } from '../keys/commands.ts'
 import { Button } from '../ui/Button.tsx'
@@ -20,7 +21,7 @@ export function VersionView({ prompt, chosen }: { prompt: Prompt; chosen: Prompt
   const others = versions.filter((one) => one.version !== version)
   const usual = version === inUse ? (parent ?? others[0]?.version) : inUse
   const edit = (): void => change({ version, form: 'edit' })
-  useCommand({ label: 'Edit this version', keys: 'e', run: edit })
+  useCommand({ label: 'Edit this version', forAdmins: true, keys: 'e', run: edit })
   useCommand({
     label: 'Show its text or its changes',
     keys: 'd',
@@ -30,13 +31,21 @@ export function VersionView({ prompt, chosen }: { prompt: Prompt; chosen: Prompt
   const actions = (
     <div className="actions">
       {text.data && <CopyButton text={text.data.text} label="Copy the text" />}
-      <Button onClick={edit}>Edit</Button>
+      <Button forAdmins onClick={edit}>
+        Edit
+      </Button>
       {isReplayable && (
-        <Link to="/experiments" search={{ project, new: true, prompt: name, version }} className="button">
-          Try in an experiment
-        </Link>
+        <ForAdmins>
+          <Link to="/experiments" search={{ project, new: true, prompt: name, version }} className="button">
+            Try in an experiment
+          </Link>
+        </ForAdmins>
       )}
-      {version !== inUse && <SwitchButton prompt={prompt} version={version} />}
+      {version !== inUse && (
+        <ForAdmins>
+          <SwitchButton prompt={prompt} version={version} />
+        </ForAdmins>
+      )}
     </div>
   )
   const source = (

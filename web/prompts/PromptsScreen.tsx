@@ -31,9 +31,9 @@ export function PromptsScreen(): ReactNode {
   const navigate = useNavigate()
   const query = usePromptList()
   const showForm = (open?: true): unknown => navigate({ to: '/prompts', search: { project, new: open } })
-  useCommand({ label: 'New prompt', keys: 'n', run: () => showForm(true) })
+  useCommand({ label: 'New prompt', forAdmins: true, keys: 'n', run: () => showForm(true) })
   const actions = (
-    <Button variant="primary" onClick={() => showForm(true)}>
+    <Button forAdmins variant="primary" onClick={() => showForm(true)}>
       New prompt
     </Button>
   )

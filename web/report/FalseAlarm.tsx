@@ -18,7 +18,7 @@ export function FalseAlarm({ issue, report }: { issue: Issue; report: Report }):
       </p>
       <div className="actions">
         {issue.state !== 'muted' && (
-          <Button onClick={() => setAsksWhy(true)}>
+          <Button forAdmins onClick={() => setAsksWhy(true)}>
             <BellOff size={14} />
             Mute as a false alarm
           </Button>

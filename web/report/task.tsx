@@ -33,12 +33,12 @@ export function useTask({ issueId, task, label, keys, enabled = true, latestJob 
   const run = (): void => {
     if (!isBusy) start.mutate({ issueId, task })
   }
-  useCommand({ label, ...(keys && { keys }), enabled: enabled && !needsModel, run })
+  useCommand({ label, forAdmins: true, ...(keys && { keys }), enabled: enabled && !needsModel, run })
   return {
     needsModel,
     // Not `disabled`, which would drop the keyboard's focus.
     button: !needsModel && (
-      <Button aria-disabled={isBusy} title={keys && `${label} (${keys.toUpperCase()})`} onClick={run}>
+      <Button forAdmins aria-disabled={isBusy} title={keys && `${label} (${keys.toUpperCase()})`} onClick={run}>
         <Sparkles size={14} />
         {job?.state === 'waiting' ? 'Try now' : label}
       </Button>

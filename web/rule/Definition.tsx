@@ -37,9 +37,11 @@ export function Definition({
           </Button>
         </>
       ) : (
-        <Button onClick={() => setMode('editing')}>Edit the rule</Button>
+        <Button forAdmins onClick={() => setMode('editing')}>
+          Edit the rule
+        </Button>
       )}
-      <Button onClick={() => setMode(mode === 'deleting' ? 'reading' : 'deleting')}>
+      <Button forAdmins onClick={() => setMode(mode === 'deleting' ? 'reading' : 'deleting')}>
         {mode === 'deleting' ? 'Keep it' : 'Delete'}
       </Button>
     </div>

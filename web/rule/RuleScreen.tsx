@@ -1,6 +1,7 @@
 import { Link, useParams } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import type { RuleInfo } from '../../api/types.ts'
+import { ForAdmins } from '../access/me.tsx'
 import { useRules } from '../data/rules.ts'
 import { CoverageSummary } from '../rule-parts/Coverage.tsx'
 import { Precision } from '../rule-parts/Precision.tsx'
@@ -84,7 +85,9 @@ function Rule({ rule, rescanning }: { rule: RuleInfo; rescanning: boolean }): Re
         <CoverageSummary rule={rule} />
       </div>
       {custom && <Definition custom={custom} />}
-      <Tuner rule={rule} rescanning={rescanning} />
+      <ForAdmins>
+        <Tuner rule={rule} rescanning={rescanning} />
+      </ForAdmins>
     </>
   )
 }

@@ -1,6 +1,7 @@
 import './rules.css'
 import { Link, useNavigate, useSearch } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
+import { useIsAdmin } from '../access/me.tsx'
 import { useDrafts } from '../data/investigator.ts'
 import { useRules } from '../data/rules.ts'
 import { useCommand } from '../keys/commands.ts'
@@ -25,9 +26,9 @@ export function RulesScreen(): ReactNode {
   const query = useRules(project)
   const all = query.data?.rules
   const show = (chosen: RulesSearch['view']): unknown => navigate({ to: '/rules', search: { project, view: chosen } })
-  useCommand({ label: 'Show the alert targets', enabled: !view, run: () => show('alerts') })
-  useCommand({ label: 'Write a rule', run: () => navigate({ to: '/new-rule', search: { project } }) })
-  const actions = (
+  useCommand({ label: 'Show the alert targets', forAdmins: true, enabled: !view, run: () => show('alerts') })
+  useCommand({ label: 'Write a rule', forAdmins: true, run: () => navigate({ to: '/new-rule', search: { project } }) })
+  const actions = useIsAdmin() && (
     <div className="actions">
       <Segmented label="View" choices={VIEWS} value={view} onChange={show} />
       <Link to="/new-rule" search={{ project }} className="button" data-variant="primary">

@@ -2,6 +2,7 @@ import './run.css'
 import { useParams } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import type { Run } from '../../api/types.ts'
+import { useIsAdmin } from '../access/me.tsx'
 import { useCancelRun, useResumeRun, useRun } from '../data/investigator.ts'
 import { useCommand } from '../keys/commands.ts'
 import { Button } from '../ui/Button.tsx'
@@ -35,9 +36,9 @@ function RunView({ run }: { run: Run }): ReactNode {
     resume.reset()
     cancel.mutate()
   }
-  useCommand({ label: 'Resume the run', enabled: isWaiting && !isBusy, run: () => resume.mutate() })
-  useCommand({ label: 'Cancel the run', enabled: isUnderWay && !isBusy, run: stop })
-  const actions = isUnderWay && (
+  useCommand({ label: 'Resume the run', forAdmins: true, enabled: isWaiting && !isBusy, run: () => resume.mutate() })
+  useCommand({ label: 'Cancel the run', forAdmins: true, enabled: isUnderWay && !isBusy, run: stop })
+  const actions = useIsAdmin() && isUnderWay && (
     <div className="actions">
       <Button disabled={isBusy} title="What it has found stays" onClick={stop}>
         Cancel the run

@@ -3,6 +3,7 @@ import { Link, useParams } from '@tanstack/react-router'
 import { ChevronRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { SessionSummary } from '../../api/types.ts'
+import { ForAdmins } from '../access/me.tsx'
 import { useSession } from '../data/turns.ts'
 import { AddToDataset } from '../evals/AddToDataset.tsx'
 import { useTraceSearch } from '../trace/search.ts'
@@ -41,7 +42,11 @@ function SessionHeader({ session }: { session: SessionSummary }): ReactNode {
   return (
     <PageHeader
       title={titleOf(session)}
-      actions={<AddToDataset source={{ sessionId: session.sessionId, project: session.project }} />}
+      actions={
+        <ForAdmins>
+          <AddToDataset source={{ sessionId: session.sessionId, project: session.project }} />
+        </ForAdmins>
+      }
       trail={
         <>
           <Link to="/sessions" search={{ project }} activeOptions={{ exact: true }}>

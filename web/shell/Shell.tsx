@@ -2,6 +2,7 @@ import './shell.css'
 import { Outlet } from '@tanstack/react-router'
 import { CloudOff } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
+import { AdminPages } from '../access/AdminPages.tsx'
 import { ChatDock } from '../chat/ChatDock.tsx'
 import { useProjects } from '../data/projects.ts'
 import { isUnreachable } from '../data/request.ts'
@@ -25,7 +26,9 @@ export function Shell(): ReactNode {
       </button>
       <Sidebar onPalette={togglePalette} onKeys={() => setDialog('keys')} />
       <main ref={main} tabIndex={-1}>
-        <Outlet />
+        <AdminPages>
+          <Outlet />
+        </AdminPages>
       </main>
       <ChatDock />
       <ServerNotice />

@@ -2,6 +2,9 @@ import './sidebar.css'
 import { Link, useRouter } from '@tanstack/react-router'
 import { Keyboard, Menu, Search, Sparkles, X } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
+import { isForAdmins } from '../access/AdminPages.tsx'
+import { useIsAdmin } from '../access/me.tsx'
+import { SignOut } from '../access/SignOut.tsx'
 import { togglePanel, usePanel } from '../chat/panel.ts'
 import { SETTLED_MS, useApi } from '../data/hooks.ts'
 import { useDrafts } from '../data/investigator.ts'
@@ -17,6 +20,7 @@ import { setTheme, THEMES, useTheme } from './theme.ts'
 /** One markup for the sidebar, the icon rail, and the phone's top bar with its menu. */
 export function Sidebar({ onPalette, onKeys }: { onPalette(): void; onKeys(): void }): ReactNode {
   const { project } = usePageSearch()
+  const isAdmin = useIsAdmin()
   const router = useRouter()
   const [menuOpen, setMenuOpen] = useState(false)
   useEffect(() => router.subscribe('onBeforeLoad', () => setMenuOpen(false)), [router])
@@ -45,7 +49,7 @@ export function Sidebar({ onPalette, onKeys }: { onPalette(): void; onKeys(): vo
       </button>
       <div className="side-menu" data-open={menuOpen}>
         <nav aria-label="Main">
-          {SECTIONS.map((section) => (
+          {SECTIONS.filter(({ to }) => isAdmin || !isForAdmins(to)).map((section) => (
             <SectionLink key={section.to} section={section}>
               {section.to === '/issues' && <OpenIssues project={project} />}
               {section.to === '/investigator' && <PendingDrafts project={project} />}
@@ -60,6 +64,7 @@ export function Sidebar({ onPalette, onKeys }: { onPalette(): void; onKeys(): vo
             <span className="side-label">Keys</span>
             <Kbd keys="?" />
           </button>
+          <SignOut />
         </div>
       </div>
     </header>

@@ -34,7 +34,7 @@ export const Results: (props: { run: Run }) => ReactNode = memo(({ run: { sql, r
     else setRefusal(rule)
   }
   useCommand({ label: 'Export the result as CSV', run: () => downloadCsv(result) })
-  useCommand({ label: 'Save the query as a rule', run: saveAsRule })
+  useCommand({ label: 'Save the query as a rule', forAdmins: true, run: saveAsRule })
 
   const rows = formatCount(result.rows.length, 'row')
   return (
@@ -49,7 +49,7 @@ export const Results: (props: { run: Run }) => ReactNode = memo(({ run: { sql, r
             <Download size={14} />
             Export CSV
           </Button>
-          <Button onClick={saveAsRule}>
+          <Button forAdmins onClick={saveAsRule}>
             <ListPlus size={14} />
             Save as rule
           </Button>

@@ -2,6 +2,7 @@ import { Link, useParams } from '@tanstack/react-router'
 import { ChevronRight } from 'lucide-react'
 import { type ReactNode, useMemo } from 'react'
 import type { TurnDetail } from '../../api/types.ts'
+import { useIsAdmin } from '../access/me.tsx'
 import { useTurn } from '../data/turns.ts'
 import type { Turn } from '../data/types.ts'
 import { AddToDataset } from '../evals/AddToDataset.tsx'
@@ -58,7 +59,7 @@ function LoadedTurn({ detail }: { detail: TurnDetail }): ReactNode {
       </span>
     </>
   )
-  const actions = (
+  const actions = useIsAdmin() && (
     <div className="actions">
       {turn.input !== null && <ReplayLink of={{ turn: turnId }} />}
       {detail.messages.some(({ role }) => role === 'system') && <LiftPrompt turn={turn} />}

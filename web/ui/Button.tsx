@@ -1,10 +1,16 @@
 import './controls.css'
 import type { LucideIcon } from 'lucide-react'
 import type { ComponentProps, ReactNode } from 'react'
+import { useIsAdmin } from '../access/me.tsx'
 
-type ButtonProps = Omit<ComponentProps<'button'>, 'className'> & { variant?: 'primary' | 'danger' | 'quiet' }
+type ButtonProps = Omit<ComponentProps<'button'>, 'className'> & {
+  variant?: 'primary' | 'danger' | 'quiet'
+  /** A viewer is not shown it. */
+  forAdmins?: boolean
+}
 
-export function Button({ variant, ...rest }: ButtonProps): ReactNode {
+export function Button({ variant, forAdmins, ...rest }: ButtonProps): ReactNode {
+  if (!useIsAdmin() && forAdmins) return null
   return <button type="button" className="button" data-variant={variant} {...rest} />
 }
 
