@@ -28,7 +28,15 @@ function openReaders(project: string, connectToAll: Connect, door: DuckDBDoor, o
   const narrow = leavingOut(project, connectToAll)
   const readAll: Connect = (work) => connectToAll((connection) => inTransaction(connection, () => work(connection)))
   const [connect, read] = [narrow(connectToAll), narrow(readAll)]
-  const summaries: Summaries = { ...ofAll, reading: (...wanted) => narrow(ofAll.reading(...wanted)) }
+  // Each member is written out, so that a new one cannot come through with all projects in it.
+  const summaries: Summaries = {
+    reading: (...wanted) => narrow(ofAll.reading(...wanted)),
+    reusing:
+      (...wanted) =>
+      (key, work) =>
+        narrow((narrowed) => ofAll.reusing(...wanted)([{ without: project }, ...key], narrowed))(work),
+    catchUp: ofAll.catchUp,
+  }
   const all = createReads(readAll, ofAll)
   return {
     export: (selection) => exportSpans(connect, selection),

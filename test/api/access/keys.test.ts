@@ -7,7 +7,7 @@ import { callApi, withClient } from '../../../cli/client.ts'
 import { parseConfig } from '../../../cli/config.ts'
 import { startServer } from '../../../cli/server.ts'
 import { RpcStatus } from '../../../collector/otlp/schema.ts'
-import { tracehound } from '../../support/process.ts'
+import { pathOf, tracehound } from '../../support/process.ts'
 import { scratchFolder, startTestServer } from '../../support/server.ts'
 import { agentTurn, request, say, traceIdOf } from '../../support/traces.ts'
 import { bearer, holderOf } from './support.ts'
@@ -95,6 +95,14 @@ test('a command gets in through the data folder, or with a key', async () => {
   expect(await holderOf(server.url, throughFolder.stdout.trim()).get('/api/me')).toMatchObject({ name: 'support' })
   expect(without).toMatchObject({ code: 2, stderr: expect.stringContaining('--key') })
   expect(withKey.stdout).toMatch(/shop-agent +ingest +shöp/)
+})
+
+test("a replayed command's spans get in, and so do those of our own tracer", async () => {
+  const command = `"${process.execPath}" "${pathOf('test/evals/replay/agent.mjs')}"`
+  const { stdout } = await tracehound(['replay', traceIdOf(1), '--command', command, '--json', '--data', server.data])
+  const { replay } = JSON.parse(stdout).trial
+  expect(replay.toolCalls).toBeGreaterThan(0)
+  expect((await admin.get(`/api/turns/${replay.traceId}`)).spans.map(({ name }) => name)).toContain('replay')
 })
 
 test('a server for a network does not start without keys; on loopback they outlast the last one, until a reset', async () => {

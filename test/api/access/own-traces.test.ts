@@ -78,6 +78,8 @@ test("no route tells a viewer of another's chats, or of what was made from them"
   expect(toAdmin.length).toBeGreaterThan(10)
   expect(toAdmin.filter((route) => /chats|memory/.test(route))).toEqual([])
   expect((await other.get(`/api/matches?turn=${PRIVATE}&q=${SECRET}`)).matches).toEqual([])
+  // An answer that is kept for an admin must not be given again to a viewer.
+  expect(await listsOf(admin)).not.toBe(listsBefore)
   expect(await listsOf(other)).toBe(listsBefore)
 })
 
