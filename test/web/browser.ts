@@ -6,6 +6,10 @@ import { launchChromium } from './chromium.ts'
 
 /** Fails on axe's serious and critical violations. Each page that is open at the end of a test gets this check. */
 export async function expectAccessible(page: Page): Promise<void> {
+  // Colours are measured, so a fade must have ended.
+  await page.evaluate(
+    'Promise.allSettled(document.getAnimations().filter((one) => one instanceof CSSTransition).map((one) => one.finished))',
+  )
   // The content security policy would refuse a script tag.
   await page.evaluate(axe.source)
   const { violations } = await page.evaluate<axe.AxeResults>("axe.run({ resultTypes: ['violations'], preload: false })")

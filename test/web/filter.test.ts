@@ -41,6 +41,7 @@ test('plain words become chips, and the rest is named or searched for', async ()
   await box.fill('refund')
   await page.getByRole('option', { name: 'Filter Tool issue_refund', selected: false }).waitFor()
   await eventually(keys).toEqual({ q: 'refund' })
+  await page.locator('.session-list[aria-busy=false]').waitFor()
   await expectAccessible(page)
 
   await box.fill('order failures')

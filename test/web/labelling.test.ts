@@ -99,7 +99,7 @@ test('a disagreement is relabelled, and an aligned version is used only when cho
   await page.getByRole('link', { name: 'Relabel' }).first().click()
   await page.getByText('You: fail').waitFor()
   await page.keyboard.press('p')
-  await page.getByText('You: pass').waitFor()
+  await page.getByText('You: pass').first().waitFor()
   await page.goBack()
   await eventually(matrix).toEqual(['13', '0', '5', '6'])
 
