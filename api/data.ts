@@ -2,6 +2,7 @@ import { Readable } from 'node:stream'
 import type { RouteConfig } from '@asteasolutions/zod-to-openapi'
 import { Hono } from 'hono'
 import { z } from 'zod'
+import { Refusal } from '../agent/refusal.ts'
 import type { Subject } from '../store/erasure.ts'
 import type { TurnSelection } from '../store/telemetry.ts'
 import { VIEW_NOTES } from '../store/view-notes.ts'
@@ -33,10 +34,15 @@ export function dataHandlers({ data }: Services): Handlers<typeof DATA_ENDPOINTS
     'POST /api/deletions/preview': async ({ body }) => data.preview(checked(body)),
     'POST /api/deletions': async ({ body: { compact, ...subject } }) => ({
       ...(await data.erase(checked(subject))),
-      compacted: compact ? await data.compact() : null,
+      compacted: compact ? await data.compact().catch(asUnfinished) : null,
     }),
     'POST /api/compact': () => data.compact(),
   }
+}
+
+function asUnfinished(error: unknown): never {
+  if (!(error instanceof Refusal)) throw error
+  throw new Refusal(error.reason, `it is deleted, but its bytes are still in the files: ${error.message}`, error.hint)
 }
 
 function checked(subject: Subject): Subject {

@@ -5,6 +5,7 @@ import type { Readable } from 'node:stream'
 import pLimit from 'p-limit'
 import type { Logger } from 'pino'
 import { Refusal } from '../agent/refusal.ts'
+import type { Tracer } from '../agent/tracing.ts'
 import type { DataCare } from '../api/data.ts'
 import { createRetention, type Retention, type RetentionSettings } from '../rules/retention.ts'
 import { IN_MEMORY } from '../store/duckdb/open.ts'
@@ -13,7 +14,8 @@ import { DATABASES, freeDiskBytes, hasReplays, makeScratch, type Stores, sizesOf
 import { createDeletion, type DeletionOptions } from './deletion.ts'
 import type { ReplayStore } from './replay-store.ts'
 
-interface Options extends Omit<DeletionOptions, 'telemetry' | 'workspace' | 'replays'> {
+interface Options extends Omit<DeletionOptions, 'telemetry' | 'workspace' | 'replays' | 'flushOwnSpans'> {
+  tracer(): Promise<Tracer>
   stores: Stores
   replays: ReplayStore
   settings(): RetentionSettings
@@ -30,8 +32,10 @@ export function createDataCare({
 }: Options): DataCare & Omit<Retention, 'enforce'> {
   const { telemetry, workspace, folder } = stores
   const oneAtATime = pLimit(1)
+  let isServing = false
   const deletion = createDeletion({
     ...services,
+    flushOwnSpans: async () => (isServing ? (await services.tracer()).flush() : undefined),
     telemetry,
     workspace,
     replays: async () =>
@@ -81,7 +85,7 @@ export function createDataCare({
 
   const retention = createRetention({
     erasure: telemetry.erasure,
-    upkeep: { ...telemetry.upkeep, compact: () => compact(telemetry.upkeep) },
+    upkeep: { ...telemetry.upkeep, compact: () => oneAtATime(() => compact(telemetry.upkeep)) },
     settings,
     sizes: () => sizesOf(folder),
     between: services.engine.between,
@@ -89,14 +93,17 @@ export function createDataCare({
       if (!isStuck) return log.info(pass, 'Retention made room')
       log.warn(
         pass,
-        'The data folder is over retention.maxSize with what retention spares. Raise it, or delete labels, datasets or chats',
+        'What retention spares takes most of retention.maxSize. Raise it, or delete labels, datasets or chats',
       )
     },
     onError: (err) => log.error({ err }, 'Retention failed'),
   })
 
   return {
-    start: retention.start,
+    start() {
+      isServing = true
+      retention.start()
+    },
     stop: () => retention.stop().then(() => oneAtATime(() => undefined)),
     preview: (subject) => oneAtATime(() => deletion.preview(subject)),
     erase: (subject) => oneAtATime(() => deletion.erase(subject)),
@@ -115,7 +122,7 @@ export function createDataCare({
     parquet: (view, selection) =>
       sendOnce(async (scratch) => {
         const file = join(scratch, 'view.parquet')
-        await telemetry.writeParquet({ view, selection, file })
+        await oneAtATime(() => telemetry.writeParquet({ view, selection, file }))
         return createReadStream(file)
       }),
   }

@@ -16,10 +16,12 @@ import {
 } from '../store/erasure.ts'
 import type { Telemetry } from '../store/telemetry.ts'
 import type { Workspace } from '../store/workspace.ts'
+import { demoOf } from './demo.ts'
 
 export interface DeletionOptions
-  extends Pick<Services, 'telemetry' | 'engine' | 'assistant' | 'investigator' | 'evals' | 'memories' | 'tracer'> {
+  extends Pick<Services, 'telemetry' | 'engine' | 'assistant' | 'investigator' | 'evals' | 'memories'> {
   workspace: Workspace
+  flushOwnSpans(): Promise<void>
   /** Null if nothing has ever been replayed. */
   replays(): Promise<(Pick<Telemetry, 'erasure'> & Pick<Services['engine'], 'between'>) | null>
 }
@@ -68,6 +70,7 @@ export function createDeletion(options: DeletionOptions): Pick<DataCare, 'previe
       ...(await heldByAgents(workspace, options, trail)),
       ...(await heldByEvals(workspace, options.evals, trail)),
       await alertsOf(workspace, trail),
+      await demoOf(workspace, trail),
     ]
     const replays = await options.replays()
     const linked = [...copies.flatMap(({ traceIds = [] }) => traceIds), ...(await erasure.judgesOf(idsOf(turns)))]
@@ -82,7 +85,8 @@ export function createDeletion(options: DeletionOptions): Pick<DataCare, 'previe
     const replayed = await replayedTurns()
     const chosen = new Set(idsOf(turns))
     const ownTurns = async (): Promise<Doomed[]> => {
-      const wider = { ...clues, traceIds: [...clues.traceIds, ...tracesOf(replayed)] }
+      const names = [...clues.names, ...copies.flatMap(({ sessionIds = [] }) => sessionIds)]
+      const wider = { names, traceIds: [...clues.traceIds, ...tracesOf(replayed)] }
       return (await erasure.turnsQuoting(wider, { project: OWN_PROJECT, also: linked })).filter(
         ({ turnId }) => !chosen.has(turnId),
       )
@@ -105,7 +109,7 @@ export function createDeletion(options: DeletionOptions): Pick<DataCare, 'previe
     async function remove(): Promise<void> {
       for (const holding of copies) await holding.remove()
       // What was cancelled just now has sent its last spans.
-      if (copies.some(({ count }) => count > 0)) await (await options.tracer()).flush().then(catchUp)
+      if (copies.some(({ count }) => count > 0)) await options.flushOwnSpans().then(catchUp)
       await replays?.between(async () => replays.erasure.removeTurns(idsOf(await replayedTurns())))
       await engine.between(() => erasure.removeRecords(records))
       const turnIds = [...idsOf(await ownTurns()), ...new Set([...chosen, ...idsOf(await erasure.turnsOf(subject))])]

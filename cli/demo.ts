@@ -1,4 +1,5 @@
 import type { Demo, DemoStatus } from '../api/demo.ts'
+import type { Holding, Trail } from '../store/erasure.ts'
 import type { Workspace } from '../store/workspace.ts'
 import { DEMO_PROJECT, runDemoAgent } from './demo-agent.ts'
 
@@ -32,10 +33,15 @@ export async function openDemo({ workspace, ownUrl, ownKey }: DemoOptions): Prom
     status = statusOf('loaded')
   }
 
+  function current(): DemoStatus {
+    if (status.state === 'loaded' && !weeks.items.has(WEEK)) status = statusOf('absent')
+    return status
+  }
+
   return {
-    status: () => status,
+    status: current,
     load(): void {
-      if (status.state !== 'absent' && status.state !== 'failed') return
+      if (current().state !== 'absent' && status.state !== 'failed') return
       status = statusOf('sending')
       loading = load().catch((error: Error) => {
         status = statusOf('failed', { failure: error.message })
@@ -46,6 +52,12 @@ export async function openDemo({ workspace, ownUrl, ownKey }: DemoOptions): Prom
       return loading
     },
   }
+}
+
+/** Once its project is deleted, it can be loaded again. */
+export async function demoOf(workspace: Workspace, { project }: Trail): Promise<Holding> {
+  const weeks = await workspace.collection<Week>('demo')
+  return { what: 'demos', count: 0, remove: async () => (project === DEMO_PROJECT ? weeks.remove(WEEK) : undefined) }
 }
 
 function statusAtStart(week: Week | undefined): DemoStatus {

@@ -1,4 +1,4 @@
-import type { Holding, Trail } from '../store/erasure.ts'
+import { type Holding, type Trail, traceIdsIn } from '../store/erasure.ts'
 import { documentsOf } from '../store/holdings.ts'
 import type { Workspace } from '../store/workspace.ts'
 import type { Case } from './case.ts'
@@ -22,10 +22,11 @@ export async function heldByEvals(workspace: Workspace, evals: Evals, trail: Tra
     return ids
   }
 
-  const replayed = new Set<string>()
+  /** Each with the traces of its judges. */
+  const replayed = new Map<string, string[]>()
   for (const { replayId } of evals.replays.list()) {
-    const [plan] = await workspace.journal.read<{ case: Case }>(`replay-${replayId}`)
-    if (plan && isTheirs(plan.case)) replayed.add(replayId)
+    const [plan, trial] = await workspace.journal.read<{ case: Case }>(`replay-${replayId}`)
+    if (plan && isTheirs(plan.case)) replayed.set(replayId, traceIdsIn(JSON.stringify(trial ?? '')))
   }
   return [
     await trialsOf(workspace, evals.experiments, choose),
@@ -34,6 +35,7 @@ export async function heldByEvals(workspace: Workspace, evals: Evals, trail: Tra
       what: 'replays',
       belongs: ({ replayId }) => replayed.has(replayId),
       logsOf: ({ replayId }) => [`replay-${replayId}`],
+      tracesOf: ({ replayId }) => [replayId, ...(replayed.get(replayId) ?? [])],
       stop: ({ replayId }) => evals.replays.cancel(replayId),
     }),
     await casesOf(workspace, evals.datasets, trail, choose),

@@ -39,7 +39,7 @@ export interface Pass {
   /** How many were deleted. */
   turns: number
   compacted: boolean
-  /** The folder is over its limit, and nothing more may be deleted. */
+  /** What must be spared leaves too little room under the limit. */
   isStuck: boolean
 }
 
@@ -58,7 +58,7 @@ const STEP = { turns: 2000, spans: 20_000 }
 const BEGIN_AT = 0.75
 const END_AT = 0.6
 /** A file that is mostly free blocks is compacted unasked only if that takes a moment. */
-const SHRINK = { minFreeBytes: 16 * MB, maxLiveBytes: 250 * MB }
+const SHRINK = { minFreeBytes: 16 * MB, maxLiveBytes: 100 * MB }
 
 export function createRetention({
   erasure,
@@ -71,6 +71,8 @@ export function createRetention({
 }: RetentionOptions): Retention {
   const stopping = new AbortController()
   let running: Promise<void> | undefined
+  /** What deleted rows still took after the last pass. Without it, they would call for another at once. */
+  let deadBytes = 0
 
   /** Scanning goes on between the steps. */
   async function removeOldest(before: number, wanted = Number.POSITIVE_INFINITY): Promise<number> {
@@ -105,23 +107,35 @@ export function createRetention({
   async function bySize(limit: number): Promise<Pass> {
     const { folder, telemetry } = await sizes()
     const pass = { turns: 0, compacted: false, isStuck: false }
-    if (folder <= limit && folder - (await upkeep.usage()).freeBytes <= limit * BEGIN_AT) return pass
+    if (folder <= limit && (await taken()) - deadBytes <= limit * BEGIN_AT) return pass
     const rest = folder - telemetry
-    let live = await upkeep.reclaim()
     // Deleting every turn would not be enough.
-    if (rest >= limit * END_AT) return { ...pass, isStuck: folder > limit }
-    // Turns differ in size, so it measures again after half of them at most.
-    while (rest + live > limit * (pass.turns > 0 ? END_AT * 1.05 : BEGIN_AT)) {
+    if (rest >= limit * END_AT) return { ...pass, isStuck: true }
+    let live = await upkeep.reclaim()
+    for (let allowed = END_AT; rest + live > limit * allowed; ) {
+      // Turns differ in size, so it measures again after half of them at most.
       const share = (rest + live - limit * END_AT) / live
       const turns = await removeOldest(Date.now(), Math.ceil((await erasure.countSpans()) * Math.min(share, 0.5)))
-      if (turns === 0) break
+      if (turns === 0) {
+        pass.isStuck = true
+        break
+      }
       pass.turns += turns
       live = await upkeep.reclaim()
+      // Chasing what has arrived meanwhile would never end.
+      allowed = share > 0.5 ? END_AT : BEGIN_AT
     }
-    if ((await sizes()).folder <= limit || stopping.signal.aborted) return pass
-    if (rest + live > limit) return { ...pass, isStuck: true }
-    await upkeep.compact()
-    return { ...pass, compacted: true, isStuck: (await sizes()).folder > limit }
+    if (stopping.signal.aborted) return { ...pass, isStuck: false }
+    // With only spared turns left, a copy is worth its pause if it wins back much.
+    const { folder: size } = await sizes()
+    pass.compacted = size > limit && (rest + live <= limit * BEGIN_AT || size - rest - live > size * (1 - BEGIN_AT))
+    if (pass.compacted) await upkeep.compact()
+    deadBytes = pass.compacted ? 0 : Math.max(0, (await taken()) - rest - live)
+    return pass
+  }
+
+  async function taken(): Promise<number> {
+    return (await sizes()).folder - (await upkeep.usage()).freeBytes
   }
 
   async function enforce({ days, maxSize } = settings()): Promise<Pass> {

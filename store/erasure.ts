@@ -74,6 +74,7 @@ export interface Holding {
   count: number
   /** Of our own agents and of replays, which go with it. */
   traceIds?: string[]
+  sessionIds?: string[]
   remove(): Promise<void>
 }
 

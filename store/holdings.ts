@@ -1,4 +1,4 @@
-import { type Holding, type Trail, traceIdsIn } from './erasure.ts'
+import type { Holding, Trail } from './erasure.ts'
 import type { Workspace } from './workspace.ts'
 
 interface Place<Value> {
@@ -8,6 +8,8 @@ interface Place<Value> {
   belongs?(value: Value): boolean
   /** The journal's logs that are part of it. */
   logsOf?(value: Value): string[]
+  /** Our own traces, and those of replays, that go with it. */
+  tracesOf?(value: Value): string[]
   /** Ends what may still write to it. */
   stop?(value: Value): Promise<unknown>
 }
@@ -16,7 +18,7 @@ interface Place<Value> {
 export async function documentsOf<Value>(
   workspace: Workspace,
   trail: Trail,
-  { collection, what, belongs, logsOf = () => [], stop }: Place<Value>,
+  { collection, what, belongs, logsOf = () => [], tracesOf = () => [], stop }: Place<Value>,
 ): Promise<Holding> {
   const stored = await workspace.collection<Value>(collection)
   const found = [...stored.items].filter(
@@ -26,7 +28,7 @@ export async function documentsOf<Value>(
   return {
     what,
     count: found.length,
-    traceIds: found.flatMap(([, value]) => traceIdsIn(JSON.stringify(value))),
+    traceIds: found.flatMap(([, value]) => tracesOf(value)),
     async remove() {
       for (const [key, value] of found) {
         await stop?.(value)

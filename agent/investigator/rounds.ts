@@ -10,7 +10,7 @@ export interface Rounds {
   begin(): Promise<{ scope: Run['scope']; commit(): Promise<void> }>
 }
 
-interface Round {
+export interface Round {
   at: number
   arrivals: { project: string; arrivedAt: number }[]
 }

@@ -6,7 +6,7 @@ import { restore } from '../../cli/backup.ts'
 import { DATABASES, openDataFolder } from '../../cli/data-folder.ts'
 import { VIEWS } from '../../store/duckdb/views.ts'
 import { datasetAt, loopTurn } from '../support/datasets.ts'
-import { digestsOf, everythingIn } from '../support/folder.ts'
+import { digestsOf, everythingIn, storedTextsOf } from '../support/folder.ts'
 import { serveProcess, tracehound } from '../support/process.ts'
 import { scratchFolder, startTestServer } from '../support/server.ts'
 import { request, traceIdOf } from '../support/traces.ts'
@@ -147,4 +147,17 @@ test("Parquet has each view's rows for the chosen turns, and SQL still reaches n
   for (const sql of [`FROM '${spill}'`, `FROM read_csv('${spill}')`, `COPY turns TO '${spill}'`])
     await expect(server.sql(sql)).rejects.toThrow()
   await server.close()
+})
+
+test('with no server, the command deletes in the folder itself', async () => {
+  const server = await startTestServer({ data: scratch.path })
+  await server.send(request(loopTurn(1, { userId: 'customer-12' })))
+  await server.request('POST', '/api/datasets', { name: 'loops' })
+  await datasetAt(server, 'loops').add({ turnId: traceIdOf(1) })
+  await server.close()
+  expect(await tracehound(['delete', 'user', 'customer-12', '-y', '--data', scratch.path])).toMatchObject({
+    code: 0,
+    stderr: '',
+  })
+  expect(await storedTextsOf(scratch.path)).not.toMatch(/customer-12|Do you have boots/)
 })

@@ -110,3 +110,17 @@ test('a size needs its unit', () => {
   for (const maxSize of [20, '20', '5MB'])
     expect(() => parseConfig({ retention: { maxSize } })).toThrow(/expected (a size|at least)/)
 })
+
+test('turns are deleted between the batches of a scan, which leaves no piece of any', async () => {
+  const storing = (async () => {
+    for (let trace = 1; trace <= 12; trace++) await store(loopTurn(trace, { start: daysAgo(trace % 2 ? 40 : 1) }))
+  })()
+  let isDone = false
+  storing.finally(() => {
+    isDone = true
+  })
+  while (!isDone) await enforce({ days: 30 })
+  await enforce({ days: 30 })
+  for (const view of ['turns', 'spans', 'tool_calls', 'findings'])
+    expect(await turnsIn(view)).toEqual([2, 4, 6, 8, 10, 12])
+})
