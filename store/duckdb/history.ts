@@ -1,35 +1,16 @@
-import { DAY, HOUR } from '../buckets.ts'
 import type { Mark } from '../finding.ts'
-import type { History, Measure, Sample, TurnSize } from '../history.ts'
+import type { History, TurnSize } from '../history.ts'
 import type { Connect } from './database.ts'
 import { readFeatures } from './features.ts'
 import { IN_PROJECT } from './periods.ts'
 import { inTransaction, select } from './rows.ts'
+import { createSamples } from './samples.ts'
 import { GAP_SLICES, readGaps } from './summaries/gaps.ts'
 import type { Summaries } from './summaries/upkeep.ts'
 import { readTranscript } from './transcript.ts'
 
-/** The busier a series is, the less of the past is read for it. */
-const LOOKBACKS_MS = [HOUR / 2, 12 * HOUR, 14 * DAY]
-const SAMPLES_BEFORE = 400
-/** So that a tool that is called often still has samples from many turns. */
-const SAMPLES_PER_TURN = 5
-const SAMPLES_WITHIN = 5000
 const MAX_NAMES = 200
 const IN_TURNS = 'turn_id IN (SELECT unnest($turnIds))'
-
-const ofTurns = (value: string, name: string): string => `
-  SELECT turn_id, start_time, ${value} AS value FROM internal.turns
-  WHERE project = $project AND ${name} IS NOT DISTINCT FROM $name AND is_agent AND closed AND failed_tool_calls = 0`
-
-const MEASURES: Record<Measure, string> = {
-  'turn-ms': ofTurns('duration_ms', 'agent'),
-  'turn-usd': ofTurns('cost_usd', 'agent'),
-  'cached-tokens': ofTurns('cached_input_tokens', 'prompt_id'),
-  'tool-ms': `
-    SELECT turn_id, start_time, duration_ms AS value FROM internal.tool_calls
-    WHERE project = $project AND tool = $name AND NOT failed`,
-}
 
 export function createHistory(connect: Connect, { reusing }: Summaries): History {
   const atOneMoment: Connect = (work) => connect((connection) => inTransaction(connection, () => work(connection)))
@@ -37,27 +18,7 @@ export function createHistory(connect: Connect, { reusing }: Summaries): History
     features: (query) => atOneMoment((connection) => readFeatures(connection, query)),
     transcript: (turnId) => atOneMoment((connection) => readTranscript(connection, turnId)),
 
-    samples: ({ measure, from, to, ...key }) =>
-      connect(async (connection) => {
-        const latest = (after: number, until: number, limit: number): Promise<Sample[]> =>
-          select(
-            connection,
-            `SELECT *, turn_id IN (SELECT turn_id FROM internal.findings WHERE severity <> 'low' AND model IS NULL) AS flagged
-             FROM (
-               FROM (${MEASURES[measure]}) WHERE value IS NOT NULL AND start_time >= epoch_ms($after) AND start_time < epoch_ms($until)
-               QUALIFY row_number() OVER (PARTITION BY turn_id ORDER BY hash(start_time, value)) <= ${SAMPLES_PER_TURN}
-               ORDER BY start_time DESC, turn_id LIMIT ${limit})
-             ORDER BY start_time, turn_id`,
-            { ...key, after, until },
-          )
-        const start = Math.floor(from)
-        let before: Sample[] = []
-        for (const lookback of LOOKBACKS_MS) {
-          before = await latest(start - lookback, start, SAMPLES_BEFORE)
-          if (before.length === SAMPLES_BEFORE) break
-        }
-        return [...before, ...(await latest(start, Math.ceil(to), SAMPLES_WITHIN))]
-      }),
+    samples: createSamples(connect),
 
     async latestTurns(limit, project) {
       const turns = await connect((connection) =>
