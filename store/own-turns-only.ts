@@ -10,9 +10,10 @@ export function withOwnTurnsOnly(all: Telemetry, project: string, user: string):
   const isOwn = (one: { project: string; userId: string | null }): boolean =>
     one.project === project && one.userId === user
 
-  async function ownTurn(traceId: string): Promise<TurnDetail | null> {
+  /** A replay's turn is in no list either, and is found in the same way. */
+  async function openTurn(traceId: string): Promise<TurnDetail | null> {
     const detail = await all.reads.turn(traceId)
-    return detail && isOwn(detail.turn) ? detail : null
+    return detail && (isOwn(detail.turn) || detail.turn.project !== project) ? detail : null
   }
 
   const ownSession: Telemetry['sessions']['get'] = async (sessionId) => {
@@ -21,13 +22,13 @@ export function withOwnTurnsOnly(all: Telemetry, project: string, user: string):
   }
 
   async function readTurn<Value>(id: string, read: (store: Readers) => Promise<Value | null>): Promise<Value | null> {
-    return (await read(rest)) ?? ((await ownTurn(id)) && read(all))
+    return (await read(rest)) ?? ((await openTurn(id)) && read(all))
   }
 
   async function readTurns<Item>(ids: string[], read: (store: Readers) => Promise<Item[]>): Promise<Item[]> {
     const found = await read(rest)
     if (found.length > 0 || ids.length === 0) return found
-    for (const id of ids) if (!(await ownTurn(id))) return []
+    for (const id of ids) if (!(await openTurn(id))) return []
     return read(all)
   }
 
@@ -35,7 +36,7 @@ export function withOwnTurnsOnly(all: Telemetry, project: string, user: string):
     const known = await rest.reads.existing(ids)
     const others = ids.filter((id) => !known.some((one) => one.id === id))
     for (const one of await all.reads.existing(others))
-      if (await (one.kind === 'session' ? ownSession(one.id) : ownTurn(one.turnId ?? one.id))) known.push(one)
+      if (await (one.kind === 'session' ? ownSession(one.id) : openTurn(one.turnId ?? one.id))) known.push(one)
     return known
   }
 
@@ -46,7 +47,7 @@ export function withOwnTurnsOnly(all: Telemetry, project: string, user: string):
       ...rest.reads,
       existing,
       untilScanned: all.reads.untilScanned,
-      turn: async (id) => (await rest.reads.turn(id)) ?? ownTurn(id),
+      turn: openTurn,
       toolCall: (id, callId) => readTurn(id, ({ reads }) => reads.toolCall(id, callId)),
       span: (id, spanId) => readTurn(id, ({ reads }) => reads.span(id, spanId)),
       matches: (query) => readTurns(query.turnIds, ({ reads }) => reads.matches(query)),

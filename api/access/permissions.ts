@@ -60,6 +60,18 @@ const VIEWER: Route[] = [
   'GET /api/memory',
   'PUT /api/memory',
 
+  'GET /api/datasets',
+  'GET /api/datasets/{name}',
+  'GET /api/datasets/{name}/cases',
+  'GET /api/datasets/{name}/cases/{caseId}',
+  'GET /api/datasets/{name}/versions',
+  'GET /api/datasets/{name}/changes',
+  'GET /api/experiments',
+  'GET /api/experiments/{experimentId}',
+  'GET /api/experiments/{experimentId}/results',
+  'GET /api/experiments/{experimentId}/trials',
+  'GET /api/replays',
+  'GET /api/replays/{replayId}',
   'GET /api/evaluators',
   'GET /api/evaluators/{name}',
   'GET /api/evaluators/{name}/scores',
@@ -74,7 +86,13 @@ const VIEWER: Route[] = [
   'GET /api/prompts/{name}/text',
   'GET /api/prompts/{name}/diff',
 ]
-const VIEWER_BESIDE_CONTRACT = ['GET /api/export', 'GET /api/chats/{chatId}/events', 'ALL /mcp', 'GET /metrics']
+const VIEWER_BESIDE_CONTRACT = [
+  'GET /api/export',
+  'GET /api/datasets/{name}/export',
+  'GET /api/chats/{chatId}/events',
+  'ALL /mcp',
+  'GET /metrics',
+]
 
 const NEEDS = new Map<string, Need>([
   ...[...OPEN, ...PAGES].map((route) => [route, 'nothing'] as const),

@@ -2,12 +2,10 @@ import { readingReach } from '../../agent/assistant/reach.ts'
 import type { Investigator } from '../../agent/investigator/investigator.ts'
 import type { Run } from '../../agent/investigator/runs.ts'
 import { OWN_PROJECT } from '../../agent/own-project.ts'
-import type { Evaluators } from '../../evals/evaluators/index.ts'
 import type { Rulebook } from '../../rules/rulebook.ts'
 import { withOwnTurnsOnly } from '../../store/own-turns-only.ts'
-import type { Reads } from '../../store/reads.ts'
-import { found, RequestError } from '../errors.ts'
 import type { Services } from '../services.ts'
+import { viewerEvals } from './viewer-evals.ts'
 
 const isShared = ({ project }: { project?: string | null | undefined }): boolean => project !== OWN_PROJECT
 
@@ -17,7 +15,7 @@ const isShared = ({ project }: { project?: string | null | undefined }): boolean
  */
 export function viewerServices(services: Services, user: string): Services {
   const { assistant, evals } = services
-  const telemetry = withOwnTurnsOnly(services.telemetry, OWN_PROJECT, user)
+  const telemetry = withOwnTurnsOnly(services.anyTurn, OWN_PROJECT, user)
   const rulebook = withoutQuotes(services.rulebook)
   const reach = readingReach(telemetry, rulebook)
   return {
@@ -27,7 +25,7 @@ export function viewerServices(services: Services, user: string): Services {
     rulebook,
     assistant: { ...assistant, ask: (who, chat, question, page) => assistant.ask(who, chat, question, page, reach) },
     investigator: narrowInvestigator(services.investigator),
-    evals: { ...evals, evaluators: narrowEvaluators(evals.evaluators, telemetry.reads) },
+    evals: viewerEvals(evals, telemetry.reads),
   }
 }
 
@@ -60,32 +58,5 @@ function narrowInvestigator(investigator: Investigator): Investigator {
     },
     watches: { ...watches, list: (project) => watches.list(project).filter(isShared) },
     drafts: { ...drafts, list: () => drafts.list().filter(isShared) },
-  }
-}
-
-function narrowEvaluators(evaluators: Evaluators, reads: Reads): Evaluators {
-  const { labelling, queue } = evaluators
-  const visible = async (id: string): Promise<string> =>
-    found(await reads.turn(id.trim().toLowerCase()), 'turn').turn.turnId
-  return {
-    ...evaluators,
-    async agreement(name, version) {
-      const measured = await evaluators.agreement(name, version)
-      return measured && { ...measured, disagreements: measured.disagreements.filter(isShared) }
-    },
-    labelling: {
-      ...labelling,
-      conversation: async (name, turnId) => labelling.conversation(name, await visible(turnId)),
-      set: async (place, label) => labelling.set({ ...place, turnId: await visible(place.turnId) }, label),
-      scoresOf: async (turnId, user) =>
-        (await reads.turn(turnId)) ? labelling.scoresOf(turnId, user) : { scores: [], withheld: [] },
-    },
-    queue: {
-      ...queue,
-      async draw(evaluator, user, project) {
-        if (isShared({ project })) return queue.draw(evaluator, user, project)
-        throw new RequestError(403, `the project ${OWN_PROJECT} is for admins`, 'Choose another project.')
-      },
-    },
   }
 }

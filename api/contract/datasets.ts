@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { adminsOnlyShape } from '../../evals/admins-only.ts'
 import { caseSchema, nameSchema } from '../../evals/case.ts'
 import { checkSchema } from '../../evals/checks/check.ts'
 import { IMPORT_MODES } from '../../evals/datasets/changes.ts'
@@ -28,6 +29,7 @@ const dataset = z
     synthetic: z.int().describe('How many of its cases a model wrote'),
     createdAt: time,
     changedAt: time,
+    ...adminsOnlyShape,
     collecting: z.array(
       z.object({
         issueId: z.string(),

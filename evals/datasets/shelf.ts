@@ -3,6 +3,7 @@ import pLimit from 'p-limit'
 import { Refusal } from '../../agent/refusal.ts'
 import { excerpt, formatCount } from '../../store/format.ts'
 import type { Workspace } from '../../store/workspace.ts'
+import { privacyOf } from '../admins-only.ts'
 import { type Case, nameSchema } from '../case.ts'
 import { LIMITS } from './limits.ts'
 import { type Contents, contentsAt, type Entry, entryFor, readCases, type Stored } from './versions.ts'
@@ -18,6 +19,8 @@ export interface Dataset {
   createdAt: number
   changedAt: number
   collecting: Collecting[]
+  /** For good, since its earlier versions stay. */
+  adminsOnly?: true | undefined
 }
 
 export interface Collecting {
@@ -144,9 +147,12 @@ export async function openShelf({ collection, journal }: Workspace): Promise<She
       }),
     change: (name, decide, ifAbsent) =>
       oneAtATime(async () => {
-        const head = ifAbsent && !heads.items.has(name) ? newHead(name) : headOf(name)
-        const now = await open(head)
-        const { entry, files, after, ...counts } = entryFor(now, await decide(now))
+        const before = ifAbsent && !heads.items.has(name) ? newHead(name) : headOf(name)
+        const now = await open(before)
+        const change = await decide(now)
+        const { entry, files, after, ...counts } = entryFor(now, change)
+        const head = { ...before, ...privacyOf(change.put ?? []) }
+        if (head.adminsOnly !== before.adminsOnly) await save(head)
         const isChange = counts.added + counts.changed + counts.removed > 0
         const version = now.version + Number(isChange)
         // The entry is what makes it so. Files that a crash leaves without one are never read.

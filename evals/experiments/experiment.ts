@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { adminsOnlyShape } from '../admins-only.ts'
 import { caseSchema } from '../case.ts'
 import { promptChoiceSchema, targetSchema } from '../replay/target.ts'
 import { comparisonSchema, summarySchema } from './compare.ts'
@@ -68,6 +69,7 @@ export const experimentSchema = z
     done: z.int(),
     errors: z.int().describe('Of those done. Resuming tries them again'),
     startedAt: z.number().describe('Milliseconds since 1970'),
+    ...adminsOnlyShape,
     endedAt: z.number().nullable(),
   })
   .meta({ id: 'Experiment' })

@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { Refusal } from '../../agent/refusal.ts'
 import { ASSISTANT_PROMPT_NAME, promptNameOfSkill } from '../../agent/wording.ts'
 import { excerpt, formatCount } from '../../store/format.ts'
+import { privacyOf } from '../admins-only.ts'
 import { type Case, familyOf } from '../case.ts'
 import { describeCheck } from '../checks/words.ts'
 import type { Datasets } from '../datasets/index.ts'
@@ -77,6 +78,10 @@ export async function planFor(bench: Workbench, parts: Parts, design: Design): P
       errors: 0,
       startedAt: Date.now(),
       endedAt: null,
+      ...privacyOf(
+        cases,
+        pinned.map(({ target }) => target),
+      ),
     },
   }
 }

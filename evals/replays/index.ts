@@ -1,5 +1,6 @@
 import { Refusal } from '../../agent/refusal.ts'
 import { isReplayId, newReplayId } from '../../store/replays.ts'
+import { privacyOf } from '../admins-only.ts'
 import type { Case } from '../case.ts'
 import { checkReplay, type Trial } from '../experiments/trial.ts'
 import type { Replayer } from '../replay/index.ts'
@@ -62,7 +63,7 @@ export async function openReplays(bench: Workbench, parts: Sources & { replayer:
   ): Promise<SavedReplay> {
     const { turnId, dataset, case: replayed } = plan
     const about = { replayId, target, turnId, dataset, caseId: replayed.id, startedAt: Date.now() }
-    const head: ReplayHead = { ...about, state: 'running', outcome: null }
+    const head: ReplayHead = { ...about, ...privacyOf([replayed], [target]), state: 'running', outcome: null }
     const stopper = new AbortController()
     const { signal } = stopper
     const saved = heads.put(replayId, head).then(() => journal.append(logOf(replayId), 0, plan))

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { adminsOnlyShape } from '../admins-only.ts'
 import { caseSchema } from '../case.ts'
 import { conductSchema } from '../conduct.ts'
 import { outcomeSchema, trialSchema } from '../experiments/trial.ts'
@@ -28,6 +29,7 @@ export const replayHeadSchema = z.object({
   dataset: z.string().nullable(),
   caseId: z.string(),
   target: z.union([targetSchema, z.object({ type: z.literal('command') })]),
+  ...adminsOnlyShape,
 })
 
 export const savedReplaySchema = replayHeadSchema

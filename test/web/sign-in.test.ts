@@ -44,11 +44,12 @@ test("a viewer's pages ask for nothing that is refused, and revoking the key sig
   const viewer = await admin.make('support', 'viewer')
   await admin.send('POST', '/api/evaluators', { name: 'kind', check: { type: 'judge', rubric: 'It is kind.' } })
   const [{ issueId }] = (await viewer.get('/api/issues')).issues
+  await admin.send('POST', '/api/datasets/loops/cases', { issueId })
   const page = await app.open('/issues')
   await signIn(page, viewer.key)
   await page.getByRole('button', { name: 'Sign out support' }).waitFor()
   const changes =
-    /^(Resolve|Mute|Add to dataset|Run now|Settings|Edit|Delete|New (prompt|evaluator)|Watch|Score|Align|Optimise)/
+    /^(Resolve|Mute|Add to dataset|Run now|Settings|Edit|Delete|New \w+|Import|Write|Watch|Score|Align|Optimise)/
   const paths = [
     `issues/${issueId}`,
     `turns/${traceIdOf(1)}`,
@@ -63,6 +64,9 @@ test("a viewer's pages ask for nothing that is refused, and revoking the key sig
     'prompts',
     'prompts/assistant',
     'setup',
+    'datasets',
+    'datasets/loops',
+    'experiments',
   ]
   for (const path of paths) {
     await page.goto(`/${path}`)
@@ -74,7 +78,7 @@ test("a viewer's pages ask for nothing that is refused, and revoking the key sig
       [],
     ])
   }
-  await page.goto('/datasets')
+  await page.goto('/new-rule')
   await page.getByText('This page is for admins').waitFor()
 
   await admin.send('DELETE', '/api/keys/support')

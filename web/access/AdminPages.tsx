@@ -4,11 +4,11 @@ import { Page } from '../ui/Page.tsx'
 import { EmptyState } from '../ui/states.tsx'
 import { useIsAdmin } from './me.tsx'
 
-export const isForAdmins = (path: string): boolean => /^\/(datasets|experiments|replays|new-rule)(\/|$)/.test(path)
+const FOR_ADMINS = /^\/(replays\/new|new-rule)\/?$/
 
 /** Tells a viewer why, in place of a page on which all would be refused. */
 export function AdminPages({ children }: { children: ReactNode }): ReactNode {
-  const isClosed = useLocation({ select: ({ pathname }) => isForAdmins(pathname) })
+  const isClosed = useLocation({ select: ({ pathname }) => FOR_ADMINS.test(pathname) })
   if (useIsAdmin() || !isClosed) return children
   return (
     <Page title="For admins">

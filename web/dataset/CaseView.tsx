@@ -2,6 +2,7 @@ import { Link } from '@tanstack/react-router'
 import { ChevronRight, Copy, Pencil, Sparkles } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { Case } from '../../api/types.ts'
+import { ForAdmins } from '../access/me.tsx'
 import { type Dataset, useCase, useRemoveCases } from '../data/datasets.ts'
 import { useCommand } from '../keys/commands.ts'
 import { usePageSearch } from '../search.ts'
@@ -47,7 +48,14 @@ export function CaseView({ dataset, caseId, version, children }: CaseViewProps):
       <PageHeader
         title={excerpt(one?.input ?? '', 160) || caseId}
         trail={trail}
-        actions={one && version === dataset.version && <Actions dataset={dataset} one={one} />}
+        actions={
+          one &&
+          version === dataset.version && (
+            <ForAdmins>
+              <Actions dataset={dataset} one={one} />
+            </ForAdmins>
+          )
+        }
       >
         {one && <CaseFacts one={one} />}
       </PageHeader>

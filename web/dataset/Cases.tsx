@@ -36,8 +36,8 @@ export function Cases({ dataset, version, children }: CasesProps): ReactNode {
   const ids = selected.map(({ id }) => id)
   const real = selected.filter(({ synthetic }) => !synthetic).map(({ id }) => id)
   const canVary = isLatest && (ids.length > 0 ? real.length > 0 : dataset.cases > dataset.synthetic)
-  useCommand({ label: 'Write a case…', keys: 'n', enabled: isLatest, run: () => setDialog('write') })
-  useCommand({ label: 'Write variations…', keys: 'v', enabled: canVary, run: () => setDialog('vary') })
+  useCommand({ label: 'Write a case…', forAdmins: true, keys: 'n', enabled: isLatest, run: () => setDialog('write') })
+  useCommand({ label: 'Write variations…', forAdmins: true, keys: 'v', enabled: canVary, run: () => setDialog('vary') })
 
   return (
     <>
@@ -55,20 +55,22 @@ export function Cases({ dataset, version, children }: CasesProps): ReactNode {
             <Button variant="quiet" onClick={() => setTicked([])}>
               Clear
             </Button>
-            <Button onClick={() => setDialog('expect')}>Set expectations</Button>
-            <Button variant="danger" disabled={remove.isPending} onClick={() => remove.mutate(ids)}>
+            <Button forAdmins onClick={() => setDialog('expect')}>
+              Set expectations
+            </Button>
+            <Button forAdmins variant="danger" disabled={remove.isPending} onClick={() => remove.mutate(ids)}>
               Remove
             </Button>
           </>
         )}
         {canVary && (
-          <Button title="Have a model write synthetic cases (V)" onClick={() => setDialog('vary')}>
+          <Button forAdmins title="Have a model write synthetic cases (V)" onClick={() => setDialog('vary')}>
             <Sparkles size={14} />
             Write variations
           </Button>
         )}
         {isLatest && ids.length === 0 && (
-          <Button title="Write a case (N)" onClick={() => setDialog('write')}>
+          <Button forAdmins title="Write a case (N)" onClick={() => setDialog('write')}>
             <Plus size={14} />
             Write a case
           </Button>

@@ -1,6 +1,7 @@
 import { Link, useNavigate } from '@tanstack/react-router'
 import { Download, FlaskConical, Pencil, Trash2, Upload } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
+import { ForAdmins } from '../access/me.tsx'
 import { type Dataset, exportPath } from '../data/datasets.ts'
 import { useChange } from '../data/hooks.ts'
 import { callApi } from '../data/request.ts'
@@ -21,12 +22,14 @@ export function DatasetHeader({ dataset, version }: { dataset: Dataset; version:
   const { project } = usePageSearch()
   const [dialog, setDialog] = useState<'import' | 'describe' | 'delete'>()
   const close = (): void => setDialog(undefined)
-  useCommand({ label: 'Import cases…', keys: 'i', run: () => setDialog('import') })
+  useCommand({ label: 'Import cases…', forAdmins: true, keys: 'i', run: () => setDialog('import') })
   const actions = (
     <div className="actions">
-      <IconButton icon={Pencil} label="Describe the dataset" onClick={() => setDialog('describe')} />
-      <IconButton icon={Trash2} label="Delete the dataset" onClick={() => setDialog('delete')} />
-      <Button title="Import JSON Lines (I)" onClick={() => setDialog('import')}>
+      <ForAdmins>
+        <IconButton icon={Pencil} label="Describe the dataset" onClick={() => setDialog('describe')} />
+        <IconButton icon={Trash2} label="Delete the dataset" onClick={() => setDialog('delete')} />
+      </ForAdmins>
+      <Button forAdmins title="Import JSON Lines (I)" onClick={() => setDialog('import')}>
         <Upload size={14} />
         Import
       </Button>

@@ -93,7 +93,7 @@ function Earlier({ name, version, latest }: { name: string; version: number; lat
         <span>
           This is version {version} of {latest}, which cannot be edited.
         </span>
-        <Button disabled={restore.isPending} onClick={() => restore.mutate(version)}>
+        <Button forAdmins disabled={restore.isPending} onClick={() => restore.mutate(version)}>
           Restore this version
         </Button>
         <DatasetLink show={{ version: undefined, case: undefined, page: undefined }} className="button">

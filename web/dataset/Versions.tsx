@@ -54,6 +54,7 @@ export function Versions({ dataset: { name, version: latest } }: { dataset: Data
                     {formatCount(cases, 'case')}
                   </DatasetLink>
                   <Button
+                    forAdmins
                     aria-label={`Restore version ${version}`}
                     disabled={version >= latest || restore.isPending}
                     onClick={() => restore.mutate(version)}

@@ -30,9 +30,9 @@ export function DatasetsScreen(): ReactNode {
   const navigate = useNavigate()
   const query = useDatasetList()
   const ask = (): unknown => navigate({ to: '/datasets', search: { project, new: true }, replace: true })
-  useCommand({ label: 'New dataset…', keys: 'n', run: ask })
+  useCommand({ label: 'New dataset…', forAdmins: true, keys: 'n', run: ask })
   const create = (
-    <Button variant="primary" title="New dataset (N)" onClick={ask}>
+    <Button forAdmins variant="primary" title="New dataset (N)" onClick={ask}>
       New dataset
     </Button>
   )

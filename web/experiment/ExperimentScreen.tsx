@@ -2,6 +2,7 @@ import './experiment.css'
 import { Link, useParams } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import type { Experiment, Results } from '../../api/types.ts'
+import { ForAdmins } from '../access/me.tsx'
 import { useResults } from '../data/experiments.ts'
 import { usePageSearch } from '../search.ts'
 import { Facts } from '../ui/Facts.tsx'
@@ -35,7 +36,11 @@ function ExperimentView({ results }: { results: Results }): ReactNode {
       <PageHeader
         title={name}
         trail={<Trail to="/experiments" list="Experiments" item="Experiment" />}
-        actions={<Actions experiment={experiment} />}
+        actions={
+          <ForAdmins>
+            <Actions experiment={experiment} />
+          </ForAdmins>
+        }
       >
         <div className="experiment-facts">
           <Progress experiment={experiment} />

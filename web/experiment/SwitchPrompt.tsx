@@ -32,7 +32,9 @@ export function SwitchPrompt({ experiment, variant: { prompt, target }, comparis
       {inUse === version ? (
         <Badge tone="accent">This version is in use</Badge>
       ) : (
-        <Button onClick={() => setAsking(true)}>Switch to this version</Button>
+        <Button forAdmins onClick={() => setAsking(true)}>
+          Switch to this version
+        </Button>
       )}
       {isAsking && (
         <Dialog title={`Switch ${name} to version ${version}?`} onClose={close}>

@@ -29,14 +29,14 @@ export function ExperimentsScreen(): ReactNode {
   const query = useExperimentList()
   const open = (): Promise<void> => navigate({ to: '/experiments', search: { ...search, new: true } })
   const close = (): Promise<void> => navigate({ to: '/experiments', search: { project: search.project } })
-  useCommand({ label: 'New experiment', keys: 'n', enabled: !search.new, run: open })
+  useCommand({ label: 'New experiment', forAdmins: true, keys: 'n', enabled: !search.new, run: open })
   return (
     <Page title="Experiments">
       <PageHeader
         title="Experiments"
         actions={
           !search.new && (
-            <Button variant="primary" onClick={open}>
+            <Button forAdmins variant="primary" onClick={open}>
               New experiment
             </Button>
           )

@@ -31,14 +31,20 @@ function Result({ saved }: { saved: SavedReplay }): ReactNode {
   const [isChanging, setChanging] = useState(false)
   const cancel = useChange(() => callApi('POST /api/replays/{replayId}/cancel', { params: { replayId } }))
   const isRunning = state === 'running'
-  useCommand({ label: 'Replay it again', keys: 'r', enabled: !isRunning, run: () => setChanging(true) })
-  useCommand({ label: 'Cancel the replay', enabled: isRunning, run: () => cancel.mutate(undefined) })
+  useCommand({
+    label: 'Replay it again',
+    forAdmins: true,
+    keys: 'r',
+    enabled: !isRunning,
+    run: () => setChanging(true),
+  })
+  useCommand({ label: 'Cancel the replay', forAdmins: true, enabled: isRunning, run: () => cancel.mutate(undefined) })
   const action = isRunning ? (
-    <Button disabled={cancel.isPending} onClick={() => cancel.mutate(undefined)}>
+    <Button forAdmins disabled={cancel.isPending} onClick={() => cancel.mutate(undefined)}>
       Cancel
     </Button>
   ) : (
-    <Button aria-expanded={isChanging} onClick={() => setChanging(!isChanging)}>
+    <Button forAdmins aria-expanded={isChanging} onClick={() => setChanging(!isChanging)}>
       Replay again
     </Button>
   )

@@ -2,8 +2,6 @@ import './sidebar.css'
 import { Link, useRouter } from '@tanstack/react-router'
 import { Keyboard, Menu, Search, Sparkles, X } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
-import { isForAdmins } from '../access/AdminPages.tsx'
-import { useIsAdmin } from '../access/me.tsx'
 import { SignOut } from '../access/SignOut.tsx'
 import { togglePanel, usePanel } from '../chat/panel.ts'
 import { SETTLED_MS, useApi } from '../data/hooks.ts'
@@ -20,7 +18,6 @@ import { setTheme, THEMES, useTheme } from './theme.ts'
 /** One markup for the sidebar, the icon rail, and the phone's top bar with its menu. */
 export function Sidebar({ onPalette, onKeys }: { onPalette(): void; onKeys(): void }): ReactNode {
   const { project } = usePageSearch()
-  const isAdmin = useIsAdmin()
   const router = useRouter()
   const [menuOpen, setMenuOpen] = useState(false)
   useEffect(() => router.subscribe('onBeforeLoad', () => setMenuOpen(false)), [router])
@@ -49,7 +46,7 @@ export function Sidebar({ onPalette, onKeys }: { onPalette(): void; onKeys(): vo
       </button>
       <div className="side-menu" data-open={menuOpen}>
         <nav aria-label="Main">
-          {SECTIONS.filter(({ to }) => isAdmin || !isForAdmins(to)).map((section) => (
+          {SECTIONS.map((section) => (
             <SectionLink key={section.to} section={section}>
               {section.to === '/issues' && <OpenIssues project={project} />}
               {section.to === '/investigator' && <PendingDrafts project={project} />}

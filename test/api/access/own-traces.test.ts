@@ -27,6 +27,16 @@ const listsOf = async (who) => {
   return JSON.stringify(all, (key, value) => (['snapshot', 'rescan', 'impact'].includes(key) ? undefined : value))
 }
 
+/** A replay and an experiment, both ended. */
+async function copiesOf(dataset, caseId, type) {
+  const design = { dataset, variants: [{ target: { type } }], repeats: 1 }
+  const { experimentId } = (await admin.send('POST', '/api/experiments', design)).body
+  const { replayId } = (await admin.send('POST', '/api/replays', { dataset, caseId, target: { type } })).body
+  for (const path of [`/api/experiments/${experimentId}`, `/api/replays/${replayId}`])
+    await vi.waitUntil(async () => (await admin.get(path)).state === 'done', 30_000)
+  return { experimentId, replayId }
+}
+
 beforeAll(async () => {
   model = await startModelServer('compatible', inTurn([finish('Nothing.')]))
   server = await startTestServer({ env: model.env })
@@ -49,11 +59,24 @@ beforeAll(async () => {
   model.play(inTurn([finish(SECRET)], () => ({ text: SECRET })))
   const { runId } = (await admin.send('POST', '/api/investigator/runs', { issueId })).body.run
   await vi.waitUntil(async () => (await admin.get(`/api/investigator/runs/${runId}`)).state === 'done', 20_000)
+  const [{ id: caseId }] = (await admin.get('/api/datasets/kind/cases')).cases
+  const copies = await copiesOf('kind', caseId, 'model')
   const { chatId } = await owner.ask(`What of ${SECRET}?`)
   await owner.send('PUT', '/api/memory', { text: SECRET })
   await server.settle()
   const ofTurn = { traceId: PRIVATE, turnId: PRIVATE, spanId: spanIdOf(2), callId: toolCalls[0].callId }
-  ids = { ...ofTurn, issueId, findingId, runId, chatId, sessionId: 'chat', name: 'kind', ruleId: 'tool-loop' }
+  ids = {
+    ...ofTurn,
+    ...copies,
+    caseId,
+    issueId,
+    findingId,
+    runId,
+    chatId,
+    sessionId: 'chat',
+    name: 'kind',
+    ruleId: 'tool-loop',
+  }
 })
 afterAll(async () => {
   await server.close()
@@ -64,7 +87,17 @@ test("no route tells a viewer of another's chats, or of what was made from them"
   const wired = await wireInMemory()
   const reads = routesOf(wired.app).filter((route) => route.startsWith('GET /api/'))
   await wired.close()
-  const queries = ['', 'project=tracehound', `turn=${PRIVATE}`, 'session=chat', 'key=tool', 'q=zanzi', 'text=zanzi']
+  const queries = [
+    '',
+    'project=tracehound',
+    `turn=${PRIVATE}`,
+    'session=chat',
+    'key=tool',
+    'q=zanzi',
+    'text=zanzi',
+    'version=1',
+    `caseId=${ids.caseId}`,
+  ]
   async function telling(who) {
     const tried = reads.map(async (route) => {
       for (const query of queries)
@@ -163,6 +196,22 @@ test("nor the investigator's, while it writes about another project", async () =
   const results = model.requests.flatMap(({ parts }) => parts).filter(({ role }) => role === 'result')
   expect(results[0].text).toContain('boots')
   expect(JSON.stringify(results)).not.toContain(SECRET)
+})
+
+test('they read datasets, experiments and replays, unless our traces or the assistant had a part', async () => {
+  model.play(inTurn([finish('No.')], () => ({ text: 'No.' })))
+  await admin.send('POST', '/api/datasets/shop/cases', { turnId: traceIdOf(1) })
+  const [{ id }] = (await other.get('/api/datasets/shop/cases')).cases
+  const statusesOf = ({ experimentId, replayId }) =>
+    Promise.all(
+      [`experiments/${experimentId}/results`, `replays/${replayId}`, `turns/${replayId}`].map(
+        async (path) => (await other.send('GET', `/api/${path}`)).status,
+      ),
+    )
+  expect(await statusesOf(await copiesOf('shop', id, 'model'))).toEqual([200, 200, 200])
+  expect(await statusesOf(await copiesOf('shop', id, 'assistant'))).toEqual([403, 403, 404])
+  expect(await statusesOf(ids)).toEqual([403, 403, 404])
+  expect((await other.get('/api/datasets')).datasets.map(({ name }) => name)).toEqual(['shop'])
 })
 
 test('their own turns they can open, and ask about', async () => {

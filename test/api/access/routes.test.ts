@@ -7,7 +7,7 @@ const OPEN = /^(GET \/(\*|assets\/\*|api\/health|api\/me)?|POST \/api\/sign-(in|
 const INGEST = /^(ALL .*\/v1\/\w+|POST \/api\/import)$/
 const VIEWER = [
   /^GET \/api\/(openapi\.json|projects|demo|overview|coverage|export|matches|assistant|watches)$/,
-  /^GET \/api\/(issues|sessions?|traces|rules?|investigator|evaluators|prompts)\b/,
+  /^GET \/api\/(issues|sessions?|traces|rules?|investigator|evaluators|prompts|datasets|experiments|replays)\b/,
   /^GET \/api\/turns\/\{traceId\}(\/tool-calls\/\{callId\}|\/scores)?$/,
   /^\w+ \/api\/(filter|sql|sql\/schema|memory|rules\/test|findings\/\{findingId\}\/mark)$/,
   /^\w+ \/api\/chats(?!.*approvals)/,
