@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os'
 import { type DuckDBConnection, DuckDBInstance } from '@duckdb/node-api'
 import { StoreUnavailableError } from '../failures.ts'
+import { MEMORY_LIMIT, withHeadroom } from './memory.ts'
 import { inTransaction, selectOne } from './rows.ts'
 
 export const IN_MEMORY = ':memory:'
@@ -8,7 +9,8 @@ export const IN_MEMORY = ':memory:'
 /** Another process has the database open. */
 export class StoreLockedError extends Error {}
 
-/** Lends a connection for one piece of work. Connections are cheap, and each runs one statement at a time. */
+/** Lends a connection for one piece of work. Connections are cheap, and each runs one statement at a time.
+ * Work that ran out of memory may be run again. */
 export type Connect = <Result>(work: (connection: DuckDBConnection) => Promise<Result>) => Promise<Result>
 
 export interface Database {
@@ -17,15 +19,14 @@ export interface Database {
   close(): Promise<void>
 }
 
-/** The rest of 1.5 GB is for the requests in hand and the turns being derived. A larger query spills to disk. */
-const MEMORY_LIMIT = '512MiB'
-/** Each thread needs its own share of that memory. */
+/** Each thread needs its own share of the memory. */
 const MAX_THREADS = 4
 const REOPEN_EVERY_MS = 1000
 
 const LOCK_SETTINGS = `
   SET GLOBAL TimeZone = 'UTC';
   SET GLOBAL enable_external_access = false;
+  SET GLOBAL allowed_configs = ['memory_limit'];
   SET GLOBAL lock_configuration = true`
 
 /** Failures that say nothing of the statement or its values. */
@@ -88,9 +89,12 @@ export async function openDatabase(path: string, migrations: string[], setUp = '
     return done
   }
 
+  const roomy = withHeadroom(connect, () => working.size === 0)
+
   async function close(): Promise<void> {
     while (working.size > 0) await Promise.allSettled(working)
     isClosed = true
+    roomy.stop()
     await instance.then(closeInstance, () => undefined)
   }
 
@@ -103,7 +107,7 @@ export async function openDatabase(path: string, migrations: string[], setUp = '
     await close()
     throw error
   }
-  return { connect, close }
+  return { connect: path === IN_MEMORY ? connect : roomy.connect, close }
 }
 
 function closeInstance(instance: DuckDBInstance): void {
@@ -131,7 +135,7 @@ async function createInstance(path: string): Promise<DuckDBInstance> {
       autoload_known_extensions: 'false',
       threads: String(Math.min(availableParallelism(), MAX_THREADS)),
       // A database in memory has nowhere else to keep its rows.
-      ...(path !== IN_MEMORY && { memory_limit: MEMORY_LIMIT }),
+      ...(path !== IN_MEMORY && { memory_limit: `${MEMORY_LIMIT}B` }),
     })
   } catch (error) {
     const locked = error instanceof Error && /Could not set lock|used by another process/.test(error.message)

@@ -20,7 +20,9 @@ function encode(sent, signal, encoding) {
     return name === 'doubleValue' && !Number.isFinite(value) ? String(value) : value
   })
   if (encoding === 'json') return Buffer.from(json)
-  const message = JSON.parse(json, (name, value) => (/^(trace|span|parentSpan)Id$/.test(name) ? Buffer.from(value, 'hex') : value))
+  const message = JSON.parse(json, (name, value) =>
+    /^(trace|span|parentSpan)Id$/.test(name) ? Buffer.from(value, 'hex') : value,
+  )
   return Buffer.from(type.encode(type.fromObject(message)).finish())
 }
 
@@ -63,7 +65,10 @@ test('arbitrary bytes are read or refused', () => {
 
 const REAL = {
   ...request(agentTurn([call('search', { query: 'é' }, '[]'), say('None.')])),
-  resourceLogs: fc.sample(anyRequest, 10).flatMap(({ resourceLogs }) => resourceLogs).slice(0, 3),
+  resourceLogs: fc
+    .sample(anyRequest, 10)
+    .flatMap(({ resourceLogs }) => resourceLogs)
+    .slice(0, 3),
 }
 
 test('a request with bytes changed, added or cut is read or refused', () => {
@@ -72,26 +77,33 @@ test('a request with bytes changed, added or cut is read or refused', () => {
     ['json', 'protobuf'].map((encoding) => ({ signal, encoding, body: encode(REAL, signal, encoding) })),
   )
   fc.assert(
-    fc.property(fc.constantFrom(...bodies), fc.array(edit, { minLength: 1, maxLength: 3 }), ({ signal, encoding, body }, edits) => {
-      const edited = edits.reduce((bytes, [place, cut, added]) => {
-        const at = place % bytes.length
-        return Buffer.concat([bytes.subarray(0, at), added, bytes.subarray(at + (at % 2 ? added.length : cut))])
-      }, body)
-      expectReadOrRefused(edited, encoding, signal)
-    }),
+    fc.property(
+      fc.constantFrom(...bodies),
+      fc.array(edit, { minLength: 1, maxLength: 3 }),
+      ({ signal, encoding, body }, edits) => {
+        const edited = edits.reduce((bytes, [place, cut, added]) => {
+          const at = place % bytes.length
+          return Buffer.concat([bytes.subarray(0, at), added, bytes.subarray(at + (at % 2 ? added.length : cut))])
+        }, body)
+        expectReadOrRefused(edited, encoding, signal)
+      },
+    ),
     { numRuns: 2000 },
   )
 })
 
 test('a JSON request with any value in any place is read or refused', () => {
   const json = Object.keys(SIGNALS).map((signal) => JSON.parse(encode(REAL, signal, 'json')))
-  const odd = fc.oneof(fc.jsonValue({ maxDepth: 1 }), fc.constantFrom({ toString: 1 }, { low: 1, high: -1 }, [[]], '1e400', -1))
+  const odd = fc.oneof(
+    fc.jsonValue({ maxDepth: 1 }),
+    fc.constantFrom({ toString: 1 }, { low: 1, high: -1 }, [[]], '1e400', -1),
+  )
   let places = 0
   const sent = Object.assign({}, ...json)
   JSON.stringify(sent, (_, value) => {
-places++
-return value
-})
+    places++
+    return value
+  })
   fc.assert(
     fc.property(fc.noBias(fc.nat(places - 1)), odd, (place, other) => {
       let at = 0

@@ -91,9 +91,27 @@ test('a span with too many attributes or events is rejected alone, and stops an 
 })
 
 test('a trace takes so many spans and no more, and a resent one counts once', () => {
-  const faultIn = createSpanCheck(3)
+  const faultIn = createSpanCheck({ spans: 3, characters: 100 })
   const check = (trace, id) =>
     faultIn({ traceId: traceIdOf(trace), spanId: spanIdOf(id), attributes: {}, events: [], extras: {} })
   expect([1, 1, 2, 1, 3, 2].map((id) => check(1, id))).toEqual(Array(6).fill(undefined))
   expect([check(1, 4), check(1, 3), check(2, 4)]).toEqual([expect.stringContaining('3 spans'), undefined, undefined])
+})
+
+test('a trace takes so much text and no more, and a resent span counts once', () => {
+  const faultIn = createSpanCheck({ spans: 10, characters: 100 })
+  const check = (id, length) =>
+    faultIn({
+      traceId: traceIdOf(1),
+      spanId: spanIdOf(id),
+      attributes: { '': ['x'.repeat(length)] },
+      events: [],
+      extras: {},
+    })
+  expect([check(1, 60), check(1, 60), check(2, 41), check(3, 40)]).toEqual([
+    undefined,
+    undefined,
+    expect.stringContaining('100 characters'),
+    undefined,
+  ])
 })

@@ -68,4 +68,3 @@ export const anyRequest = fc.record({
   resourceSpans: groups('scopeSpans', 'spans', some(anySpan)),
   resourceLogs: groups('scopeLogs', 'logRecords', withRepeats),
 })
-
