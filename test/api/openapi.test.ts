@@ -5,7 +5,6 @@ import { ENDPOINTS } from '../../api/contract/index.ts'
 import { startTestServer } from '../support/server.ts'
 
 const OTHER_ROUTES = [
-  'GET /metrics',
   'POST /api/import',
   'GET /api/export',
   'GET /api/export/parquet',
@@ -56,7 +55,7 @@ test('a blank value in a query means that none was given', async () => {
 test('docs/api.md lists the routes that there are, and no others', () => {
   const manual = readFileSync(new URL('../../docs/api.md', import.meta.url), 'utf8')
   const listed = [...manual.matchAll(/`((?:GET|PUT|POST|DELETE) \/[^`]+)`/g)].map(([, route]) => route)
-  expect([...new Set(listed)].sort()).toEqual([...Object.keys(ENDPOINTS), ...OTHER_ROUTES].sort())
+  expect([...new Set(listed)].sort()).toEqual([...Object.keys(ENDPOINTS), ...OTHER_ROUTES, 'GET /metrics'].sort())
 })
 
 test('a route that takes no query ignores one', async () => {
