@@ -88,19 +88,19 @@ export function createChangeFeed(
   ): Promise<Result> =>
     connect((connection) => inTransaction(connection, async () => work(connection, await readProgress(connection))))
 
-  async function pending(freshness: Freshness): Promise<number> {
-    const { turns } = await withProgress((connection, progress) =>
-      selectOne<{ turns: number }>(
+  const pending: ChangeFeed['pending'] = (freshness) =>
+    withProgress(async (connection, progress) => {
+      const { turns } = await selectOne<{ turns: number }>(
         connection,
         `SELECT count(*) AS turns FROM (
            SELECT trace_id FROM internal.spans WHERE seq > ${progress.derivedThrough}
            UNION SELECT turn_id FROM internal.turns WHERE revision > ${progress.scannedRevision}
            UNION SELECT turn_id FROM ${dueTurns(progress, freshness)})`,
         { ...freshness },
-      ),
-    )
-    return turns
-  }
+      )
+      if (turns === 0) onIdle(progress.derivedThrough)
+      return turns
+    })
 
   const progress: ChangeFeed['progress'] = (recipe) =>
     withProgress((connection, marks) =>

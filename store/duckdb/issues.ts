@@ -32,7 +32,7 @@ const SET_ASIDE = `
 
 const EXPOSURE = 'count(*) AS turns, count(*) FILTER (affected) AS affected'
 
-export function createIssues(connect: Connect, { reusing }: Summaries): Issues {
+export function createIssues(connect: Connect, { reading, reusing }: Summaries): Issues {
   const rows = <Row>(sql: string, parameters: Parameters): Promise<Row[]> =>
     connect((connection) => select<Row>(connection, sql, parameters))
   // Two writes to one key at the same time would conflict.
@@ -40,16 +40,21 @@ export function createIssues(connect: Connect, { reusing }: Summaries): Issues {
   const write = (sql: string, parameters: Parameters): Promise<unknown[]> => oneAtATime(() => rows(sql, parameters))
 
   return {
-    list: ({ project = null, states = ISSUE_STATES, issueIds = null }) =>
-      reusing(STRUCK_TURNS)(['issues', project, states, issueIds], (connection) =>
-        select(
-          connection,
-          `FROM ${ISSUES} WHERE ${IN_PROJECT} AND list_contains($states, state)
-           AND ($issueIds::VARCHAR[] IS NULL OR list_contains($issueIds::VARCHAR[], issue_id))
-         ORDER BY impact DESC, issue_id`,
-          { project, states: [...states], issueIds },
-        ),
-      ),
+    list({ project = null, states = ISSUE_STATES, issueIds = null }) {
+      const parameters = { project, states: [...states] }
+      const wanted = `WHERE ${IN_PROJECT} AND list_contains($states, state) ORDER BY impact DESC, issue_id`
+      if (!issueIds)
+        return reusing(STRUCK_TURNS)(['issues', parameters], (connection) =>
+          select(connection, `FROM ${ISSUES} ${wanted}`, parameters),
+        )
+      // Alerts ask for those that the batch in hand has found, so these are never behind.
+      return reading(STRUCK_TURNS)((connection) =>
+        select(connection, `FROM (FROM ${ISSUES} WHERE issue_id IN (SELECT unnest($issueIds))) ${wanted}`, {
+          ...parameters,
+          issueIds,
+        }),
+      )
+    },
 
     totals: (project) =>
       reusing(STRUCK_TURNS, FIGURE_SLICES)(['totals', project], (connection) =>

@@ -37,11 +37,11 @@ const NO_TURNS: Figures = {
   uncountedCalls: 0,
 }
 
-export function createOverview({ reading, reusing }: Summaries): Overview {
+export function createOverview({ reusing }: Summaries): Overview {
   const withFlags = reusing(FIGURE_SLICES, STRUCK_TURNS)
   const withSessions = reusing(FIGURE_SLICES, STRUCK_TURNS, SESSION_TOTALS)
   return {
-    extent: (scope) => reading(FIGURE_SLICES)((connection) => readExtent(connection, scope)),
+    extent: (scope) => reusing(FIGURE_SLICES)(['extent', scope], (connection) => readExtent(connection, scope)),
     async figures(project, periods) {
       const rows = await withSessions(['figures', project, periods], (connection) =>
         readFigures(connection, project ?? null, periods),

@@ -17,10 +17,10 @@ import type { Summaries } from './summaries/upkeep.ts'
 import { loadTurns } from './ties.ts'
 import { spansOf } from './traces.ts'
 
-export function createReads(read: Connect, { reading }: Summaries): Reads {
+export function createReads(read: Connect, { reusing }: Summaries): Reads {
   return {
     projects: () =>
-      reading(FIGURE_SLICES)((connection) =>
+      reusing(FIGURE_SLICES)(['projects'], (connection) =>
         select(
           connection,
           `SELECT project, sum(turns) AS turns, sum(other_traces) AS other_traces, sum(spans) AS spans

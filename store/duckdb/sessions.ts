@@ -10,13 +10,11 @@ import { STRUCK_TURNS } from './summaries/struck.ts'
 import type { Summaries } from './summaries/upkeep.ts'
 
 export function createSessions(read: Connect, { reading, reusing }: Summaries): Sessions {
-  const summed = reading(SESSION_TOTALS, STRUCK_TURNS)
+  const summed = reusing(SESSION_TOTALS, STRUCK_TURNS)
   return {
-    list: (query) => summed((connection) => readPage(connection, query)),
-    news: (filter, since) =>
-      reusing(SESSION_TOTALS, STRUCK_TURNS)(['news', filter, since], (connection) =>
-        readNews(connection, filter, since),
-      ),
+    // With `last`, the answer depends on the clock too.
+    list: (query) => summed(['sessions', query, query.last && Date.now()], (connection) => readPage(connection, query)),
+    news: (filter, since) => summed(['news', filter, since], (connection) => readNews(connection, filter, since)),
     values: (query) => read((connection) => readValues(connection, query)),
     names: (query) => read((connection) => readNames(connection, query)),
     get: (sessionId, project) => reading(SESSION_TOTALS)((connection) => readSession(connection, sessionId, project)),

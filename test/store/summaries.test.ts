@@ -1,4 +1,4 @@
-import { afterEach, beforeEach, expect, test } from 'vitest'
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest'
 import { DAY, HOUR } from '../../store/buckets.ts'
 import { openDatabase } from '../../store/duckdb/database.ts'
 import { createIssues } from '../../store/duckdb/issues.ts'
@@ -11,7 +11,7 @@ import { CREATE_VIEWS } from '../../store/duckdb/views.ts'
 import { MOST_TURNS_RANKED } from '../../store/overview.ts'
 import { T0 } from '../support/traces.ts'
 
-let database, overview, sessions, issues
+let database, summaries, overview, sessions, issues
 const sql = (statement) => database.connect((connection) => select(connection, statement))
 
 /** Derives the turns of these numbers as a batch does: one every 7 s, each with a tool call, and every 50th with a finding. */
@@ -68,7 +68,7 @@ async function expectAsViews() {
 
 beforeEach(async () => {
   database = await openDatabase(':memory:', TELEMETRY_MIGRATIONS, CREATE_VIEWS)
-  const summaries = createSummaries(database.connect)
+  summaries = createSummaries(database.connect)
   overview = createOverview(summaries)
   sessions = createSessions(database.connect, summaries)
   issues = createIssues(database.connect, summaries)
@@ -112,4 +112,20 @@ test('an answer is not reused after a person has decided something', async () =>
   expect(await flagged()).toBe(120)
   await issues.mark((await sql("SELECT md5('50') AS id"))[0].id, 'wrong')
   expect(await flagged()).toBe(119)
+})
+
+test('pages may be behind while turns are pending without a pause, and not after one', async () => {
+  const turns = async () => (await overview.figures(undefined, [{ from: T0, to: T0 + 2 * DAY }]))[0].turns
+  const beginBatch = () => sql('UPDATE internal.progress SET scanned_revision = revision - 1')
+  vi.useFakeTimers({ toFake: ['performance'] })
+  onTestFinished(() => void vi.useRealTimers())
+  vi.advanceTimersByTime(1)
+  expect(await turns()).toBe(12_000)
+  await derive(12_000, 12_001).then(beginBatch)
+  expect(await turns()).toBe(12_000)
+  vi.advanceTimersByTime(5000)
+  expect(await turns()).toBe(12_001)
+  await derive(12_001, 12_002).then(beginBatch)
+  summaries.catchUp(0)
+  expect(await turns()).toBe(12_002)
 })

@@ -8,9 +8,9 @@ const KEPT_MS = 60_000
 const sumOf = (table: string, condition = 'true'): string =>
   `(SELECT sum(hash(row)) FROM internal.${table} row WHERE ${condition})`
 
-/** Changes with all that lists show. It is null during a batch, whose findings come apart from its revision. */
+/** Changes with all that lists show. It is null while turns are pending: a batch's findings come apart from its revision. */
 const STATE = `
-  SELECT if(revision = scanned_revision, [
+  SELECT if(revision = scanned_revision AND derived_through >= (SELECT coalesce(max(seq), 0) FROM internal.spans), [
     revision, (SELECT count(*) FROM internal.turns), (SELECT count(*) FROM internal.findings),
     ${[sumOf('findings', 'model IS NOT NULL'), sumOf('marks'), sumOf('issue_states'), sumOf('reports')]}]::VARCHAR, NULL) AS state
   FROM internal.progress`
@@ -18,16 +18,16 @@ const STATE = `
 /** Pages poll, and between two batches nothing changes. */
 export function createReuse(
   connect: Connect,
-): <Result>(key: unknown[], compute: () => Promise<Result>) => Promise<Result> {
+): <Result>(key: unknown[], compute: (isPending: boolean) => Promise<Result>) => Promise<Result> {
   const kept = new Map<string, { state: string; until: number; answer: unknown }>()
-  return async <Result>(key: unknown[], compute: () => Promise<Result>): Promise<Result> => {
+  return async <Result>(key: unknown[], compute: (isPending: boolean) => Promise<Result>): Promise<Result> => {
     const readState = async (): Promise<string | null> =>
       (await connect((connection) => selectOne<{ state: string | null }>(connection, STATE))).state
     const state = await readState()
     const name = JSON.stringify(key)
     const had = kept.get(name)
     if (had?.state === state && performance.now() < had.until) return structuredClone(had.answer) as Result
-    const answer = await compute()
+    const answer = await compute(state === null)
     // A mark can be set and taken back, so an answer counts only for a state that held before and after.
     if (state === null || state !== (await readState())) return answer
     kept.delete(name)

@@ -12,11 +12,16 @@ import type { Summary } from './summary.ts'
 export const ALL = [STRUCK_TURNS, FIGURE_SLICES, SESSION_TOTALS, GAP_SLICES]
 /** With nobody reading, summaries are left to fall this many spans behind, so that they are made in bulk. */
 const MOST_SPANS_BEHIND = 100_000
+/** Under full load a write waits for checkpoints, so pages are read without waiting for one. */
+const LAG_MS = { refresh: 2000, most: 5000 }
 
 export interface Summaries {
   /** Lends a connection in a transaction, in which these have all that was derived before the call. */
   reading(...wanted: Summary[]): Connect
-  /** The same, for an answer that depends on nothing but the store and a key. It is kept until the store changes. */
+  /**
+   * For a page's answer, which depends on nothing but the store and a key, and is kept until the store changes.
+   * While scanning runs without a pause, the summaries may be a few seconds behind.
+   */
   reusing(...wanted: Summary[]): Reuse
   /** For when scanning has nothing to do, so that the next reader has little to wait for. */
   catchUp(derivedThrough: number): void
@@ -29,15 +34,19 @@ type Standing = { revision: number; seq: number; stamp: string; since: number | 
 export function createSummaries(connect: Connect): Summaries {
   const oneAtATime = pLimit(1)
   const waiting = new Map<Summary, Promise<void>>()
-  let caughtUpTo = 0
+  /** When the last refresh that succeeded began. */
+  const freshAt = new Map<Summary, number>()
+  let [caughtUpTo, idleAt] = [0, 0]
 
   /** Callers share a refresh that has not begun yet. */
   function refresh(summary: Summary): Promise<void> {
     const refreshed =
       waiting.get(summary) ??
-      oneAtATime(() => {
+      oneAtATime(async () => {
         waiting.delete(summary)
-        return connect((connection) => inTransaction(connection, () => bringUpToDate(connection, summary)))
+        const began = performance.now()
+        await connect((connection) => inTransaction(connection, () => bringUpToDate(connection, summary)))
+        freshAt.set(summary, began)
       })
     waiting.set(summary, refreshed)
     return refreshed
@@ -69,18 +78,29 @@ export function createSummaries(connect: Connect): Summaries {
       )
   const reuse = createReuse(connect)
 
+  // A reader tries again, and is told what went wrong.
+  const refreshLater = (summary: Summary): void => void refresh(summary).catch(() => undefined)
+  const isNewerThan = (ms: number, summary: Summary): boolean =>
+    (freshAt.get(summary) ?? 0) > Math.max(idleAt, performance.now() - ms)
+
+  function readingBehind(wanted: Summary[]): Connect {
+    const tooOld = wanted.filter((summary) => !isNewerThan(LAG_MS.most, summary))
+    for (const summary of wanted) if (!isNewerThan(LAG_MS.refresh, summary)) refreshLater(summary)
+    return reading(...tooOld)
+  }
+
   return {
     reading,
     reusing:
       (...wanted) =>
       (key, work) =>
-        reuse(key, () => reading(...wanted)(work)),
+        reuse(key, (isPending) => (isPending ? readingBehind(wanted) : reading(...wanted))(work)),
     catchUp(derivedThrough) {
+      idleAt = performance.now()
       caughtUpTo ||= derivedThrough
       if (derivedThrough - caughtUpTo < MOST_SPANS_BEHIND) return
       caughtUpTo = derivedThrough
-      // A reader tries again, and is told what went wrong.
-      for (const summary of ALL) refresh(summary).catch(() => undefined)
+      for (const summary of ALL) refreshLater(summary)
     },
   }
 }
