@@ -3,7 +3,7 @@ import type { Finding } from '../finding.ts'
 import { groupBy } from '../group.ts'
 import type { Turn } from '../turn.ts'
 import { insert } from './insert.ts'
-import { atRevisionsOf, traceKey } from './locate.ts'
+import { atRevisionsOf, circleKey, traceKey } from './locate.ts'
 import { followMarks, followMerges } from './merges.ts'
 import { otherMessages, placesOfEnds } from './messages.ts'
 import { execute, inTransaction, selectOne } from './rows.ts'
@@ -18,7 +18,8 @@ export interface Source extends Gathered, Pick<StoredTrace, 'imported' | 'receiv
 const DERIVED: Record<string, (turn: Turn, source: Source) => object[]> = {
   traces: (_, { traces }) =>
     traces.map(({ traceId, firstSeq, lastSeq }) => ({ traceId, firstSeq, lastSeq, traceKey: traceKey(traceId) })),
-  ties: (_, { ties }) => ties.map((tie) => ({ ...tie, clues: JSON.stringify(tie.clues) })),
+  ties: (_, { ties }) =>
+    ties.map((tie) => ({ ...tie, clues: JSON.stringify(tie.clues), circleKey: circleKey(tie.circle) })),
   outlines: (turn) => (turn.isRetold ? turn.spans : []),
   turns: (turn) => [turn],
   model_calls: (turn) => turn.modelCalls,

@@ -33,7 +33,8 @@ export const TELEMETRY_MIGRATIONS: string[] = [
   -- Only the traces that may share a turn or a session with others.
   CREATE TABLE internal.ties (
     revision BIGINT NOT NULL, project VARCHAR NOT NULL, turn_id VARCHAR NOT NULL, trace_id VARCHAR NOT NULL,
-    circle VARCHAR NOT NULL, is_over BOOLEAN NOT NULL, start_time TIMESTAMP NOT NULL, keys VARCHAR[] NOT NULL, clues VARCHAR NOT NULL
+    circle VARCHAR NOT NULL, is_over BOOLEAN NOT NULL, start_time TIMESTAMP NOT NULL, keys VARCHAR[] NOT NULL, clues VARCHAR NOT NULL,
+    circle_key BIGINT NOT NULL
   );
 
   -- Only of the turns whose tree is not that of their spans as sent.

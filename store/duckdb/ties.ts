@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { DuckDBConnection } from '@duckdb/node-api'
 import { groupBy } from '../group.ts'
 import { type Joiner, MAX_PAUSE_MS, type Place, type Tie } from '../ties.ts'
+import { atRevisionsOf, circleKey, revisionsWith } from './locate.ts'
 import { select } from './rows.ts'
 import { loadTraces, type StoredTrace, tracesOfTurns } from './traces.ts'
 
@@ -17,7 +18,7 @@ export interface Gathered {
 /** Of the traces that share a common key, such as that of a greeting, only so many on either side in time are weighed. */
 const NEAREST = 200
 
-const RELATIVES = `
+const circlesNear = (changed: string): string => `
   WITH wanted AS (SELECT unnest($keys) AS key, unnest($firsts)::DOUBLE AS first, unnest($lasts)::DOUBLE AS last),
   sharing AS (
     SELECT circle, key, time - least(greatest(time, first), last) AS gap
@@ -26,10 +27,7 @@ const RELATIVES = `
       WHERE start_time BETWEEN epoch_ms($from) AND epoch_ms($to))
     JOIN wanted USING (key)
     QUALIFY gap = 0 OR row_number() OVER (PARTITION BY key, sign(gap) ORDER BY abs(gap)) <= ${NEAREST})
-  SELECT trace_id, turn_id, circle, is_over, start_time, keys, clues FROM internal.ties
-  WHERE circle IN (
-    SELECT circle FROM sharing UNION SELECT key FROM wanted
-    UNION SELECT circle FROM internal.ties WHERE trace_id IN (SELECT unnest($traceIds)))`
+  SELECT circle FROM sharing UNION SELECT circle FROM internal.ties WHERE ${changed} AND trace_id IN (SELECT unnest($traceIds))`
 
 /**
  * Places the traces that have changed, and gathers every turn that this touches: their own, and those that gained or
@@ -45,7 +43,7 @@ export async function gatherTurns(
     return changed.map((trace) => ({ turnId: trace.traceId, traces: [trace], ties: [] }))
 
   const changedIds = new Set(changed.map(({ traceId }) => traceId))
-  const stored = await readRelatives(connection, fresh, [...changedIds])
+  const stored = await readRelatives(connection, fresh, changed)
   const ties = [...stored.filter(({ traceId }) => !changedIds.has(traceId)), ...fresh]
   const places = joiner.place(ties)
   const turnOf = (traceId: string): string => places.get(traceId)?.turnId ?? traceId
@@ -82,7 +80,7 @@ function namerFirst(traces: Gathered['traces'], turnId: string | null): Gathered
   return traces.sort((a, b) => rank(a) - rank(b) || a.firstSeq - b.firstSeq)
 }
 
-async function readRelatives(connection: DuckDBConnection, ties: Tie[], traceIds: string[]): Promise<PlacedTie[]> {
+async function readRelatives(connection: DuckDBConnection, ties: Tie[], changed: StoredTrace[]): Promise<PlacedTie[]> {
   const uses = groupBy(
     ties
       .flatMap(({ keys, startTime }) => keys.map((key) => ({ key, startTime })))
@@ -90,13 +88,23 @@ async function readRelatives(connection: DuckDBConnection, ties: Tie[], traceIds
     ({ key }) => key,
   )
   const times = ties.map(({ startTime }) => Math.round(startTime)).sort((a, b) => a - b)
-  const rows = await select<Omit<PlacedTie, 'clues'> & { clues: string }>(connection, RELATIVES, {
-    traceIds,
+  const near = await select<{ circle: string }>(connection, circlesNear(atRevisionsOf(changed)), {
+    traceIds: changed.map(({ traceId }) => traceId),
     keys: [...uses.keys()],
     firsts: [...uses.values()].map(([first]) => String(first.startTime)),
     lasts: [...uses.values()].map((all) => String(all.at(-1)?.startTime)),
     from: (times[0] ?? 0) - MAX_PAUSE_MS,
     to: (times.at(-1) ?? 0) + MAX_PAUSE_MS,
   })
+  // A circle can be of any age.
+  const circles = [...new Set([...near.map(({ circle }) => circle), ...uses.keys()])]
+  const revisions = await revisionsWith(connection, 'ties', 'circle_key', circles.map(circleKey))
+  if (!revisions) return []
+  const rows = await select<Omit<PlacedTie, 'clues'> & { clues: string }>(
+    connection,
+    `SELECT trace_id, turn_id, circle, is_over, start_time, keys, clues FROM internal.ties
+     WHERE ${revisions} AND circle IN (SELECT unnest($circles))`,
+    { circles },
+  )
   return rows.map((row) => ({ ...row, clues: JSON.parse(row.clues) }))
 }
