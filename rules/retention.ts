@@ -54,11 +54,16 @@ const AGE_EVERY_MS = 60_000
 /** After a pass that could not help. */
 const RETRY_MS = 60_000
 const STEP = { turns: 2000, spans: 20_000 }
-/** Shares of the limit. The rest is room for what arrives between two passes, and for the blocks that a checkpoint writes anew. */
-const BEGIN_AT = 0.75
-const END_AT = 0.6
+/** What the write-ahead log and a checkpoint, which writes row groups anew before it frees them, take at any size. */
+const WORKING_BYTES = 200 * MB
 /** A file that is mostly free blocks is compacted unasked only if that takes a moment. */
 const SHRINK = { minFreeBytes: 16 * MB, maxLiveBytes: 100 * MB }
+
+/** Deleting begins well under the limit, so that the file need not grow past it, and so need not be compacted. */
+function marksUnder(limit: number): { beginAt: number; endAt: number } {
+  const beginAt = limit - Math.max(limit / 4, Math.min(WORKING_BYTES, limit / 2))
+  return { beginAt, endAt: beginAt * 0.8 }
+}
 
 export function createRetention({
   erasure,
@@ -105,16 +110,17 @@ export function createRetention({
   }
 
   async function bySize(limit: number): Promise<Pass> {
+    const { beginAt, endAt } = marksUnder(limit)
     const { folder, telemetry } = await sizes()
     const pass = { turns: 0, compacted: false, isStuck: false }
-    if (folder <= limit && (await taken()) - deadBytes <= limit * BEGIN_AT) return pass
+    if (folder <= limit && (await taken()) - deadBytes <= beginAt) return pass
     const rest = folder - telemetry
     // Deleting every turn would not be enough.
-    if (rest >= limit * END_AT) return { ...pass, isStuck: true }
+    if (rest >= endAt) return { ...pass, isStuck: true }
     let live = await upkeep.reclaim()
-    for (let allowed = END_AT; rest + live > limit * allowed; ) {
+    for (let allowed = endAt; rest + live > allowed; ) {
       // Turns differ in size, so it measures again after half of them at most.
-      const share = (rest + live - limit * END_AT) / live
+      const share = (rest + live - endAt) / live
       const turns = await removeOldest(Date.now(), Math.ceil((await erasure.countSpans()) * Math.min(share, 0.5)))
       if (turns === 0) {
         pass.isStuck = true
@@ -123,12 +129,12 @@ export function createRetention({
       pass.turns += turns
       live = await upkeep.reclaim()
       // Chasing what has arrived meanwhile would never end.
-      allowed = share > 0.5 ? END_AT : BEGIN_AT
+      allowed = share > 0.5 ? endAt : beginAt
     }
     if (stopping.signal.aborted) return { ...pass, isStuck: false }
     // With only spared turns left, a copy is worth its pause if it wins back much.
     const { folder: size } = await sizes()
-    pass.compacted = size > limit && (rest + live <= limit * BEGIN_AT || size - rest - live > size * (1 - BEGIN_AT))
+    pass.compacted = size > limit && (rest + live <= beginAt || size - rest - live > size / 4)
     if (pass.compacted) await upkeep.compact()
     deadBytes = pass.compacted ? 0 : Math.max(0, (await taken()) - rest - live)
     return pass

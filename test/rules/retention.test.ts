@@ -95,7 +95,7 @@ test('by size it takes the oldest, and the folder on disk gets under the limit',
   expect(await enforce({ maxSize })).toMatchObject({ compacted: true, isStuck: false })
   expect(bytesIn(folder.path)).toBeLessThan(maxSize)
   const left = await turnsIn('turns')
-  expect(left.length).toBeGreaterThan(60)
+  expect(left.length).toBeGreaterThan(40)
   expect(left).toEqual(times(left.length, (index) => 301 - left.length + index))
   expect(await enforce({ maxSize })).toMatchObject({ turns: 0, compacted: false })
 })
@@ -123,4 +123,35 @@ test('turns are deleted between the batches of a scan, which leaves no piece of 
   await enforce({ days: 30 })
   for (const view of ['turns', 'spans', 'tool_calls', 'findings'])
     expect(await turnsIn(view)).toEqual([2, 4, 6, 8, 10, 12])
+})
+
+test('deleting a user spares no label: neither those on their turns, nor those that they gave', async () => {
+  await store([...loopTurn(1, { userId: 'local' }), ...loopTurn(2), ...loopTurn(3)])
+  const [first, second] = [traceIdOf(1), traceIdOf(3)].map((turnId) => ({
+    project: 'shop',
+    turnId,
+    name: 'polite',
+    author: 'other',
+    good: true,
+    note: null,
+  }))
+  for (const one of [first, second]) await app.telemetry.labels.set(one)
+  await label(2)
+  await app.telemetry.scores.save({
+    ...first,
+    evaluator: 'polite',
+    version: 1,
+    verdict: 'pass',
+    reason: '',
+    model: null,
+    judgeTraceId: null,
+    sampled: false,
+  })
+  expect((await app.data.erase({ kind: 'user', id: 'local' })).held).toEqual(
+    expect.arrayContaining([
+      { what: 'labels', count: 2 },
+      { what: 'scores', count: 1 },
+    ]),
+  )
+  expect([await turnsIn('labels'), await turnsIn('scores'), await turnsIn('turns')]).toEqual([[3], [], [2, 3]])
 })
