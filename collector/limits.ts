@@ -5,7 +5,7 @@ import { Refusal } from './otlp/reply.ts'
 /** docs/sending.md states these. */
 export const LIMITS = {
   /** In one request, before it is decoded: a few bytes can stand for an object that takes hundreds. */
-  request: { spans: 200_000, attributes: 1_000_000, values: 4_000_000 },
+  request: { spans: 200_000, attributes: 1_000_000, values: 2_000_000 },
   /** Each span is stored with its resource and scope, which a request holds only once. */
   repeatedBytes: 128 * 2 ** 20,
   /** Of attributes, of events and of links. */

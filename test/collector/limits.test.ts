@@ -36,9 +36,9 @@ test.each([
   ['spans in JSON', () => inSpans(`${'{},'.repeat(spans)}{}`), '200,000 resources, scopes, spans'],
   ['events in protobuf', () => within([1, 2, 2], empties(11, attributes + 1)), '1,000,000 attributes'],
   ['events in JSON', () => inSpans(`{"events":[${'{},'.repeat(attributes)}{}]}`), '1,000,000 attributes'],
-  ['values in protobuf', () => within([1, 2, 2, 9, 2, 5], empties(1, values + 1)), '4,000,000 nested values'],
-  ['values in JSON', () => inValue(`{"arrayValue":{"values":[${'0,'.repeat(values)}0]}}`), '4,000,000 nested values'],
-  ['levels of JSON', () => '{"":'.repeat(values + 1000), '4,000,000 nested values'],
+  ['values in protobuf', () => within([1, 2, 2, 9, 2, 5], empties(1, values + 1)), '2,000,000 nested values'],
+  ['values in JSON', () => inValue(`{"arrayValue":{"values":[${'0,'.repeat(values)}0]}}`), '2,000,000 nested values'],
+  ['levels of JSON', () => '{"":'.repeat(values + 1000), '2,000,000 nested values'],
   [
     'copies of a large resource',
     () =>
