@@ -235,3 +235,9 @@ test('their own turns they can open, and ask about', async () => {
   )
   expect((await other.send('GET', `/api/turns/${traceId}`)).status).toBe(404)
 })
+
+test('all that holds after the databases are written anew', async () => {
+  expect((await admin.send('POST', '/api/compact')).status).toBe(200)
+  expect((await other.sql('SELECT DISTINCT project FROM turns')).body.rows).toEqual([['shop']])
+  expect((await other.get('/api/projects')).map(({ project }) => project)).toEqual(['shop'])
+})
