@@ -18,13 +18,24 @@ type Times = Record<string, number[]>
 /** Fills one store, and measures it at 1 million spans and when it is full. */
 export function measureLarge(total: number, report: Report): Promise<void> {
   // The traffic follows on in time, and ends now.
-  const endAt = (spans: number): number => Math.round(Date.now() - (total + COMPARED_SPANS - spans) * MS_PER_SPAN)
+  const endAt = (spans: number): number => Math.round(Date.now() - (total + COMPARED_SPANS * 1.5 - spans) * MS_PER_SPAN)
   return inFolder(async (folder) => {
     let bytes = 0
     await withServer(folder, async (server) => {
       let [stored, round] = [0, 0]
-      async function add(spans: number, meanwhile?: (signal: AbortSignal) => Promise<void>): Promise<number> {
-        const intake = await ingest(server, { ...LIGHT, spans, round, endMs: endAt(stored + spans) }, meanwhile)
+      async function add(
+        spans: number,
+        meanwhile?: (signal: AbortSignal) => Promise<void>,
+        spansPerSecond?: number,
+      ): Promise<number> {
+        const order = {
+          ...LIGHT,
+          spans,
+          round,
+          endMs: endAt(stored + spans),
+          ...(spansPerSecond && { spansPerSecond }),
+        }
+        const intake = await ingest(server, order, meanwhile)
         stored += intake.spans
         bytes += intake.bytes
         round += 1000
@@ -45,17 +56,25 @@ export function measureLarge(total: number, report: Report): Promise<void> {
       )
 
       const turnIds = await someTurns(server)
-      const [quiet, busy]: [Times, Times] = [{}, {}]
+      const [quiet, half, full]: [Times, Times, Times] = [{}, {}, {}]
       for (let round = 0; round < READS; round++) await timePages(server, turnIds[round], quiet)
-      await add(COMPARED_SPANS, async (signal) => {
-        for (let round = READS; !signal.aborted; round++) {
-          await timePages(server, turnIds[round % turnIds.length], busy)
-          await sleep(250)
+      let read = READS
+      const readInto =
+        (times: Times) =>
+        async (signal: AbortSignal): Promise<void> => {
+          while (!signal.aborted) {
+            await timePages(server, turnIds[read++ % turnIds.length], times)
+            await sleep(250)
+          }
         }
-      })
+      await add(COMPARED_SPANS / 2, readInto(half), Math.round(whenFull / 2))
+      await add(COMPARED_SPANS, readInto(full))
       for (const [page, times] of Object.entries(quiet)) {
-        const figures = [times[0] ?? Number.NaN, percentile(times, 0.95), percentile(busy[page] ?? [], 0.95)]
-        report(`${page}: first read; p95; p95 during ingest`, figures.map(ms).join('; '))
+        const p95s = [times, half[page] ?? [], full[page] ?? []].map((some) => percentile(some, 0.95))
+        report(
+          `${page}: first read; p95 when quiet; at half the peak load; at the peak`,
+          [times[0] ?? Number.NaN, ...p95s].map(ms).join('; '),
+        )
       }
       memory()
     })

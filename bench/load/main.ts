@@ -4,6 +4,7 @@ import { Command } from 'commander'
 import { formatCount } from '../../store/format.ts'
 import { DIALECTS } from './dialects.ts'
 import { measureLarge, type Report } from './large.ts'
+import { costOfTurn, PACES } from './long-turn.ts'
 import {
   type Intake,
   idleShare,
@@ -26,6 +27,7 @@ interface Options {
 
 const SPANS = { light: 400_000, chat: 80_000 }
 const LATENCY_SECONDS = 25
+const SHORTER_TURN = { 'in batches': 3000, 'span by span': 300, 'scanned span by span': 30 }
 
 const { large, peer, peerSpans } = new Command('npm run bench --')
   .option('--large <spans>', 'only fill one store with so many spans, such as 10000000, and read it', Number)
@@ -68,6 +70,23 @@ async function measureIngest(): Promise<void> {
   )
 }
 
+function measureLongTurns(): Promise<void> {
+  return inFolder((folder) =>
+    withServer(folder, async (server) => {
+      for (const pace of PACES) {
+        const length = SHORTER_TURN[pace]
+        // The first one is for the compiler.
+        await costOfTurn(server, length, pace)
+        const [short, long] = [await costOfTurn(server, length, pace), await costOfTurn(server, length * 10, pace)]
+        report(
+          `A turn of ${formatCount(length * 10, 'span')} against one of ${formatCount(length)}, ${pace}`,
+          `${(long / short).toFixed(1)}x the processor time`,
+        )
+      }
+    }),
+  )
+}
+
 async function comparePeers(
   peers: { name: string; url: string; count: string; headers?: Record<string, string> }[],
 ): Promise<void> {
@@ -88,4 +107,4 @@ async function comparePeers(
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}\n\n| Measure | Figure |\n|---|---|`)
 if (peer) await comparePeers(peer.map((given) => JSON.parse(given)))
 else if (large) await measureLarge(large, report)
-else await measureIngest()
+else await measureIngest().then(measureLongTurns)

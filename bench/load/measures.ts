@@ -104,7 +104,8 @@ const IDLE_SECONDS = 20
 
 /** The share of a core that it takes with nothing to do. */
 export async function idleShare(server: Server): Promise<number> {
-  await sleep(5000)
+  // V8 tidies its heap for a while after a start.
+  await sleep(IDLE_SECONDS * 1000)
   const before = server.cpuSeconds()
   await sleep(IDLE_SECONDS * 1000)
   return (server.cpuSeconds() - before) / IDLE_SECONDS

@@ -52,7 +52,7 @@ export async function startServer(data: string, nodeFlags: string[] = []): Promi
   const began = performance.now()
   const command = [pathOf('../../dist/cli/main.js'), 'serve', '--port', '0', '--grpc-port', '0', '--data', data]
   const child = spawn(process.execPath, [...nodeFlags, ...command], {
-    env: {},
+    env: { TRACEHOUND_LOG_LEVEL: 'warn' },
     cwd: data,
     stdio: ['ignore', 'ignore', 'inherit'],
   })
