@@ -2,6 +2,35 @@ import { defineConfig } from 'vitest/config'
 
 const patience = { testTimeout: 60_000, hookTimeout: 60_000 }
 
+/** What a store must do. `npm test` runs these on DuckDB, and `npm run test:clickhouse` on ClickHouse. */
+const CONFORMANCE = [
+  'agent/investigator/circle',
+  'agent/investigator/findings',
+  'agent/investigator/reports',
+  'agent/skills/skills',
+  'agent/tools/analysis',
+  'agent/tools/figures',
+  'agent/tools/read-turn',
+  'agent/tools/reading',
+  'api/access/own-traces',
+  'api/export',
+  'api/overview',
+  'api/session-paging',
+  'api/session-search',
+  'api/sessions',
+  'api/traces',
+  'collector/captures',
+  'evals/evaluators',
+  'evals/replay/saved',
+  'rules/custom',
+  'rules/issues',
+  'rules/preview',
+  'sql/queries',
+  'store/joining',
+  'store/odd-values',
+  'store/order',
+].map((name) => `test/${name}.test.ts`)
+
 export default defineConfig({
   test: {
     projects: [
@@ -10,7 +39,7 @@ export default defineConfig({
           name: 'unit',
           maxWorkers: '100%',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/web/**', 'test/interop/**', 'test/faults/**'],
+          exclude: ['test/web/**', 'test/interop/**', 'test/faults/**', 'test/clickhouse/**'],
           setupFiles: ['test/support/seed.ts'],
           ...patience,
         },
@@ -31,6 +60,18 @@ export default defineConfig({
           globalSetup: ['test/interop/venv.ts'],
           sequence: { groupOrder: 2 },
           ...patience,
+        },
+      },
+      {
+        test: {
+          name: 'clickhouse',
+          maxWorkers: '100%',
+          include: ['test/clickhouse/**/*.test.ts', ...CONFORMANCE],
+          globalSetup: ['test/clickhouse/setup.ts'],
+          setupFiles: ['test/support/seed.ts', 'test/clickhouse/tidy.ts'],
+          sequence: { groupOrder: 4 },
+          testTimeout: 180_000,
+          hookTimeout: 180_000,
         },
       },
       {

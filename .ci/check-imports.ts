@@ -17,7 +17,7 @@ const IMPORT = /\b(?:import|export)\s+(type\s+)?(?:[^'";]*?\sfrom\s+)?['"]([^'"]
 
 function breachOf(file: string, specifier: string, typesOnly: boolean): string | undefined {
   const [folder = ''] = file.split(sep)
-  if (specifier.startsWith('@duckdb/') && folder !== 'store') return 'only store/ has a database driver'
+  if (/^@(duckdb|clickhouse)\//.test(specifier) && folder !== 'store') return 'only store/ has a database driver'
   if (!specifier.startsWith('.')) return undefined
   const target = relative('.', join(dirname(file), specifier))
   const [targetFolder = '', below] = target.split(sep)
@@ -25,7 +25,9 @@ function breachOf(file: string, specifier: string, typesOnly: boolean): string |
   if (folder === 'web')
     return target === join('api', 'types.ts') && typesOnly ? undefined : "web/ may import only the API's types"
   if (!MAY_IMPORT[folder]?.includes(targetFolder)) return `${folder}/ may not import ${targetFolder}/`
-  return targetFolder === 'store' && below === 'duckdb' && folder !== 'cli' ? 'only cli/ chooses a database' : undefined
+  return targetFolder === 'store' && (below === 'duckdb' || below === 'clickhouse') && folder !== 'cli'
+    ? 'only cli/ chooses a database'
+    : undefined
 }
 
 const files = Object.keys(MAY_IMPORT)

@@ -2,6 +2,7 @@ import { Hono, type MiddlewareHandler } from 'hono'
 import { bodyLimit } from 'hono/body-limit'
 import { Refusal } from '../agent/refusal.ts'
 import { OTLP_PATHS, receiveOverHttp } from '../collector/http.ts'
+import { StoreUnavailableError } from '../store/failures.ts'
 import { SqlError } from '../store/sql.ts'
 import { callerOf } from './access/caller.ts'
 import { guarded } from './access/guard.ts'
@@ -10,7 +11,7 @@ import { chatHandlers, chatStream } from './chats.ts'
 import { dataFiles, dataHandlers } from './data.ts'
 import { datasetFiles, datasetHandlers } from './datasets.ts'
 import { demoHandlers } from './demo.ts'
-import { RequestError } from './errors.ts'
+import { RequestError, STORE_IS_DOWN } from './errors.ts'
 import { evaluatorHandlers } from './evaluators.ts'
 import { experimentHandlers } from './experiments.ts'
 import { exportRoutes } from './export.ts'
@@ -113,6 +114,7 @@ function createRoutes(services: Services, first: MiddlewareHandler, { version, w
         return c.json({ error: error.message, hint: error.hint } satisfies ApiError, status)
       }
       onError(error)
+      if (error instanceof StoreUnavailableError) return c.json(STORE_IS_DOWN, 503)
       return c.json({ error: 'the server failed', hint: 'Its log has the cause.' } satisfies ApiError, 500)
     })
 }

@@ -1,6 +1,11 @@
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
 import type { z } from 'zod'
 
+export const STORE_IS_DOWN = {
+  error: 'the store cannot be reached just now',
+  hint: "Try again shortly. The server's log has the cause.",
+}
+
 /** Answered as `{ error, hint }`. */
 export class RequestError extends Error {
   readonly status: ContentfulStatusCode

@@ -1,5 +1,6 @@
-import { Hono } from 'hono'
+import { type Context, Hono } from 'hono'
 import { OWN_PROJECT } from '../agent/own-project.ts'
+import type { Intake } from '../collector/intake.ts'
 import type { Services } from './services.ts'
 
 type Sample = [labels: Record<string, string>, value: number]
@@ -13,20 +14,23 @@ export function metricRoutes(services: Services): Hono {
     // The rest matters most while the store is down.
     const stored = await ofStore(services).catch(() => undefined)
     const metrics: Metric[] = [
-      ...ofProcess(services),
+      ...ofIngest(services.intake),
+      ...ofBudget(services),
       ['tracehound_store_up', 'Whether the database could be read', stored ? 1 : 0],
       ...(stored ?? []),
     ]
-    return c.body(metrics.map(format).join(''), 200, { 'content-type': 'text/plain; version=0.0.4; charset=utf-8' })
+    return sendMetrics(c, metrics)
   })
 }
 
-function ofProcess({ intake, spending }: Services): Metric[] {
+export function sendMetrics(c: Context, metrics: Metric[]): Response {
+  return c.body(metrics.map(format).join(''), 200, { 'content-type': 'text/plain; version=0.0.4; charset=utf-8' })
+}
+
+export function ofIngest(intake: Intake): Metric[] {
   const { queuedBytes, queueLimit, taken, refused, rejected } = intake.counts()
   const by = (label: string, counts: Record<string, number>): Sample[] =>
     Object.entries(counts).map(([value, count]) => [{ [label]: value }, count])
-  const { tokens, usd } = spending.today()
-  const { dailyUsd, dailyTokens } = spending.limits()
   return [
     ['tracehound_ingest_queue_bytes', 'Of requests that are being read or wait to be committed', queuedBytes],
     ['tracehound_ingest_queue_limit_bytes', 'Past this, requests are refused', queueLimit],
@@ -34,11 +38,18 @@ function ofProcess({ intake, spending }: Services): Metric[] {
     ['tracehound_log_records_taken_total', 'Log records committed, with those sent twice', taken.logs],
     ['tracehound_requests_refused_total', 'OTLP requests refused whole', by('reason', refused)],
     ['tracehound_spans_rejected_total', 'Spans and log records left out of a request', by('reason', rejected)],
+    ['process_resident_memory_bytes', 'Resident memory', process.memoryUsage.rss()],
+  ]
+}
+
+function ofBudget({ spending }: Services): Metric[] {
+  const { tokens, usd } = spending.today()
+  const { dailyUsd, dailyTokens } = spending.limits()
+  return [
     ['tracehound_budget_spent_usd', "Of today's budget for background work", usd ?? Number.NaN],
     ['tracehound_budget_limit_usd', 'The daily budget for background work', dailyUsd],
     ['tracehound_budget_spent_tokens', "Of today's budget for background work", tokens],
     ['tracehound_budget_limit_tokens', 'The daily budget for background work', dailyTokens],
-    ['process_resident_memory_bytes', 'Resident memory', process.memoryUsage.rss()],
   ]
 }
 

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { describeRules, inheritedIn } from '../rules/catalogue.ts'
 import { backtest } from '../rules/custom/backtest.ts'
-import { ruleIdSchema } from '../rules/custom/definition.ts'
+import { type CustomRule, dialectProblem, ruleIdSchema } from '../rules/custom/definition.ts'
 import type { Rule } from '../rules/rule.ts'
 import type { RuleEntry, RuleTuning } from '../rules/rulebook.ts'
 import { tuningSchema } from '../rules/settings.ts'
@@ -30,6 +30,17 @@ export function ruleHandlers({ telemetry, rulebook, engine, preview }: Services)
         )
   }
 
+  function requireDialect(rule: Pick<CustomRule, 'dialect'>): void {
+    const { dialect } = telemetry.sql
+    const problem = rule.dialect && dialectProblem(rule, dialect)
+    if (problem)
+      throw new RequestError(
+        400,
+        problem,
+        `Rewrite it, and give it the dialect ${dialect}. A file begins with "-- dialect: ${dialect}".`,
+      )
+  }
+
   return {
     'GET /api/rules': ({ query }) => list(query.project),
     'GET /api/rule-scopes': ({ query }) => telemetry.history.names(query.project),
@@ -40,10 +51,14 @@ export function ruleHandlers({ telemetry, rulebook, engine, preview }: Services)
       const draft = rulebook.draft(rule.id, checkTunings(rule, body))
       return preview({ ruleId: rule.id, draft, project: body.project, turns: body.turns, signal })
     },
-    'POST /api/rules/test': ({ body }) => backtest(telemetry, body),
+    'POST /api/rules/test'({ body }) {
+      requireDialect(body)
+      return backtest(telemetry, body)
+    },
     async 'PUT /api/rules/{ruleId}'({ params, body }) {
       const id = parse(ruleIdSchema, params.ruleId, 'Such as refund-without-order.')
       requireSaved(entryOf(id))
+      requireDialect(body)
       await backtest(telemetry, { sql: body.sql, turns: 0 })
       await rulebook.save({ ...body, id })
       return list()

@@ -6,6 +6,7 @@ import type { Spending } from '../agent/spending.ts'
 import type { Toolkit } from '../agent/tools/index.ts'
 import type { Tracer } from '../agent/tracing.ts'
 import type { Intake } from '../collector/intake.ts'
+import type { RedactionSettings } from '../collector/redaction/settings.ts'
 import type { Evals } from '../evals/index.ts'
 import type { Outbox } from '../rules/alerts/outbox.ts'
 import type { TargetBook } from '../rules/alerts/target-book.ts'
@@ -23,6 +24,8 @@ export interface Services {
   /** The same, but that a replay's turn is found by its id too. */
   anyTurn: Telemetry
   keyring: Keyring
+  /** For collectors, which must redact as this node does. */
+  redaction(): Promise<RedactionSettings & { salt: string }>
   intake: Intake
   engine: Engine
   rulebook: Rulebook

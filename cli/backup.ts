@@ -80,7 +80,7 @@ export async function checkBackup(file: string): Promise<Manifest> {
     throw new UsageError(
       `${file} was made by Tracehound ${manifest.tracehound}, in a format that ${VERSION} cannot read. Upgrade Tracehound.`,
     )
-  for (const name of new Set([DATABASES.telemetry, DATABASES.workspace, ...Object.keys(manifest.sha256)])) {
+  for (const name of new Set([DATABASES.workspace, ...Object.keys(manifest.sha256)])) {
     if (!DATABASE_FILES.includes(name) && !isMemory(name)) refuse(`${name} does not belong in one`)
     if (!sums.has(name)) refuse(`${name} is missing`)
     if (sums.get(name) !== manifest.sha256[name]) refuse(`${name} is damaged`)

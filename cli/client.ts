@@ -6,9 +6,10 @@ import { UsageError } from './errors.ts'
 import { keyLeftIn } from './local-key.ts'
 import { createLog } from './log.ts'
 import { startServer } from './server.ts'
+import type { StoreChoice } from './store-choice.ts'
 import { wire } from './wiring.ts'
 
-export interface Destination {
+export interface Destination extends StoreChoice {
   server?: string | undefined
   key?: string | undefined
   data: string
@@ -78,7 +79,7 @@ export async function readAnswer<Answer>(client: Pick<Client, 'name'>, response:
 }
 
 async function folderClient(
-  { data, key, config: configFile }: Destination,
+  { data, key, store, config: configFile }: Destination,
   { create, sendsAlerts, runsAgents }: Needs,
 ): Promise<Client> {
   if (!create && !sendsAlerts && !hasData(data)) {
@@ -90,10 +91,10 @@ async function folderClient(
   try {
     if (runsAgents) {
       const loopback = { host: '127.0.0.1', port: 0, grpcPort: 0, isTemporary: true }
-      const server = await startServer({ ...loopback, data, config, log: createLog(), env: process.env })
+      const server = await startServer({ ...loopback, data, store, config, log: createLog(), env: process.env })
       return { ...remoteClient(server.url, key || server.key), isTemporary: true, close: server.close }
     }
-    const stores = hasData(data) || create ? await openDataFolder(data) : await openInMemory()
+    const stores = hasData(data) || create ? await openDataFolder(data, { store }) : await openInMemory()
     const { app, engine, keyring, close } = await wire({
       stores,
       config: sendsAlerts ? withSecrets(config) : config,

@@ -7,10 +7,11 @@ import type { Logger } from 'pino'
 import { Refusal } from '../agent/refusal.ts'
 import type { Tracer } from '../agent/tracing.ts'
 import type { DataCare } from '../api/data.ts'
+import { createExpiry } from '../rules/expiry.ts'
 import { createRetention, type Retention, type RetentionSettings } from '../rules/retention.ts'
 import { IN_MEMORY } from '../store/duckdb/open.ts'
-import type { Upkeep } from '../store/upkeep.ts'
-import { DATABASES, freeDiskBytes, hasReplays, makeScratch, type Stores, sizesOf } from './data-folder.ts'
+import { isFile, type ServerUpkeep, type Upkeep } from '../store/upkeep.ts'
+import { DATABASES, freeDiskBytes, makeScratch, type Stores, sizesOf } from './data-folder.ts'
 import { createDeletion, type DeletionOptions } from './deletion.ts'
 import type { ReplayStore } from './replay-store.ts'
 
@@ -39,15 +40,15 @@ export function createDataCare({
     telemetry,
     workspace,
     replays: async () =>
-      hasReplays(folder) ? { erasure: (await replays.open()).erasure, between: replays.between } : null,
+      stores.hasReplays() ? { erasure: (await replays.open()).erasure, between: replays.between } : null,
   })
 
-  async function databases(): Promise<Map<string, Upkeep>> {
-    const all = new Map([
+  async function databases(): Promise<Map<string, Upkeep | ServerUpkeep>> {
+    const all = new Map<string, Upkeep | ServerUpkeep>([
       [DATABASES.workspace, workspace.upkeep],
       [DATABASES.telemetry, telemetry.upkeep],
     ])
-    return hasReplays(folder) ? all.set(DATABASES.replays, (await replays.open()).upkeep) : all
+    return stores.hasReplays() ? all.set(DATABASES.replays, (await replays.open()).upkeep) : all
   }
 
   /** A copy that filled the disk would stop ingest too. */
@@ -65,8 +66,8 @@ export function createDataCare({
     )
   }
 
-  async function compact(upkeep: Upkeep): Promise<void> {
-    await checkRoom([upkeep])
+  async function compact(upkeep: Upkeep | ServerUpkeep): Promise<void> {
+    if (isFile(upkeep)) await checkRoom([upkeep])
     await upkeep.compact()
   }
 
@@ -83,21 +84,31 @@ export function createDataCare({
     }
   }
 
-  const retention = createRetention({
-    erasure: telemetry.erasure,
-    upkeep: { ...telemetry.upkeep, compact: () => oneAtATime(() => compact(telemetry.upkeep)) },
-    settings,
-    sizes: () => sizesOf(folder),
-    between: services.engine.between,
-    onPass({ isStuck, ...pass }) {
-      if (!isStuck) return log.info(pass, 'Retention made room')
-      log.warn(
-        pass,
-        'What retention spares takes most of retention.maxSize. Raise it, or delete labels, datasets or chats',
-      )
-    },
-    onError: (err) => log.error({ err }, 'Retention failed'),
-  })
+  function retain(upkeep: Upkeep | ServerUpkeep): Omit<Retention, 'enforce'> {
+    const shared = {
+      settings,
+      between: services.engine.between,
+      onError: (err: unknown) => log.error({ err }, 'Retention failed'),
+    }
+    if (!isFile(upkeep)) {
+      const onUnsupported = (): void => log.warn('retention.maxSize does not apply to ClickHouse. Use retention.days')
+      return createExpiry({ ...shared, upkeep, onUnsupported })
+    }
+    return createRetention({
+      ...shared,
+      erasure: telemetry.erasure,
+      upkeep: { ...upkeep, compact: () => oneAtATime(() => compact(upkeep)) },
+      sizes: () => sizesOf(folder),
+      onPass({ isStuck, ...pass }) {
+        if (!isStuck) return log.info(pass, 'Retention made room')
+        log.warn(
+          pass,
+          'What retention spares takes most of retention.maxSize. Raise it, or delete labels, datasets or chats',
+        )
+      },
+    })
+  }
+  const retention = retain(telemetry.upkeep)
 
   return {
     start() {
@@ -116,8 +127,10 @@ export function createDataCare({
     backup: () =>
       oneAtATime(async () => {
         const [all, { pack }] = await Promise.all([databases(), import('./backup.ts')])
-        await checkRoom([...all.values()])
-        return sendOnce((scratch) => pack(folder, all, scratch))
+        // A server's databases are backed up with its own tools.
+        const files = new Map([...all].flatMap(([name, upkeep]) => (isFile(upkeep) ? [[name, upkeep] as const] : [])))
+        await checkRoom([...files.values()])
+        return sendOnce((scratch) => pack(folder, files, scratch))
       }),
     parquet: (view, selection) =>
       sendOnce(async (scratch) => {

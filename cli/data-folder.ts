@@ -7,12 +7,15 @@ import { openWorkspace } from '../store/duckdb/workspace.ts'
 import type { Telemetry } from '../store/telemetry.ts'
 import type { Workspace } from '../store/workspace.ts'
 import { UsageError } from './errors.ts'
+import { addressIn, nodeOf, noteStore, openOnClickHouse, type StoreChoice } from './store-choice.ts'
 
 export interface Stores {
   telemetry: Telemetry
   workspace: Workspace
   /** For the traces of replays. */
   openReplays(): Promise<Telemetry>
+  /** False while opening them would only make an empty store. */
+  hasReplays(): boolean
   /** Where files go that belong with them. */
   folder: string
 }
@@ -35,7 +38,7 @@ export class FolderInUseError extends UsageError {
 }
 
 export function hasData(folder: string): boolean {
-  return existsSync(join(folder, DATABASES.telemetry))
+  return [DATABASES.telemetry, DATABASES.workspace].some((name) => existsSync(join(folder, name)))
 }
 
 export async function openInMemory(): Promise<Stores> {
@@ -43,25 +46,42 @@ export async function openInMemory(): Promise<Stores> {
     telemetry: await openDuckDB(IN_MEMORY),
     workspace: await openWorkspace(IN_MEMORY),
     openReplays: () => openDuckDB(IN_MEMORY),
+    hasReplays: () => false,
     folder: IN_MEMORY,
   }
 }
 
-export async function openDataFolder(folder: string): Promise<Stores> {
+export async function openDataFolder(folder: string, choice: StoreChoice = {}): Promise<Stores> {
+  const address = addressIn(choice)
   await checkFolder(folder)
-  let telemetry: Telemetry | undefined
+  const opened: { close(): Promise<void> }[] = []
   try {
     await mkdir(folder, { recursive: true, mode: 0o700 })
-    telemetry = await openDuckDB(join(folder, DATABASES.telemetry))
     const workspace = await openWorkspace(join(folder, DATABASES.workspace))
+    opened.push(workspace)
+    if (!address) await noteStore(workspace, choice)
+    const stores = address
+      ? { ...(await openOnClickHouse(address, await nodeOf(workspace, choice))), hasReplays: () => true }
+      : await openOnDuckDB(folder)
+    opened.push(stores.telemetry)
+    if (address) await noteStore(workspace, choice)
     // A server that was killed has left its address behind, and perhaps half a copy.
     for (const name of await readdir(folder))
       if (name === ADDRESS_FILE || name.startsWith(SCRATCH))
         await rm(join(folder, name), { recursive: true, force: true })
-    return { telemetry, workspace, openReplays: () => openDuckDB(join(folder, DATABASES.replays)), folder }
+    return { ...stores, workspace, folder }
   } catch (error) {
-    await telemetry?.close()
-    throw await explained(folder, error)
+    for (const store of opened) await store.close()
+    throw error instanceof UsageError ? error : await explained(folder, error)
+  }
+}
+
+async function openOnDuckDB(folder: string): Promise<Omit<Stores, 'workspace' | 'folder'>> {
+  const replays = join(folder, DATABASES.replays)
+  return {
+    telemetry: await openDuckDB(join(folder, DATABASES.telemetry)),
+    openReplays: () => openDuckDB(replays),
+    hasReplays: () => existsSync(replays),
   }
 }
 
@@ -98,10 +118,6 @@ async function explained(folder: string, error: unknown): Promise<UsageError> {
   return error instanceof StoreLockedError
     ? new FolderInUseError(folder, await readFile(join(folder, ADDRESS_FILE), 'utf8').catch(() => undefined))
     : new UsageError(`Cannot open the data folder ${folder}: ${(error as Error).message}`)
-}
-
-export function hasReplays(folder: string): boolean {
-  return existsSync(join(folder, DATABASES.replays))
 }
 
 export async function makeScratch(folder: string): Promise<string> {

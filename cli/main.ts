@@ -11,7 +11,7 @@ import { declareReplay } from './declare/replay.ts'
 import { UsageError } from './errors.ts'
 import { VERSION } from './package.ts'
 import { warn } from './terminal.ts'
-import { command, configOption, dataOption, subcommand, withDestination } from './usage.ts'
+import { adoptOption, command, configOption, dataOption, storeOption, subcommand, withDestination } from './usage.ts'
 
 // Commands are loaded when they run, so that --help need not load a database.
 
@@ -28,13 +28,29 @@ command(
   'receive traces, and serve the API and the web app',
   'serve',
   'serve --port 8080 --data traces',
+  'serve --store clickhouse://localhost/tracehound',
+  'serve --role collector --store clickhouse://localhost/tracehound --main http://localhost:4318 --port 4319',
 )
   .option('--port <port>', 'for OTLP over HTTP, the API and the web app', port, 4318)
   .option('--grpc-port <port>', 'for OTLP over gRPC', port, 4317)
   .option('--host <address>', 'the address to listen on', '127.0.0.1')
   .addOption(dataOption())
   .addOption(configOption())
-  .action(async (options) => (await import('./commands/serve.ts')).serveWithConfigFile(options))
+  .addOption(storeOption())
+  .addOption(adoptOption())
+  .addOption(
+    new Option('--role <role>', 'a collector only takes traces, into ClickHouse')
+      .choices(['main', 'collector'])
+      .default('main'),
+  )
+  .addOption(new Option('--main <url>', "for a collector: its main node's address").env('TRACEHOUND_MAIN'))
+  .addOption(
+    new Option('--key <key>', "for a collector: an admin's key, if the main node requires one").env('TRACEHOUND_KEY'),
+  )
+  .action(async (options) => {
+    const { serveCollector, serveWithConfigFile } = await import('./commands/serve.ts')
+    await (options.role === 'collector' ? serveCollector : serveWithConfigFile)(options)
+  })
 
 command(
   program,

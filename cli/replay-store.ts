@@ -4,7 +4,7 @@ import type { Rulebook } from '../rules/rulebook.ts'
 import type { Telemetry } from '../store/telemetry.ts'
 
 /** Where replays' traces are stored and scanned. Its engine tells nobody what it finds. */
-export interface ReplayStore extends Pick<Engine, 'between'> {
+export interface ReplayStore extends Pick<Engine, 'between' | 'drain'> {
   /** The first call opens it, so a process that replays nothing never pays for it. */
   open(): Promise<Telemetry>
   /** Of a trace that has just been scanned. */
@@ -60,14 +60,17 @@ export function createReplayStore({ open, plan, rulebook, keep, onError }: Repla
     return { ...telemetry, append: (spans) => telemetry.append(spans).then(engine?.wake) }
   }
 
+  function openOnce(): Promise<Telemetry> {
+    opening ??= start().catch((error) => {
+      opening = undefined
+      throw error
+    })
+    return opening
+  }
+
   return {
-    open() {
-      opening ??= start().catch((error) => {
-        opening = undefined
-        throw error
-      })
-      return opening
-    },
+    open: openOnce,
+    drain: () => openOnce().then(() => engine?.drain()),
     between: (work) => engine?.between(work) ?? work(),
     uncheckedIn: (traceId) => unchecked.get(traceId) ?? {},
     async close() {

@@ -1,26 +1,19 @@
-import { once } from 'node:events'
 import { existsSync } from 'node:fs'
-import type { Server as HttpServer } from 'node:http'
-import { type AddressInfo, isIPv4, isIPv6 } from 'node:net'
-import { createAdaptorServer } from '@hono/node-server'
 import type { Logger } from 'pino'
 import { doormanOf } from '../api/access/guard.ts'
-import { listenForGrpc } from '../collector/grpc.ts'
 import type { Evals } from '../evals/index.ts'
 import type { Rulebook } from '../rules/rulebook.ts'
 import type { Config } from './config.ts'
 import { announceServer, openDataFolder } from './data-folder.ts'
 import { UsageError } from './errors.ts'
+import { isLoopback, type Listener, listen, type Ports } from './listen.ts'
 import { leaveKey, removeKey } from './local-key.ts'
 import type { Environment } from './models.ts'
 import { WEB_ROOT } from './package.ts'
+import type { StoreChoice } from './store-choice.ts'
 import { wire } from './wiring.ts'
 
-export interface ServerOptions {
-  host: string
-  /** For both ports, 0 takes any free one. */
-  port: number
-  grpcPort: number
+export interface ServerOptions extends Ports, StoreChoice {
   data: string
   config: Config
   log: Logger
@@ -30,10 +23,7 @@ export interface ServerOptions {
   isTemporary?: boolean
 }
 
-export interface RunningServer {
-  url: string
-  /** Null when the gRPC port could not be had. */
-  grpcUrl: string | null
+export interface RunningServer extends Listener {
   /** An admin's, for as long as it runs. */
   key: string
   requiresKeys: boolean
@@ -45,25 +35,10 @@ export interface RunningServer {
   close(): Promise<void>
 }
 
-/** How long requests in hand get to finish when the server stops. */
-const GRACE_MS = 5000
-
-function isLoopback(host: string): boolean {
-  return isIPv4(host) ? host.startsWith('127.') : ['localhost', '::1'].includes(host.toLowerCase())
-}
-
-export async function startServer({
-  host,
-  port,
-  grpcPort,
-  data,
-  config,
-  log,
-  env,
-  isTemporary,
-}: ServerOptions): Promise<RunningServer> {
+export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  const { host, data, config, log, env, isTemporary } = options
   const tracehound = await wire({
-    stores: await openDataFolder(data),
+    stores: await openDataFolder(data, options),
     config,
     log,
     env,
@@ -77,22 +52,11 @@ export async function startServer({
       `Others can reach ${host}, so keys are required, and there are none. Make the first with:\n  tracehound keys create admin --role admin --data ${data}`,
     )
   }
-  const http = createAdaptorServer({ fetch: tracehound.app.fetch }) as HttpServer
-  // Exporters send every 5 s, which is also Node's default here: the socket would close just as they reuse it.
-  http.keepAliveTimeout = 75_000
-  try {
-    await once(http.listen(port, host), 'listening')
-  } catch (error) {
+  const listener = await listen(options, tracehound.app, tracehound.intake, doormanOf(keyring)).catch(async (error) => {
     await tracehound.close()
-    const { code, message } = error as NodeJS.ErrnoException
-    const problem = code === 'EADDRINUSE' ? 'the port is in use' : message
-    throw new UsageError(`Cannot listen on ${host}:${port}: ${problem}. Choose another with --port or --host.`)
-  }
-  const bracketed = isIPv6(host) ? `[${host}]` : host
-  const grpc = await listenForGrpc(`${bracketed}:${grpcPort}`, tracehound.intake, doormanOf(keyring)).catch(() => null)
-
-  const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : bracketed
-  const url = `http://${reachable}:${(http.address() as AddressInfo).port}`
+    throw error
+  })
+  const { url } = listener
   await leaveKey(data, keyring.ownKey)
   await announceServer(data, url)
   tracehound.start(url)
@@ -100,19 +64,13 @@ export async function startServer({
 
   async function close(): Promise<void> {
     await tracehound.stopAgents()
-    // A kept-alive connection falls idle only once its request is answered.
-    const sweep = setInterval(() => http.closeIdleConnections(), 20)
-    const cutOff = setTimeout(() => http.closeAllConnections(), GRACE_MS)
-    await Promise.all([once(http.close(), 'close'), grpc?.close()])
-    clearInterval(sweep)
-    clearTimeout(cutOff)
+    await listener.close()
     await removeKey(data)
     await tracehound.close()
   }
 
   return {
-    url,
-    grpcUrl: grpc && `http://${reachable}:${grpc.port}`,
+    ...listener,
     key: keyring.ownKey,
     requiresKeys: keyring.isRequired(),
     configure: tracehound.configure,

@@ -4,6 +4,13 @@ import { type Command, Option } from 'commander'
 
 export const dataOption = (): Option =>
   new Option('--data <dir>', 'the data folder').env('TRACEHOUND_DATA').default('.tracehound')
+export const storeOption = (): Option =>
+  new Option(
+    '--store <url>',
+    'where telemetry is: duckdb (default), or clickhouse://USER:PASSWORD@HOST:8123/DATABASE',
+  ).env('TRACEHOUND_STORE')
+export const adoptOption = (): Option =>
+  new Option('--adopt', 'take over a ClickHouse database whose data folder is lost')
 export const configOption = (): Option =>
   new Option('--config <file>', 'the config file (default: tracehound.yaml, if there is one)').env('TRACEHOUND_CONFIG')
 
@@ -23,5 +30,6 @@ export function withDestination(client: Command): Command {
     .option('--server <url>', 'a running server (default: whichever holds the data folder)')
     .addOption(new Option('--key <key>', 'for a server that requires one').env('TRACEHOUND_KEY'))
     .addOption(dataOption())
+    .addOption(storeOption())
     .addOption(configOption())
 }

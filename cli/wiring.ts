@@ -8,6 +8,7 @@ import { createIntake } from '../collector/intake.ts'
 import { createJoiner } from '../collector/joining/index.ts'
 import { createPricer } from '../collector/prices.ts'
 import { createRedactor } from '../collector/redaction/redactor.ts'
+import { saltIn } from '../collector/redaction/salt.ts'
 import { openOutbox } from '../rules/alerts/outbox.ts'
 import { openTargetBook } from '../rules/alerts/target-book.ts'
 import { type AlertedTurn, findOccasions } from '../rules/alerts/watch.ts'
@@ -34,6 +35,8 @@ export interface Tracehound extends Services {
   configure(config: Config): void
   /** Goes before the server stops listening, since the agents send it their last spans. */
   stopAgents(): Promise<void>
+  /** Resolves once the replays' store has no turn pending. */
+  scanReplays(): Promise<void>
   close(): Promise<void>
 }
 
@@ -112,8 +115,9 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
     onError: logError('Scanning a replay failed'),
   })
   const anyTurn = withReplays(telemetry, replays.open)
+  const salt = saltIn(workspace)
   const redactor = createRedactor({
-    workspace,
+    salt,
     settings: () => settings.redact,
     onSlow: (pattern) => log.warn({ pattern }, 'A pattern for redaction is too slow, so a text was withheld whole'),
   })
@@ -150,6 +154,7 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
   const services: Services = {
     ...agents,
     publicUrl,
+    redaction: async () => ({ ...settings.redact, salt: await salt() }),
     keyring,
     telemetry,
     anyTurn,
@@ -178,6 +183,7 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
       agents.investigator.settingsChanged()
     },
     stopAgents,
+    scanReplays: replays.drain,
     async close() {
       await demo.stop()
       await data.stop()

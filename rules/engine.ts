@@ -40,6 +40,8 @@ export interface Engine {
 }
 
 const IDLE_CHECK_MS = 5000
+/** For what other processes have stored. */
+const POLL_MS = 500
 /** Lets the spans of a burst gather, so that their turn is derived once. */
 const GATHER_MS = 50
 /** About a second's work. */
@@ -106,7 +108,7 @@ export function createEngine({ changes, plan, onLive, onError }: EngineOptions):
     },
     start(): void {
       state = 'started'
-      timer = setInterval(wake, IDLE_CHECK_MS)
+      timer = setInterval(wake, changes.isShared ? POLL_MS : IDLE_CHECK_MS)
       wake()
     },
     async stop(): Promise<void> {

@@ -1,3 +1,4 @@
+import type { Dialect } from '../store/dialects.ts'
 import type { Finding } from '../store/finding.ts'
 import { stableId } from '../store/ids.ts'
 import { type SqlDoor, SqlError } from '../store/sql.ts'
@@ -5,7 +6,7 @@ import type { Telemetry } from '../store/telemetry.ts'
 import type { Turn } from '../store/turn.ts'
 import type { Workspace } from '../store/workspace.ts'
 import { BUILTIN_RULES } from './builtin/index.ts'
-import type { CustomRule, RuleFile } from './custom/definition.ts'
+import { type CustomRule, dialectProblem, type RuleFile } from './custom/definition.ts'
 import { asRule } from './custom/rule.ts'
 import { PRESETS } from './presets.ts'
 import { type ReplayScan, scanReplays } from './replays.ts'
@@ -81,6 +82,7 @@ export async function openRulebook({
   onChange,
   onBug,
 }: RulebookOptions): Promise<Rulebook> {
+  const { dialect } = telemetry.sql
   const saved = await workspace.collection<CustomRule>('rules')
   const tunings = await workspace.collection<RuleTuning[]>('rule-tunings')
   // A failure stands until the rules change, since until then the turns that it struck stay unchecked.
@@ -104,11 +106,13 @@ export async function openRulebook({
   }
 
   function publish(given: RuleConfig): Edition {
-    const entries = listEntries(given.ruleFiles, [...saved.items.values()])
+    const entries = listEntries(given.ruleFiles, [...saved.items.values()], dialect)
     const settings = withTunings(given, tunings.items)
     const resolve = createResolver(settings)
     const customs = entries.flatMap(({ custom }) =>
-      custom ? [[custom.id, custom.sql, custom.title, custom.severity, custom.enabled, custom.issue]] : [],
+      custom
+        ? [[custom.id, custom.sql, custom.title, custom.severity, custom.enabled, custom.issue, custom.problem]]
+        : [],
     )
     const id = stableId(
       JSON.stringify([BUILTIN_RULES.map((rule) => rule.id), settings, customs, [...resumptions.items].sort()]),
@@ -158,7 +162,7 @@ export async function openRulebook({
     tuningsOf: (id) => tunings.items.get(id) ?? [],
     failureOf(id) {
       const { custom } = edition.entries.find(({ rule }) => rule.id === id) ?? {}
-      if (custom?.problem) return { error: custom.problem, hint: `Mend ${custom.path}.`, at: Date.now(), turns: 0 }
+      if (custom?.problem) return { error: custom.problem, hint: mendingOf(custom, dialect), at: Date.now(), turns: 0 }
       const failure = failureIn(edition.id, id)
       if (!failure) return null
       const { error, hint, at, turns } = failure
@@ -173,7 +177,7 @@ export async function openRulebook({
       republish()
     },
     async save(rule) {
-      await saved.put(rule.id, { issue: saved.items.get(rule.id)?.issue, ...rule })
+      await saved.put(rule.id, { issue: saved.items.get(rule.id)?.issue, ...rule, dialect: rule.dialect ?? dialect })
       republish()
     },
     async remove(id) {
@@ -193,15 +197,27 @@ function withTunings({ rules, overrides }: RuleSettings, tunings: ReadonlyMap<st
 }
 
 /** An id names one rule: a built-in before a file's, and a file's before a saved one. */
-function listEntries(files: RuleFile[], saved: CustomRule[]): RuleEntry[] {
+function listEntries(files: RuleFile[], saved: CustomRule[], dialect: Dialect): RuleEntry[] {
+  const entryOf = (source: RuleEntry['source'], given: CustomRule & Partial<RuleFile>): RuleEntry => {
+    const problem = given.problem ?? dialectProblem(given, dialect)
+    return {
+      source,
+      rule: asRule(problem ? { ...given, enabled: false } : given),
+      custom: problem ? { ...given, problem } : given,
+    }
+  }
   const entries: RuleEntry[] = [
     ...BUILTIN_RULES.map((rule): RuleEntry => ({ rule, source: 'builtin', custom: undefined })),
-    ...files.map((custom): RuleEntry => ({ rule: asRule(custom), source: 'file', custom })),
-    ...saved
-      .toSorted((a, b) => a.id.localeCompare(b.id))
-      .map((custom): RuleEntry => ({ rule: asRule(custom), source: 'saved', custom })),
+    ...files.map((custom) => entryOf('file', custom)),
+    ...saved.toSorted((a, b) => a.id.localeCompare(b.id)).map((custom) => entryOf('saved', custom)),
   ]
   return entries.filter((entry) => entries.find(({ rule }) => rule.id === entry.rule.id) === entry)
+}
+
+function mendingOf(custom: CustomRule & Partial<RuleFile>, dialect: Dialect): string {
+  if (!custom.path) return 'Edit it, test it and save it again.'
+  const isForeign = custom.problem === dialectProblem(custom, dialect)
+  return `Mend ${custom.path}${isForeign ? `, and begin it with the line "-- dialect: ${dialect}"` : ''}.`
 }
 
 function describeFailure(error: unknown): Pick<StoredFailure, 'error' | 'hint' | 'paused'> {

@@ -29,6 +29,7 @@ export async function scanTurns(turns: Turn[], { entries, runSql, onBug, ...chec
       rules.push(rule)
       continue
     }
+    if (custom.problem) continue
     const isWanted = (turn: Turn): boolean =>
       [undefined, ...turn.toolCalls].some((call) => checker.resolve(rule, { ...turn, ...call }).enabled)
     const turnIds = turns.filter((turn) => turn.isAgent && turn.closed && isWanted(turn)).map((turn) => turn.turnId)

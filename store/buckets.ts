@@ -113,3 +113,13 @@ export function firstTimeAt(wall: number, offsetAt: (time: number) => number): n
   const [early, late] = [wall - offsetAt(wall - DAY), wall - offsetAt(wall + DAY)]
   return [early, late].find((time) => time + offsetAt(time) === wall) ?? early
 }
+
+/** Joins each period to its row, or to `empty` if the query gave none. */
+export function withRows<Periods extends readonly Period[], Row>(
+  periods: Periods,
+  rows: (Row & { period: number })[],
+  empty: Row,
+): Each<Periods, Row> {
+  const found = new Map(rows.map(({ period, ...row }) => [period, row]))
+  return periods.map((period, index) => ({ ...period, ...(found.get(index) ?? empty) })) as Each<Periods, Row>
+}

@@ -95,6 +95,14 @@ export function namePattern(name: string): string {
   return `(^|[^\\w.-]|\\\\[nrt])${literal(JSON.stringify(name).slice(1, -1))}($|[^\\w.-]|\\.($|\\W))`
 }
 
+const KEY_WORDS = { session: 'session|conversation|thread', user: 'user|customer|account' }
+
+/** Finds an id in JSON, under a key such as `app.user_id`. */
+export function keyPattern(kind: keyof typeof KEY_WORDS, id: string): string {
+  const value = literal(JSON.stringify(id).slice(1, -1))
+  return `(?i:(${KEY_WORDS[kind]})([._-]?(id|uuid|name|email))?)":"?${value}"?[,}]`
+}
+
 export function finderOf({ traceIds, names }: Clues): (text: string) => boolean {
   const ids = new Set(traceIds)
   const patterns = names.map((name) => new RegExp(namePattern(name)))

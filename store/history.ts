@@ -82,3 +82,6 @@ export interface GapCount {
 
 /** Fewer healthy turns than this make no baseline. */
 export const MIN_BASELINE_SAMPLES = 20
+
+/** Of agents, and of tools. */
+export const MAX_NAMES = 200

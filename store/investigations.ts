@@ -79,3 +79,8 @@ export interface Evidence {
   /** With the first rows that each gave when the report was filed. */
   queries: { sql: string; shows: string; columns: string[]; rows: Json[][]; rowCount: number }[]
 }
+
+/** As JSON, without the halves of surrogate pairs that would keep SQL from reading it. */
+export function evidenceText({ evidence }: Report): string {
+  return JSON.stringify(evidence, (_, value) => (typeof value === 'string' ? value.toWellFormed() : value))
+}

@@ -48,11 +48,7 @@ export interface Issues {
   trend(issueId: string, buckets: Bucket[]): Promise<(Bucket & Exposure)[]>
   extent(issueId: string, of: 'affected' | 'exposed', period: Period): Promise<Extent | null>
   /** The turns in each bucket, of these issues and of every project that has any. */
-  activity(
-    issueIds: string[],
-    project: string | undefined,
-    buckets: Bucket[],
-  ): Promise<Record<'byIssue' | 'byProject', Map<string, number[]>>>
+  activity(issueIds: string[], project: string | undefined, buckets: Bucket[]): Promise<Activity>
   /** How many sessions have each trait, among those with the issue and those that could have had it. */
   traits(issueId: string): Promise<TraitCounts>
   /** The worst severity that each of these issues has had in a closed turn, other than the given ones. */
@@ -100,4 +96,20 @@ export interface RuleTally {
   findings: number
   right: number
   wrong: number
+}
+
+/** At most so many sessions a side, and only those that call the issue's tool if there are enough of them. */
+export const COMPARED = { sessions: 20_000, othersWithTool: 20 }
+
+export type Activity = Record<'byIssue' | 'byProject', Map<string, number[]>>
+export type ActivityCount = { of: keyof Activity; key: string; period: number; turns: number }
+
+export function activityOf(counts: ActivityCount[], buckets: Bucket[]): Activity {
+  const activity = { byIssue: new Map<string, number[]>(), byProject: new Map<string, number[]>() }
+  for (const { of, key, period, turns } of counts) {
+    const series = activity[of].get(key) ?? buckets.map(() => 0)
+    series[period] = turns
+    activity[of].set(key, series)
+  }
+  return activity
 }

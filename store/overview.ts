@@ -59,3 +59,17 @@ export interface Breakdown<Row> {
   /** How many rows there would be without a limit. */
   total: number
 }
+
+export const NO_TURNS: Figures = {
+  turns: 0,
+  sessions: 0,
+  flaggedTurns: 0,
+  p50Ms: null,
+  p95Ms: null,
+  p99Ms: null,
+  inputTokens: 0,
+  outputTokens: 0,
+  costUsd: 0,
+  unpricedTokens: 0,
+  uncountedCalls: 0,
+}

@@ -17,6 +17,34 @@ export function isReplayId(traceId: string): boolean {
   return traceId.startsWith(MARK, MARK_AT) && /^[\da-f]{32}$/.test(traceId)
 }
 
+function inEach<Store, Item, Result>(
+  production: Store,
+  replays: () => Promise<Store>,
+  items: Item[],
+  idOf: (item: Item) => string,
+  work: (store: Store, own: Item[]) => Promise<Result>,
+): Promise<Result[]> {
+  const replayed = items.filter((item) => isReplayId(idOf(item)))
+  if (replayed.length === 0) return Promise.all([work(production, items)])
+  const live = items.filter((item) => !isReplayId(idOf(item)))
+  const apart = replays().then((store) => work(store, replayed))
+  return Promise.all(live.length > 0 ? [work(production, live), apart] : [apart])
+}
+
+type Appending = Pick<Telemetry, 'append'>
+
+export function appendApart(production: Appending, replays: () => Promise<Appending>): Telemetry['append'] {
+  return async (spans) => {
+    await inEach(
+      production,
+      replays,
+      spans,
+      ({ span }) => span.traceId,
+      (store, own) => store.append(own),
+    )
+  }
+}
+
 /**
  * Production, except that a replay's spans go to a store of their own, where all that reads a turn by its id finds them.
  * Lists, figures and SQL stay production's. `replays` is not called until there is such an id.
@@ -24,27 +52,9 @@ export function isReplayId(traceId: string): boolean {
 export function withReplays(production: Telemetry, replays: () => Promise<Telemetry>): Telemetry {
   const storeOf = async (traceId = ''): Promise<Telemetry> => (isReplayId(traceId) ? replays() : production)
 
-  function inEach<Item, Result>(
-    items: Item[],
-    idOf: (item: Item) => string,
-    work: (store: Telemetry, own: Item[]) => Promise<Result>,
-  ): Promise<Result[]> {
-    const replayed = items.filter((item) => isReplayId(idOf(item)))
-    if (replayed.length === 0) return Promise.all([work(production, items)])
-    const live = items.filter((item) => !isReplayId(idOf(item)))
-    const apart = replays().then((store) => work(store, replayed))
-    return Promise.all(live.length > 0 ? [work(production, live), apart] : [apart])
-  }
-
   return {
     ...production,
-    async append(spans) {
-      await inEach(
-        spans,
-        ({ span }) => span.traceId,
-        (store, own) => store.append(own),
-      )
-    },
+    append: appendApart(production, replays),
     history: { ...production.history, transcript: async (id) => (await storeOf(id)).history.transcript(id) },
     reads: {
       ...production.reads,
@@ -54,9 +64,10 @@ export function withReplays(production: Telemetry, replays: () => Promise<Teleme
       retoldTurn: async (id) => (await storeOf(id)).reads.retoldTurn(id),
       matches: async (query) => (await storeOf(query.turnIds[0])).reads.matches(query),
       async untilScanned(ids, signal) {
-        await inEach(ids, String, ({ reads }, own) => reads.untilScanned(own, signal))
+        await inEach(production, replays, ids, String, ({ reads }, own) => reads.untilScanned(own, signal))
       },
-      spansOfTurns: async (ids) => (await inEach(ids, String, ({ reads }, own) => reads.spansOfTurns(own))).flat(),
+      spansOfTurns: async (ids) =>
+        (await inEach(production, replays, ids, String, ({ reads }, own) => reads.spansOfTurns(own))).flat(),
       // A span's id has no mark, but is cited with its turn's.
       existing: async (ids) => [
         ...(await production.reads.existing(ids)),

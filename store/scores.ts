@@ -1,4 +1,5 @@
 import type { Each, Extent, Period } from './buckets.ts'
+import type { Parameters } from './statement.ts'
 
 /** What a program or a model made of a turn. It is a record, which no rescan changes, and never a person's label. */
 export interface Score {
@@ -88,3 +89,8 @@ export interface Scores {
 }
 
 export const POOL_SIZE = 5000
+
+export function poolParameters({ scope, project, special }: Pool, of?: EvaluatorVersion): Parameters {
+  const edition = of && { evaluator: of.evaluator, version: of.version }
+  return { scope, project: project ?? null, special: special.project, agent: special.agent, ...edition }
+}

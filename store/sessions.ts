@@ -157,3 +157,21 @@ export interface SessionDetail {
   /** With the number of findings that flag each, and the worst of their severities. */
   turns: (Omit<TurnSummary, 'input' | 'output'> & { findings: number; severity: Severity | null })[]
 }
+
+export function startOf({ from, to, last }: TurnFilter, now: number): number | undefined {
+  return from ?? (to === undefined && last !== undefined ? now - last : undefined)
+}
+
+/** Case counts, since names that differ in it are different tools or users. Spaces and composition do not. */
+export function spellingsOf(name: string): string[] {
+  return [...new Set([name, name.trim().normalize('NFC'), name.trim().normalize('NFD')])]
+}
+
+/** Of each kind. A sender can put an id in each tool's name. */
+export const MOST_NAMES = 2000
+
+export function namesOf(rows: { kind: keyof Names; name: string }[]): Names {
+  const names: Names = { tool: [], model: [], project: [], user: [] }
+  for (const { kind, name } of rows) names[kind].push(name)
+  return names
+}

@@ -1,7 +1,9 @@
+import type { Dialect } from './dialects.ts'
 import type { Json } from './json.ts'
 
 /** The one way in for SQL that we did not write: a single read-only statement over the documented views. */
 export interface SqlDoor {
+  dialect: Dialect
   /** The views that can be read, with the database's own names for their types. */
   schema(): Promise<ViewSchema[]>
   /** Rejects with a `SqlError`. The signal stops the query, which frees its slot. */

@@ -12,19 +12,19 @@ import type { Span } from './span.ts'
 import type { SqlDoor } from './sql.ts'
 import type { Joiner } from './ties.ts'
 import type { Turn } from './turn.ts'
-import type { Upkeep } from './upkeep.ts'
+import type { ServerUpkeep, Upkeep } from './upkeep.ts'
 import type { ReadVitals } from './vitals.ts'
 
 /** All that the rest of Tracehound knows of the telemetry database. */
-export interface Telemetry {
+export interface Telemetry<Care extends Upkeep | ServerUpkeep = Upkeep | ServerUpkeep> {
   /** Resolves once the spans are durable. Appending a span again is harmless. */
   append(spans: ReceivedSpan[]): Promise<void>
-  /** One copy of each span and log record of these turns, in the order of arrival and a few megabytes at a time. */
+  /** One copy of each span and log record of these turns, the earlier arrivals first and a few megabytes at a time. */
   export(selection: TurnSelection): AsyncGenerator<Span[]>
   /** Writes a view's rows for these turns to a new file in the data folder. */
-  writeParquet(job: { view: string; selection: TurnSelection; file: string }): Promise<void>
+  writeParquet(job: ParquetJob): Promise<void>
   erasure: Erasure
-  upkeep: Upkeep
+  upkeep: Care
   changes: ChangeFeed
   reads: Reads
   sessions: Sessions
@@ -57,6 +57,12 @@ export interface TurnSelection {
   to?: number | undefined
 }
 
+export interface ParquetJob {
+  view: string
+  selection: TurnSelection
+  file: string
+}
+
 export interface ReceivedSpan {
   span: Span
   /** It came from a file, so nothing more of its turn is to be waited for. */
@@ -78,6 +84,8 @@ export interface ChangeFeed {
   pending(freshness: Freshness): Promise<number>
   /** About how many bytes of what this process stored wait to be derived. It costs nothing to ask. */
   backlog(): number
+  /** Other processes store spans too, and none of them can wake the reader. */
+  isShared: boolean
   /** How many turns there are, and how many of them have been derived with this recipe. */
   progress(recipe: string): Promise<{ done: number; total: number }>
   /** Deletes all but the turns that received a span last, with their spans and findings. Only its reader may call it. */

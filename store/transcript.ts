@@ -35,3 +35,9 @@ export interface Neighbour {
 
 /** In characters, but for `before`. A turn's calls share `all`, and so do its messages. */
 export const TRANSCRIPT_LIMITS = { start: 24_000, least: 400, end: 400, all: 4_000_000, neighbour: 2000, before: 3 }
+
+/** How much of the start is read of each of so many texts. */
+export function passageLength(among: number): number {
+  const { least, start, all } = TRANSCRIPT_LIMITS
+  return Math.max(least, Math.min(start, Math.floor(all / among)))
+}

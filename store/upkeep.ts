@@ -13,3 +13,18 @@ export interface Usage {
   /** Of the file's bytes, those that new rows will take before it grows. */
   freeBytes: number
 }
+
+/** The care of a database that is a server, which looks after its own disks and copies. */
+export interface ServerUpkeep {
+  /**
+   * Has the server delete what arrived more than so many days ago, or nothing. What people have labelled or marked until
+   * now is spared, so it is called again and again. Resolves to the number of turns that it had to delete itself.
+   */
+  expireAfter(days: number | undefined): Promise<number>
+  /** Takes the bytes of deleted rows out of its files. */
+  compact(): Promise<void>
+}
+
+export function isFile(upkeep: Upkeep | ServerUpkeep): upkeep is Upkeep {
+  return 'copyTo' in upkeep
+}

@@ -1,5 +1,7 @@
 // What the views mean, whichever database holds them. The tables in docs/sql.md are checked against this.
 
+import type { ViewSchema } from './sql.ts'
+
 export interface ViewNotes {
   description: string
   /** Only those whose name does not say it all. */
@@ -149,4 +151,15 @@ export const VIEW_NOTES: Record<string, ViewNotes> = {
       sampled: 'Picked by chance, and not for having a label. Only these tell of the traffic.',
     },
   },
+}
+
+/** The views in their order, given their columns as the database lists them. */
+export function describeColumns(columns: { view: string; name: string; type: string }[]): ViewSchema[] {
+  return Object.entries(VIEW_NOTES).map(([view, notes]) => ({
+    name: view,
+    description: notes.description,
+    columns: columns
+      .filter((column) => column.view === view)
+      .map(({ name, type }) => ({ name, type, description: notes.columns[name] ?? null })),
+  }))
 }

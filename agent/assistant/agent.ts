@@ -3,6 +3,7 @@ import type { Telemetry } from '../../store/telemetry.ts'
 import { citationChecker, type HasPage } from '../citations.ts'
 import type { Agent } from '../harness/agent.ts'
 import { ASSISTANT } from '../own-project.ts'
+import { describeViews } from '../tools/schema.ts'
 import { promptNameOfSkill, type Wording } from '../wording.ts'
 import { instructionsFor } from './instructions.ts'
 
@@ -24,7 +25,7 @@ export async function assistantAgent({
   const { provider, tools, settings } = parts
   return {
     name: ASSISTANT,
-    instructions: instructionsFor(await telemetry.sql.schema(), wording),
+    instructions: instructionsFor(await describeViews(telemetry.sql), wording),
     provider,
     tools,
     skills: skills.map((skill) => ({

@@ -1,7 +1,5 @@
 import { decodeJson, isObject } from '../../store/json.ts'
 import type { Reads } from '../../store/reads.ts'
-import type { ViewSchema } from '../../store/sql.ts'
-import { describeViews } from '../tools/schema.ts'
 import { ASSISTANT_PROMPT_NAME, fillIn, type Wording } from '../wording.ts'
 
 /** The page that the person has open. */
@@ -25,13 +23,13 @@ Let tools compute. Every count, sum, rate and percentile in your answer must sta
 
 The project tracehound holds your own traces: leave it out unless you are asked about yourself. Asked why an answer of yours was slow, costly or wrong, do not go by recollection: call turn_outline on that answer's turn, whichever project is open, and link the step that explains it.
 
-The views, in DuckDB's SQL, with times in UTC and NULL for unknown:
+The views, with times in UTC and NULL for unknown:
 {{views}}
 
 Answer briefly, with the conclusion first. Link your examples as [words](/turns/TURN_ID), [words](/turns/TURN_ID?span=SPAN_ID), [words](/sessions/SESSION_ID) or [words](/issues/ISSUE_ID). The person sees each query's table and each chart, so do not copy them out.`
 
-export function instructionsFor(views: ViewSchema[], wording: Wording): string {
-  return fillIn(wording(ASSISTANT_PROMPT_NAME, ASSISTANT_PROMPT), { views: describeViews(views) })
+export function instructionsFor(views: string, wording: Wording): string {
+  return fillIn(wording(ASSISTANT_PROMPT_NAME, ASSISTANT_PROMPT), { views })
 }
 
 export async function busiestProjects(reads: Reads): Promise<string[]> {

@@ -11,9 +11,9 @@ export interface Reach {
 
 /** Tools over just this telemetry, and none that changes anything. */
 export function readingReach(telemetry: Telemetry, rulebook: Rulebook): Reach {
-  const { always, onDemand } = createToolkit({ telemetry, rulebook })
+  const { dialect, always, onDemand } = createToolkit({ telemetry, rulebook })
   const onlyReads = ({ approval }: Tool): boolean => !approval
-  return { telemetry, toolkit: { always: always.filter(onlyReads), onDemand: onDemand.filter(onlyReads) } }
+  return { telemetry, toolkit: { dialect, always: always.filter(onlyReads), onDemand: onDemand.filter(onlyReads) } }
 }
 
 /** Those that need no tool out of reach, each with the reach's tools in place of its own. */

@@ -1,6 +1,4 @@
-import type { ViewSchema } from '../../store/sql.ts'
 import { OWN_PROJECT } from '../own-project.ts'
-import { describeViews } from '../tools/schema.ts'
 import { fillIn, type Wording } from '../wording.ts'
 import type { JobKind } from './runs.ts'
 
@@ -10,13 +8,13 @@ export const INVESTIGATOR_PROMPT = `You are Tracehound's investigator. Tracehoun
 
 Let tools compute. Every count, sum, rate and percentile that you write must stand in a tool's result: do no arithmetic yourself, and name columns for their unit (_ms, _usd, _percent, turns). Never guess a name or an id. Keep your queries to the project that you are given.
 
-The views, in DuckDB's SQL, with times in UTC and NULL for unknown:
+The views, with times in UTC and NULL for unknown:
 {{views}}`
 
-export function instructionsFor(kind: JobKind, job: string, views: ViewSchema[], wording: Wording): string {
+export function instructionsFor(kind: JobKind, job: string, views: string, wording: Wording): string {
   return fillIn(wording('investigator', INVESTIGATOR_PROMPT), {
     job: wording(`investigator-${kind}`, job),
-    views: describeViews(views),
+    views,
   })
 }
 

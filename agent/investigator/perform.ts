@@ -11,6 +11,7 @@ import { INVESTIGATOR, OWN_PROJECT, SELF_INVESTIGATOR } from '../own-project.ts'
 import { createPayer, type Obstacle } from '../payer.ts'
 import { type Spending, sumSpent } from '../spending.ts'
 import type { Toolkit } from '../tools/index.ts'
+import { describeViews } from '../tools/schema.ts'
 import type { Tracer } from '../tracing.ts'
 import type { Wording } from '../wording.ts'
 import { instructionsFor, situationOf } from './instructions.ts'
@@ -119,7 +120,7 @@ async function attempt(
   const harnessRun: HarnessRun = {
     agent: {
       name,
-      instructions: instructionsFor(job.kind, instructions, await telemetry.sql.schema(), wording),
+      instructions: instructionsFor(job.kind, instructions, await describeViews(telemetry.sql), wording),
       wording,
       provider,
       tools: [...toolkit.always, ...toolkit.onDemand].filter((tool) => wanted.includes(tool.name) && !tool.approval),

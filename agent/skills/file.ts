@@ -1,4 +1,5 @@
 import { parse } from 'yaml'
+import type { Dialect } from '../../store/dialects.ts'
 import { excerpt } from '../../store/format.ts'
 import { isObject, type JsonObject } from '../../store/json.ts'
 
@@ -55,4 +56,11 @@ function textOf(fields: JsonObject, key: string): string {
   const value = fields[key] ?? ''
   if (typeof value !== 'string') throw new Error(`"${key}:" must be text`)
   return value.trim()
+}
+
+/** Of the blocks that open with `sql duckdb` or `sql clickhouse`, leaves only those for this store. */
+export function inDialect(instructions: string, dialect: Dialect): string {
+  return instructions.replace(/^```sql (duckdb|clickhouse)[ \t]*(\n.*?^```\n*)/gms, (_, own, rest) =>
+    own === dialect ? `\`\`\`sql${rest}` : '',
+  )
 }

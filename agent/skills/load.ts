@@ -2,7 +2,7 @@ import { readdir, readFile, stat } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import type { Skill } from '../harness/tool.ts'
 import type { Toolkit } from '../tools/index.ts'
-import { parseSkill } from './file.ts'
+import { inDialect, parseSkill } from './file.ts'
 
 /** A skill that is loaded stays in the history, whose budget it shares. */
 export const MAX_SKILL_BYTES = 20_000
@@ -54,7 +54,7 @@ async function skillFilesIn(folder: string, problems: Set<string>): Promise<stri
   return paths
 }
 
-async function readSkill(path: string, { always, onDemand }: Toolkit, problems: Set<string>): Promise<Skill> {
+async function readSkill(path: string, { always, onDemand, dialect }: Toolkit, problems: Set<string>): Promise<Skill> {
   const stats = await stat(path)
   if (!stats.isFile()) throw new Error('it is not a file')
   if (stats.size > MAX_SKILL_BYTES)
@@ -65,5 +65,9 @@ async function readSkill(path: string, { always, onDemand }: Toolkit, problems: 
   const unknown = toolNames.filter((name) => !known.includes(name))
   if (unknown.length > 0)
     problems.add(`The skill ${path} is loaded without ${unknown.join(', ')}. The tools are ${known.join(', ')}.`)
-  return { ...skill, tools: onDemand.filter(({ name }) => toolNames.includes(name)) }
+  return {
+    ...skill,
+    instructions: inDialect(skill.instructions, dialect),
+    tools: onDemand.filter(({ name }) => toolNames.includes(name)),
+  }
 }

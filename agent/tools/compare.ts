@@ -4,14 +4,14 @@ import type { Telemetry } from '../../store/telemetry.ts'
 import { defineTool, type Tool, ToolError } from '../harness/tool.ts'
 import { chanceOfRanks, chanceOfRates } from './chance.ts'
 import {
-  type Affected,
   CALL_COUNTS,
   type CallCount,
   groupsOf,
+  type Hits,
   ISSUE_COUNTS,
   type IssueCount,
-  MEASURED,
   type Measure,
+  measured,
   type Pair,
   SIZES,
   type Sizes,
@@ -37,18 +37,19 @@ export function compare({ sql: door, reads }: Telemetry): Tool {
     }),
     async run(input, context) {
       const project = await chooseProject(reads, input.project, context)
-      const groups = groupsOf(inProject(project), condition(input.before), condition(input.after))
+      const groups = groupsOf(inProject(door, project), condition(input.before), condition(input.after))
       const ask = <Row>(sql: string): Promise<Row[]> => records<Row>(door, groups + sql, context.signal)
       const [sizes] = (await ask<Sizes>(SIZES)) as [Sizes]
-      const { turns, sessions, first, last, shared } = sizes
+      const { everyone, first, last, shared } = sizes
+      const [turns, sessions] = everyone
       if (turns.includes(0))
         throw new ToolError(`no closed turn meets the condition ${turns[0] ? 'after' : 'before'}`, NO_ROWS)
       if (shared > 0)
         throw new ToolError(`${shared} turns are in both groups`, 'Give conditions that exclude each other.')
 
-      const measures = await ask<Measure>(MEASURED)
+      const measures = await ask<Measure>(measured(door.dialect))
       const issues = await ask<IssueCount>(ISSUE_COUNTS)
-      const rate = (hits: Affected, tests: number): { p_value: number } => compareRates(hits, sizes, tests)
+      const rate = (hits: Hits, tests: number): { p_value: number } => compareRates(hits, everyone, tests)
       const tests = measures.length + 2
       return {
         value: tidy({
@@ -81,10 +82,11 @@ function verdict(chance: number, tests: number): { p_value: number; beyond_chanc
 }
 
 function compareRates(
-  hits: Affected,
-  { turns, sessions }: Sizes,
+  [hitTurns, hitSessions]: Hits,
+  [turns, sessions]: Hits,
   tests: number,
 ): { p_value: number } & Record<string, unknown> {
+  const hits = { turns: hitTurns, sessions: hitSessions }
   const rateOf = (side: 0 | 1): Proportion => ({ hits: hits.sessions[side], total: sessions[side] })
   return {
     ...hits,

@@ -1,4 +1,5 @@
 import type { Rulebook } from '../../rules/rulebook.ts'
+import type { Dialect } from '../../store/dialects.ts'
 import type { Telemetry } from '../../store/telemetry.ts'
 import type { Tool } from '../harness/tool.ts'
 import { chart } from './chart.ts'
@@ -18,6 +19,7 @@ import { testRule } from './test-rule.ts'
 import { turnOutline } from './turn-outline.ts'
 
 export interface Toolkit {
+  dialect: Dialect
   /** In every prompt. */
   always: Tool[]
   /** Those that a skill can bring. */
@@ -27,6 +29,7 @@ export interface Toolkit {
 export function createToolkit({ telemetry, rulebook }: { telemetry: Telemetry; rulebook: Rulebook }): Toolkit {
   const { sql, reads, issues } = telemetry
   return {
+    dialect: sql.dialect,
     always: [
       runSql(sql),
       schema(telemetry),

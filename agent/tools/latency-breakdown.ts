@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { PHRASES } from '../../store/dialects.ts'
 import type { Telemetry } from '../../store/telemetry.ts'
 import { defineTool, type Tool, ToolError } from '../harness/tool.ts'
 import { percent, tidy } from './numbers.ts'
@@ -12,6 +13,7 @@ const SLOWEST = 5
 const MAX_WAITS = 12
 
 export function latencyBreakdown({ sql: door, reads }: Telemetry): Tool {
+  const { quantile, argMin } = PHRASES[door.dialect]
   return defineTool({
     name: 'latency_breakdown',
     description: "Percentiles of some turns' duration, which models and tools they waited for, and the slowest turns.",
@@ -19,11 +21,11 @@ export function latencyBreakdown({ sql: door, reads }: Telemetry): Tool {
     async run(input, context) {
       const { signal } = context
       const project = await chooseProject(reads, input.project, context)
-      const chosen = `turns WHERE closed AND duration_ms IS NOT NULL AND ${inProject(project)} AND ${condition(input.where || 'true')}`
+      const chosen = `turns WHERE closed AND duration_ms IS NOT NULL AND ${inProject(door, project)} AND ${condition(input.where || 'true')}`
       const [summary] = await records<{ turns: number }>(
         door,
-        `SELECT count(*) AS turns, avg(duration_ms) AS mean_ms, median(duration_ms) AS median_ms,
-           quantile_cont(duration_ms, 0.95) AS p95_ms, max(duration_ms) AS max_ms FROM ${chosen}`,
+        `SELECT count(*) AS turns, avg(duration_ms) AS mean_ms, ${quantile('duration_ms', 0.5)} AS median_ms,
+           ${quantile('duration_ms', 0.95)} AS p95_ms, max(duration_ms) AS max_ms FROM ${chosen}`,
         signal,
       )
       if (!summary?.turns) throw new ToolError('no closed turn meets the condition', NO_ROWS)
@@ -31,10 +33,11 @@ export function latencyBreakdown({ sql: door, reads }: Telemetry): Tool {
       // The slowest stand for themselves, and one turn for each band of the rest, so that a long tail is not missed.
       const sample = await records<{ turn_id: string; ms: number; weight: number }>(
         door,
-        `WITH ranked AS (SELECT turn_id, duration_ms, row_number() OVER (ORDER BY duration_ms DESC, turn_id) - 1 AS place FROM ${chosen})
-         SELECT arg_min(turn_id, hash(turn_id)) AS turn_id, arg_min(duration_ms, hash(turn_id)) AS ms, sum(duration_ms) AS weight
+        `WITH ranked AS (SELECT turn_id AS id, duration_ms, row_number() OVER (ORDER BY duration_ms DESC, turn_id) - 1 AS place FROM ${chosen})
+         SELECT ${argMin('id', 'reverse(id)')} AS turn_id, ${argMin('duration_ms', 'reverse(id)')} AS ms, sum(duration_ms) AS weight
          FROM ranked
-         GROUP BY if(place < ${SLOWEST}, -1 - place, (place - ${SLOWEST}) * ${SAMPLE_TURNS - SLOWEST} // ${Math.max(1, summary.turns - SLOWEST)})
+         GROUP BY CASE WHEN place < ${SLOWEST} THEN -1.0 - place
+           ELSE floor((place - ${SLOWEST}) * ${SAMPLE_TURNS - SLOWEST} / ${Math.max(1, summary.turns - SLOWEST)}) END
          ORDER BY min(place)`,
         signal,
       )

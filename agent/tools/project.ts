@@ -1,9 +1,10 @@
 import { z } from 'zod'
+import { PHRASES } from '../../store/dialects.ts'
 import type { History } from '../../store/history.ts'
 import type { Reads } from '../../store/reads.ts'
+import type { SqlDoor } from '../../store/sql.ts'
 import { type ToolContext, ToolError } from '../harness/tool.ts'
 import { OWN_PROJECT } from '../own-project.ts'
-import { literal } from './query.ts'
 
 export const projectInput: z.ZodOptional<z.ZodString> = z.string().optional().describe(`* for all but ${OWN_PROJECT}`)
 
@@ -31,8 +32,9 @@ export async function chooseProject(
   return project
 }
 
-export function inProject(project: string | undefined): string {
-  return project === undefined ? `project <> ${literal(OWN_PROJECT)}` : `project = ${literal(project)}`
+export function inProject({ dialect }: SqlDoor, project: string | undefined): string {
+  const { text } = PHRASES[dialect]
+  return project === undefined ? `project <> ${text(OWN_PROJECT)}` : `project = ${text(project)}`
 }
 
 /** How a result says what it covers. */

@@ -15,7 +15,3 @@ export async function records<Row = JsonObject>(door: SqlDoor, sql: string, sign
   const { columns, rows } = await query(door, sql, signal)
   return rows.map((row) => Object.fromEntries(columns.map((column, index) => [column, row[index]])) as Row)
 }
-
-export function literal(text: string): string {
-  return `'${text.replaceAll("'", "''")}'`
-}

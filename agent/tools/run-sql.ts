@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { PHRASES } from '../../store/dialects.ts'
 import type { Json } from '../../store/json.ts'
 import type { SqlDoor, SqlResult } from '../../store/sql.ts'
 import { defineTool, type Tool } from '../harness/tool.ts'
@@ -15,7 +16,7 @@ export const NO_ROWS: string =
 export function runSql(door: SqlDoor): Tool {
   return defineTool({
     name: 'run_sql',
-    description: 'Runs one DuckDB SELECT over the views. Compute shares and differences in it, and select ids to cite.',
+    description: `Runs one ${PHRASES[door.dialect].title} SELECT over the views. Compute shares and differences in it, and select ids to cite.`,
     input: z.object({ sql: z.string() }),
     async run({ sql }, { signal }) {
       const result = await query(door, sql, signal)

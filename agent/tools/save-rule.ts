@@ -6,7 +6,7 @@ import type { Telemetry } from '../../store/telemetry.ts'
 import { defineTool, type Tool, ToolError } from '../harness/tool.ts'
 import { asToolError } from './query.ts'
 
-const input = z.object({ rule_id: ruleIdSchema, ...customRuleSchema.omit({ enabled: true }).shape })
+const input = z.object({ rule_id: ruleIdSchema, ...customRuleSchema.omit({ enabled: true, dialect: true }).shape })
 
 export function saveRule(telemetry: Telemetry, rulebook: Rulebook): Tool {
   /** For each call, the rule that its approval said it would replace. */

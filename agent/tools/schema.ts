@@ -1,6 +1,7 @@
 import { z } from 'zod'
+import { type Dialect, PHRASES } from '../../store/dialects.ts'
 import { excerpt } from '../../store/format.ts'
-import { SqlError, type ViewSchema } from '../../store/sql.ts'
+import { type SqlDoor, SqlError, type ViewSchema } from '../../store/sql.ts'
 import type { Telemetry } from '../../store/telemetry.ts'
 import { defineTool, type Tool, ToolError } from '../harness/tool.ts'
 import { tidy } from './numbers.ts'
@@ -33,7 +34,7 @@ export function schema(telemetry: Telemetry): Tool {
       projects: await records(
         door,
         `SELECT project, count(*) AS turns, min(start_time) AS first_turn, max(start_time) AS last_turn
-         FROM turns WHERE ${inProject(undefined)} OR ${inProject(project)} GROUP BY project ORDER BY last_turn DESC LIMIT ${MAX_VALUES}`,
+         FROM turns WHERE ${inProject(door, undefined)} OR ${inProject(door, project)} GROUP BY project ORDER BY last_turn DESC LIMIT ${MAX_VALUES}`,
         signal,
       ),
       turns_by_agent: await valuesOf('turns', 'agent'),
@@ -57,7 +58,7 @@ export function schema(telemetry: Telemetry): Tool {
       const rows = await records<{ value: string; count: number; kinds: number }>(
         door,
         `SELECT ${column} AS value, count(*) AS count, count(*) OVER () AS kinds FROM ${view}
-         WHERE ${inProject(project)} AND ${column} IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ${MAX_VALUES}`,
+         WHERE ${inProject(door, project)} AND ${column} IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ${MAX_VALUES}`,
         signal,
       )
       const more = (rows[0]?.kinds ?? 0) - rows.length
@@ -84,7 +85,7 @@ export function schema(telemetry: Telemetry): Tool {
     if (name === 'spans') return { ...about, ...(await sampleSpans(telemetry, project)) }
     const [extent] = await records(
       door,
-      `SELECT count(*) AS row_count${times} FROM ${name} WHERE ${inProject(project)}`,
+      `SELECT count(*) AS row_count${times} FROM ${name} WHERE ${inProject(door, project)}`,
       signal,
     )
     const naming = names.filter((column) => NAMING.has(column))
@@ -111,21 +112,31 @@ export function schema(telemetry: Telemetry): Tool {
   })
 }
 
+/** Of the objects in a column `json`: each key as a `pattern`, with its first few values, or one if they are long. */
+const KEYS_IN: Record<Dialect, (objects: string) => string> = {
+  duckdb: (objects) => String.raw`
+    SELECT left(regexp_replace(key, '\.\d+(\.|$)', '.N\1', 'g'), 120) AS pattern,
+      list_sort(list(DISTINCT if(length(value) > 32, left(value, 32) || '…', value)))[:if(max(length(value)) > 32, 1, 4)]
+    FROM (SELECT unnest(map_entries(json::MAP(VARCHAR, VARCHAR)), recursive := true) FROM (${objects}))`,
+  clickhouse: (objects) => String.raw`
+    SELECT leftUTF8(replaceRegexpAll(entry.1, '\\.\\d+(\\.|$)', '.N\\1'), 120) AS pattern,
+      arraySlice(
+        arraySort(groupUniqArray(if(lengthUTF8(entry.2) > 32, leftUTF8(entry.2, 32) || '…', entry.2))),
+        1, if(max(lengthUTF8(entry.2)) > 32, 1, 4))
+    FROM (${objects}) ARRAY JOIN JSONExtractKeysAndValues(json, 'String') AS entry`,
+}
+
 /** Attributes are most of the database, so their keys come from a sample. Each has its first few values. */
 async function sampleSpans({ sql: door, history }: Telemetry, project: string | undefined): Promise<object> {
   const turnIds = await latestTurns(history, SAMPLE.turns, project)
   async function keysOf(column: string): Promise<object | string> {
-    const sql = `
-      WITH sample AS (SELECT ${column} AS json FROM spans WHERE strlen(${column}) < ${SAMPLE.spanBytes} LIMIT ${SAMPLE.spans}),
-      entries AS (SELECT unnest(map_entries(json::MAP(VARCHAR, VARCHAR)), recursive := true) FROM sample)
-      SELECT left(regexp_replace(key, '\\.\\d+(\\.|$)', '.N\\1', 'g'), 120) AS pattern,
-        list_sort(list(DISTINCT if(length(value) > 32, left(value, 32) || '…', value)))[:if(max(length(value)) > 32, 1, 4)]
-      FROM entries GROUP BY pattern ORDER BY count(*) DESC, pattern LIMIT ${SAMPLE.keys}`
+    const sample = `SELECT ${column} AS json FROM spans WHERE length(${column}) < ${SAMPLE.spanBytes} LIMIT ${SAMPLE.spans}`
+    const sql = `${KEYS_IN[door.dialect](sample)} GROUP BY pattern ORDER BY count(*) DESC, pattern LIMIT ${SAMPLE.keys}`
     try {
       return Object.fromEntries((await door.runOnTurns(sql, turnIds, 'user')).rows)
     } catch (error) {
       if (error instanceof SqlError && error.reason === 'timeout')
-        return `Too large to sample. Use json_keys(${column}) on one turn.`
+        return `Too large to sample. Use ${PHRASES[door.dialect].keys(column)} on one turn.`
       return asToolError(error)
     }
   }
@@ -137,6 +148,15 @@ async function sampleSpans({ sql: door, history }: Telemetry, project: string | 
 }
 
 /** For an agent's instructions. */
-export function describeViews(views: ViewSchema[]): string {
-  return views.map(({ name, columns }) => `${name}(${columns.map((column) => column.name).join(', ')})`).join('\n')
+export async function describeViews(door: SqlDoor): Promise<string> {
+  const views = (await door.schema()).map(
+    ({ name, columns }) => `${name}(${columns.map((column) => column.name).join(', ')})`,
+  )
+  return [...views, HOW_TO_WRITE[door.dialect]].join('\n')
+}
+
+const HOW_TO_WRITE: Record<Dialect, string> = {
+  duckdb: "Write DuckDB's SQL.",
+  clickhouse:
+    "Write ClickHouse's SQL. JSON is text: use JSONExtractString(attributes, 'key'). An alias hides the column of its name, so give an aggregate another. Select one name once. left() and length() count bytes: use leftUTF8().",
 }

@@ -53,7 +53,7 @@ export function guarded(services: Services, routes: Routes): Hono {
 }
 
 /** For gRPC, which no page can speak. */
-export function doormanOf(keyring: Keyring): Doorman {
+export function doormanOf(keyring: Pick<Keyring, 'identify'>): Doorman {
   return (authorization) => {
     const key = keyIn(authorization)
     const caller = keyring.identify(key)
@@ -78,7 +78,7 @@ function statusOf({ code, error, hint }: Denial): { code: number; message: strin
   return { code, message: `Refused: ${error}. ${hint}` }
 }
 
-function refuse(c: Context, denial: Denial, need: Need): Response {
+export function refuse(c: Context, denial: Denial, need: Need): Response {
   const { status, error, hint } = denial
   if (status === 401) c.header('www-authenticate', 'Bearer')
   if (need !== 'ingest') return c.json({ error, hint } satisfies ApiError, status)

@@ -20,6 +20,8 @@ export interface Keyring {
   /** Who has this key, or else this session. Null for someone who may do nothing. */
   identify(key: string | undefined, session?: string): Caller | null
   list(): Key[]
+  /** For collectors, which check keys themselves. */
+  hashes(): (Caller & { hash: string })[]
   /** Gives the secret, which is kept nowhere. */
   create(key: Omit<Key, 'createdAt'>): Promise<string>
   /** Ends its sessions too. Keys stay required. */
@@ -43,7 +45,7 @@ const ANY_SENDER: Caller = { name: null, role: 'ingest', project: null }
 
 const newSecret = (): string => `th_${randomBytes(24).toString('hex')}`
 /** A secret has 192 random bits, so a slow hash would add nothing, and the time of a look-up tells nothing. */
-const hashOf = (secret: string): string => createHash('sha256').update(secret).digest('hex')
+export const hashOf = (secret: string): string => createHash('sha256').update(secret).digest('hex')
 
 export async function openKeyring(workspace: Workspace): Promise<Keyring> {
   const keys = await workspace.collection<Key>('keys')
@@ -80,6 +82,7 @@ export async function openKeyring(workspace: Workspace): Promise<Keyring> {
       return known || (keyring.exposure === 'network-briefly' ? ANY_SENDER : null)
     },
     list: () => [...keys.items.values()].sort((a, b) => a.name.localeCompare(b.name)),
+    hashes: () => [...keys.items].map(([hash, { name, role, project }]) => ({ hash, name, role, project })),
     create: (key) =>
       oneAtATime(async () => {
         if (hashNamed(key.name))

@@ -46,4 +46,20 @@ export const KEY_ENDPOINTS = {
   },
   'DELETE /api/keys/{name}': { summary: 'Revokes a key, and ends its sessions', answer: keys },
   'DELETE /api/keys': { summary: 'Revokes all keys, after which none is required on loopback', answer: keys },
+  'GET /api/collector-settings': {
+    summary: "What a collector takes from its main node: the keys' hashes, and how to redact",
+    answer: z.object({
+      keysRequired: z.boolean(),
+      keys: z.array(
+        z.object({
+          hash: z.string(),
+          name: z.string().nullable(),
+          role: z.enum(ROLES),
+          project: z.string().nullable(),
+        }),
+      ),
+      redact: z.object({ secrets: z.boolean(), patterns: z.record(z.string(), z.string()), salt: z.string() }),
+      publicUrl: z.string(),
+    }),
+  },
 } satisfies Endpoints

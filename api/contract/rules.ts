@@ -110,7 +110,12 @@ export const RULE_ENDPOINTS = {
   },
   'POST /api/rules/test': {
     summary: "Runs a rule's SQL on the latest turns, and saves nothing",
-    body: z.strictObject({ sql: z.string(), ...inProject, turns: z.int().min(1).max(100_000).default(10_000) }),
+    body: z.strictObject({
+      sql: z.string(),
+      dialect: customRuleSchema.shape.dialect,
+      ...inProject,
+      turns: z.int().min(1).max(100_000).default(10_000),
+    }),
     answer: z.object({
       turnsChecked: z.int(),
       turnsMatched: z.int(),

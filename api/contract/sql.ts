@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { DIALECT_IDS } from '../../store/dialects.ts'
 import type { Endpoints } from '../endpoint.ts'
 import { json } from './common.ts'
 
@@ -16,6 +17,7 @@ export const SQL_ENDPOINTS = {
   'GET /api/sql/schema': {
     summary: 'The views that SQL can read, with their columns',
     answer: z.object({
+      dialect: z.enum(DIALECT_IDS),
       views: z.array(
         z.object({
           name: z.string(),

@@ -1,4 +1,5 @@
 import type { AlertTest, Backtest, RuleList } from '../../api/types.ts'
+import type { RuleFile } from '../../rules/custom/definition.ts'
 import { excerpt, formatCount } from '../../store/format.ts'
 import { callApi, type Destination, withClient } from '../client.ts'
 import { readRuleFile } from '../config.ts'
@@ -30,16 +31,15 @@ export async function testRule(
   file: string,
   { project, turns, json, ...destination }: Options & { turns?: number },
 ): Promise<void> {
-  let sql: string
+  let rule: RuleFile
   try {
-    const rule = readRuleFile(file)
+    rule = readRuleFile(file)
     if (rule.problem) throw new Error(rule.problem)
-    sql = rule.sql
   } catch (error) {
     throw new UsageError(`Cannot use the rule file ${file}: ${(error as Error).message}`)
   }
   const result = await withClient(destination, { create: false }, (client) =>
-    callApi<Backtest>(client, '/api/rules/test', { sql, project, turns }),
+    callApi<Backtest>(client, '/api/rules/test', { sql: rule.sql, dialect: rule.dialect, project, turns }),
   )
   const { turnsChecked, turnsMatched, issues, examples, failure } = result
   if (failure) {

@@ -1,14 +1,15 @@
 import { resolve } from 'node:path'
 import type { Logger } from 'pino'
+import { describeAddress } from '../../store/clickhouse/address.ts'
+import type { CollectorOptions } from '../collector-node.ts'
 import { type Config, loadConfig, withSecrets } from '../config.ts'
+import type { Listener, Ports } from '../listen.ts'
 import { createLog } from '../log.ts'
 import { type RunningServer, startServer } from '../server.ts'
+import { addressIn, type StoreChoice } from '../store-choice.ts'
 import { paint, print } from '../terminal.ts'
 
-export interface ServeOptions {
-  host: string
-  port: number
-  grpcPort: number
+export interface ServeOptions extends Ports, StoreChoice {
   data: string
 }
 
@@ -43,6 +44,36 @@ export async function serveWithConfigFile({
 /** Resolves once the server is ready. It then runs until the process is told to stop. */
 export async function serve(options: ServeOptions, config: Config, log: Logger = createLog()): Promise<RunningServer> {
   const server = await startServer({ ...options, config, log, env: process.env })
+  runUntilStopped(server, log)
+
+  print(`Tracehound is running at ${paint('bold', server.url)}`)
+  print(`Data folder: ${resolve(options.data)}`)
+  const address = addressIn(options)
+  if (address) print(`Telemetry: ClickHouse at ${describeAddress(address)}`)
+  print("\nPoint your agent's exporter at it:\n")
+  print(`  export OTEL_EXPORTER_OTLP_ENDPOINT=${server.url}`)
+  print('  export OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf\n')
+  tellOfGrpc(server, options, log)
+  if (server.requiresKeys) print('Keys are required: export OTEL_EXPORTER_OTLP_HEADERS=authorization=Bearer%20KEY')
+  else if (config.publicUrl)
+    log.warn(`Anyone who reaches ${config.publicUrl} is let in. "tracehound keys create" ends that.`)
+  return server
+}
+
+export async function serveCollector(options: Omit<CollectorOptions, 'log'>): Promise<void> {
+  const log = createLog()
+  const server = await (await import('../collector-node.ts')).startCollector({ ...options, log })
+  runUntilStopped(server, log)
+  print(`A Tracehound collector is running at ${paint('bold', server.url)}`)
+  tellOfGrpc(server, options, log)
+}
+
+function tellOfGrpc(server: Listener, options: Ports, log: Logger): void {
+  if (server.grpcUrl) print(`Exporters that speak gRPC can use ${server.grpcUrl}`)
+  else log.warn(`OTLP over gRPC is off: port ${options.grpcPort} is not available. Choose another with --grpc-port.`)
+}
+
+function runUntilStopped(server: Listener, log: Logger): void {
   let stopping = false
   // npm passes a Ctrl-C on, so the signal can come twice.
   for (const signal of ['SIGINT', 'SIGTERM']) {
@@ -65,16 +96,4 @@ export async function serve(options: ServeOptions, config: Config, log: Logger =
     log.error({ err }, 'The server crashed')
     process.exit(1)
   })
-
-  print(`Tracehound is running at ${paint('bold', server.url)}`)
-  print(`Data folder: ${resolve(options.data)}`)
-  print("\nPoint your agent's exporter at it:\n")
-  print(`  export OTEL_EXPORTER_OTLP_ENDPOINT=${server.url}`)
-  print('  export OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf\n')
-  if (server.grpcUrl) print(`Exporters that speak gRPC can use ${server.grpcUrl}`)
-  else log.warn(`OTLP over gRPC is off: port ${options.grpcPort} is not available. Choose another with --grpc-port.`)
-  if (server.requiresKeys) print('Keys are required: export OTEL_EXPORTER_OTLP_HEADERS=authorization=Bearer%20KEY')
-  else if (config.publicUrl)
-    log.warn(`Anyone who reaches ${config.publicUrl} is let in. "tracehound keys create" ends that.`)
-  return server
 }

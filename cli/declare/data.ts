@@ -1,6 +1,6 @@
 import { Argument, type Command } from 'commander'
 import { SUBJECT_KINDS } from '../../store/erasure.ts'
-import { command, dataOption, withDestination } from '../usage.ts'
+import { adoptOption, command, configOption, dataOption, storeOption, withDestination } from '../usage.ts'
 
 const load = (): Promise<typeof import('../commands/data.ts')> => import('../commands/data.ts')
 
@@ -49,4 +49,16 @@ export function declareData(program: Command): void {
     .option('--force', "replace the folder's data if it has any")
     .option('--check', 'only check the backup')
     .action(async (file, options) => (await load()).restoreBackup(file, options))
+
+  command(
+    program,
+    'migrate',
+    "copy a data folder's telemetry to ClickHouse; run it again to resume",
+    'migrate --store clickhouse://localhost/tracehound',
+  )
+    .addOption(storeOption())
+    .addOption(dataOption())
+    .addOption(configOption())
+    .addOption(adoptOption())
+    .action(async (options) => (await import('../commands/migrate.ts')).migrate(options))
 }

@@ -1,8 +1,7 @@
-import { createHmac, randomBytes } from 'node:crypto'
+import { createHmac } from 'node:crypto'
 import { setImmediate } from 'node:timers/promises'
 import { stableId } from '../../store/ids.ts'
 import type { Span } from '../../store/span.ts'
-import type { Workspace } from '../../store/workspace.ts'
 import { Refusal } from '../otlp/reply.ts'
 import { createMatcher } from './matcher.ts'
 import { findSecrets, isSecretKey, type Match } from './secrets.ts'
@@ -16,7 +15,7 @@ export interface Redactor {
 }
 
 export interface RedactorOptions {
-  workspace: Pick<Workspace, 'collection'>
+  salt(): Promise<string>
   settings(): RedactionSettings
   onSlow(pattern: string): void
 }
@@ -26,16 +25,8 @@ const MARKER = /\[redacted:[a-z\d-]{1,40}:[g-v]{12}\]/g
 const MAX_SLOW_TEXTS = 3
 const SLICE_MS = 5
 
-export function createRedactor({ workspace, settings, onSlow }: RedactorOptions): Redactor {
+export function createRedactor({ salt: loadSalt, settings, onSlow }: RedactorOptions): Redactor {
   const matcher = createMatcher()
-  let salting: Promise<string> | undefined
-
-  /** It is kept where no SQL reaches, so that a marker cannot be matched with guesses. */
-  async function loadSalt(): Promise<string> {
-    const kept = await workspace.collection<string>('redaction')
-    if (!kept.items.has('salt')) await kept.put('salt', randomBytes(32).toString('hex'))
-    return kept.items.get('salt') as string
-  }
 
   async function matchOwn(texts: string[], patterns: Record<string, string>): Promise<Map<string, Match[]>> {
     const found = new Map<string, Match[]>()
@@ -59,9 +50,7 @@ export function createRedactor({ workspace, settings, onSlow }: RedactorOptions)
     const { secrets, patterns } = settings()
     const hasPatterns = Object.keys(patterns).length > 0
     if (!secrets && !hasPatterns) return spans
-    salting ??= loadSalt()
-    const salt = await salting.catch(() => {
-      salting = undefined
+    const salt = await loadSalt().catch(() => {
       throw new Refusal(503, "Redaction could not be set up in the server's data folder. Send the request again.")
     })
     const digest = (text: string): string => createHmac('sha256', salt).update(text).digest('hex')

@@ -21,8 +21,8 @@ const LOOPS = `
   GROUP BY issue_id ORDER BY count(*) DESC LIMIT 1`
 
 const STOCK_QUESTIONS = `
-  SELECT arg_max(turn_id, start_time) FROM turns
-  WHERE project = '${DEMO_PROJECT}' AND input LIKE 'Is the % in stock?' GROUP BY input ORDER BY input LIMIT 10`
+  SELECT turn_id FROM turns WHERE project = '${DEMO_PROJECT}' AND input LIKE 'Is the % in stock?'
+  QUALIFY row_number() OVER (PARTITION BY input ORDER BY start_time DESC) = 1 ORDER BY input LIMIT 10`
 
 /** Resolves when the experiment has ended. Run again, it takes the place of one that was cut short. */
 export async function runExperiment(server: string, onProgress: (progress: DemoProgress) => void): Promise<void> {

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { DIALECT_IDS, type Dialect, PHRASES } from '../../store/dialects.ts'
 import { SEVERITIES } from '../../store/finding.ts'
 
 export const ruleIdSchema: z.ZodString = z
@@ -8,6 +9,8 @@ export const ruleIdSchema: z.ZodString = z
 /** Characters that would make a rule that a model wrote read otherwise than it runs. */
 export const UNSEEN: RegExp = /(?![\n\t]|\r\n)[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/u
 
+const RULE_DIALECTS = [...DIALECT_IDS, 'any'] as const
+
 /** A user's own rule: SQL over the views that returns `turn_id, span_ids, message, group_by`. */
 export const customRuleSchema = z.strictObject({
   sql: z.string().trim().min(1),
@@ -15,6 +18,10 @@ export const customRuleSchema = z.strictObject({
   advice: z.string().trim().max(2000).optional(),
   severity: z.enum(SEVERITIES).default('medium'),
   enabled: z.boolean().default(true),
+  dialect: z
+    .enum(RULE_DIALECTS)
+    .optional()
+    .describe('The SQL that it is written in. Without it, that of the store that it is saved on'),
 })
 
 export type CustomRule = z.infer<typeof customRuleSchema> & {
@@ -30,17 +37,27 @@ export type RuleFile = CustomRule & { path: string; problem?: string | undefined
 export function parseRuleFile(name: string, path: string, text: string): RuleFile {
   const sql = text.trim()
   const [header = ''] = /^(?:\s*--.*)*/.exec(sql) ?? []
-  const fields = [...header.matchAll(/--\s*(title|advice|severity|enabled)\s*:(.*)/gi)].map(
+  const fields = [...header.matchAll(/--\s*(title|advice|severity|enabled|dialect)\s*:(.*)/gi)].map(
     ([, key = '', value = '']) => [key.toLowerCase(), value.trim()],
   )
   const fileSchema = customRuleSchema.extend({
     id: ruleIdSchema,
     severity: z.string().toLowerCase().pipe(z.enum(SEVERITIES)).default('medium'),
     enabled: z.stringbool().default(true),
+    dialect: z.string().toLowerCase().pipe(z.enum(RULE_DIALECTS)).default('duckdb'),
   })
   const id = name.toLowerCase().replace(/\s+/g, '-')
   const parsed = fileSchema.safeParse({ ...Object.fromEntries(fields), id, sql })
   if (parsed.success) return { ...parsed.data, path }
   const problem = parsed.error.issues.map((issue) => `${issue.path.join('.')}: ${issue.message}`).join('; ')
   return { id, sql, severity: 'medium', enabled: false, path, problem }
+}
+
+/** Why a rule cannot run on a store, if it is written for another. The same words can mean something else there. */
+export function dialectProblem(
+  { dialect = 'duckdb' }: Pick<CustomRule, 'dialect'>,
+  spoken: Dialect,
+): string | undefined {
+  if (dialect === 'any' || dialect === spoken) return undefined
+  return `it is written in ${PHRASES[dialect].title}'s SQL, and this store speaks ${PHRASES[spoken].title}'s`
 }

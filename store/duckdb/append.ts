@@ -1,10 +1,10 @@
 import { StoreUnavailableError, UnstorableError } from '../failures.ts'
+import { toSpanRows } from '../span-rows.ts'
 import type { ReceivedSpan, Telemetry } from '../telemetry.ts'
 import type { Connect } from './database.ts'
 import { insert } from './insert.ts'
 import { createRecent, type Recent } from './recent.ts'
 import { inTransaction, selectOne } from './rows.ts'
-import { toSpanRows } from './span-rows.ts'
 
 /** Appends run one after another, so `seq` becomes visible in order and the change feed can keep a single mark. */
 export async function createAppend(connect: Connect): Promise<{ append: Telemetry['append']; recent: Recent }> {

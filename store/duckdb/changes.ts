@@ -1,13 +1,15 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
+import { changedTurnOf, gatherTurns } from '../gathering.ts'
+import type { Parameters } from '../statement.ts'
 import type { ChangeFeed, Changes, Freshness } from '../telemetry.ts'
 import type { Joiner } from '../ties.ts'
 import type { Connect } from './database.ts'
 import { replaceFindings, replaceTurns, type Source } from './derived.ts'
 import { keepLatest } from './pruning.ts'
 import type { Recent } from './recent.ts'
-import { execute, inTransaction, type Parameters, select, selectOne } from './rows.ts'
-import { gatherTurns } from './ties.ts'
-import { loadTraces, spansOf, tracesOfTurns } from './traces.ts'
+import { execute, inTransaction, select, selectOne } from './rows.ts'
+import { readRelatives } from './ties.ts'
+import { loadTraces, tracesOfTurns } from './traces.ts'
 
 /** A batch ends at whichever of these it reaches first. Its turns are then loaded whole. */
 const BATCH = { spans: 4096, characters: 16_000_000, turns: 128 }
@@ -54,19 +56,18 @@ export function createChangeFeed(
         return null
       }
       const changed = await loadTraces(connection, batch.traceIds, progress.derivedThrough, recent)
-      const sources = (await gatherTurns(connection, changed, joiner)).map((turn): Source => {
+      const gathered = await gatherTurns(changed, joiner, {
+        relatives: (query) => readRelatives(connection, query, changed),
+        load: (traceIds) => loadTraces(connection, traceIds, 'derived'),
+      })
+      const sources = gathered.map((turn): Source => {
         const { imported, receivedAt } = turn.traces.reduce((a, b) => (b.lastSeq > a.lastSeq ? b : a))
         const live = !imported && turn.traces.some(({ grown, turnId }) => grown || batch.live.has(turnId ?? ''))
         return { turnId: turn.turnId, traces: turn.traces, ties: turn.ties, imported, receivedAt, live }
       })
       const marks = { recipe: freshness.recipe, derivedThrough: batch.through }
       return {
-        turns: sources.map(({ traces, ties, live, imported, receivedAt }) => ({
-          spans: spansOf(traces),
-          circle: ties[0]?.circle,
-          live,
-          quiet: imported || Boolean(ties[0]?.isOver) || receivedAt <= freshness.quietBefore,
-        })),
+        turns: sources.map((source) => changedTurnOf(source, freshness)),
         async saveTurns(turns) {
           await connect((writer) => replaceTurns(writer, sources, turns, marks))
           const open = new Set(turns.flatMap(({ closed, turnId }) => (closed ? [] : turnId)))
@@ -117,6 +118,7 @@ export function createChangeFeed(
     pending,
     progress,
     backlog: recent.backlog,
+    isShared: false,
     keepLatest: (count) => connect((connection) => keepLatest(connection, count)).finally(recent.forget),
   }
 }

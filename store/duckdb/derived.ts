@@ -1,18 +1,16 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
+import { correctedKinds, otherMessages, placesOfEnds, withTurns } from '../deriving.ts'
 import type { Finding } from '../finding.ts'
+import type { Source as AnySource } from '../gathering.ts'
 import { groupBy } from '../group.ts'
 import type { Turn } from '../turn.ts'
 import { insert } from './insert.ts'
 import { atRevisionsOf, circleKey, traceKey } from './locate.ts'
 import { followMarks, followMerges } from './merges.ts'
-import { otherMessages, placesOfEnds } from './messages.ts'
 import { execute, inTransaction, selectOne } from './rows.ts'
-import type { Gathered } from './ties.ts'
 import type { StoredTrace } from './traces.ts'
 
-export interface Source extends Gathered, Pick<StoredTrace, 'imported' | 'receivedAt'> {
-  live: boolean
-}
+export type Source = AnySource<StoredTrace>
 
 /** The tables that are a function of the spans, each with the rows that one turn puts there. */
 const DERIVED: Record<string, (turn: Turn, source: Source) => object[]> = {
@@ -51,12 +49,7 @@ export async function replaceTurns(
   turns: Turn[],
   { recipe, derivedThrough }: { recipe: string; derivedThrough: number },
 ): Promise<void> {
-  const byId = new Map(turns.map((turn) => [turn.turnId, turn]))
-  const derived = sources.map((source) => {
-    const turn = byId.get(source.turnId)
-    if (!turn) throw new Error(`No turn was derived from trace ${source.turnId}`)
-    return { source, turn }
-  })
+  const derived = withTurns(sources, turns)
   const traces = sources.flatMap((source) => source.traces)
   const turnIds = formerTurns(sources)
 
@@ -70,7 +63,7 @@ export async function replaceTurns(
     const shared = derived.map(({ source, turn }) => sharedOf(turn, source, revision, recipe))
     await deleteSuperseded(connection, traces)
     await followMerges(connection, sources)
-    await correctKinds(connection, traces, turns)
+    await correctKinds(connection, sources, turns)
     for (const [table, rowsOf] of Object.entries(DERIVED)) {
       if (turnIds.length > 0) {
         const sql = `DELETE FROM internal.${table} WHERE ${atRevisionsOf(traces)} AND turn_id IN (SELECT unnest($turnIds))`
@@ -132,21 +125,14 @@ async function deleteSuperseded(connection: DuckDBConnection, traces: StoredTrac
   await execute(connection, 'DELETE FROM internal.spans WHERE seq IN (SELECT unnest($seqs)::BIGINT)', { seqs })
 }
 
-/** A span's kind is read as it arrives. Its turn, or a later version's conventions, may know better. */
-async function correctKinds(connection: DuckDBConnection, traces: StoredTrace[], turns: Turn[]): Promise<void> {
-  const outlines = groupBy(
-    turns.flatMap(({ spans }) => spans),
-    ({ traceId }) => traceId,
-  )
-  for (const { traceId, spans, firstSeq, lastSeq } of traces) {
-    const stored = new Map<string, string>()
-    for (const { spanId, kind, log } of spans) if (!log) stored.set(spanId, kind)
-    const changed = outlines.get(traceId)?.filter(({ spanId, kind }) => kind !== (stored.get(spanId) ?? kind)) ?? []
-    for (const [kind, same] of groupBy(changed, (span) => span.kind)) {
+async function correctKinds(connection: DuckDBConnection, sources: Source[], turns: Turn[]): Promise<void> {
+  for (const { trace, kinds } of correctedKinds(sources, turns)) {
+    const { traceId, firstSeq, lastSeq } = trace
+    for (const [kind, same] of groupBy(kinds, ([, own]) => own)) {
       await execute(
         connection,
         'UPDATE internal.spans SET kind = $kind WHERE seq BETWEEN $firstSeq AND $lastSeq AND trace_id = $traceId AND span_id IN (SELECT unnest($spanIds))',
-        { kind, firstSeq, lastSeq, traceId, spanIds: same.map((span) => span.spanId) },
+        { kind, firstSeq, lastSeq, traceId, spanIds: same.map(([spanId]) => spanId) },
       )
     }
   }

@@ -3,16 +3,17 @@ import {
   type Doomed,
   type Erasure,
   ESCAPE,
-  literal,
+  keyPattern,
   namePattern,
   type Records,
   type Subject,
   TRACE_ID,
 } from '../erasure.ts'
+import type { Parameters } from '../statement.ts'
 import type { Connect } from './database.ts'
 import { removeTurns } from './pruning.ts'
 import type { Recent } from './recent.ts'
-import { execute, inTransaction, type Parameters, select, selectOne } from './rows.ts'
+import { execute, inTransaction, select, selectOne } from './rows.ts'
 import { ALL, type Summaries } from './summaries/upkeep.ts'
 
 const OF_TURNS = 'turn_id IN (SELECT unnest($turnIds))'
@@ -32,8 +33,6 @@ const NAMING = `(
     SELECT trace_id FROM internal.spans
     WHERE trace_id IN (SELECT trace_id FROM internal.traces SEMI JOIN nobodys USING (turn_id))
       AND regexp_matches(concat(attributes, resource, events), $pattern)))`
-
-const KEY_WORDS = { session: 'session|conversation|thread', user: 'user|customer|account' }
 
 const CHOSEN: Record<Subject['kind'], string> = {
   project: 'SELECT turn_id FROM internal.turns WHERE project = $id',
@@ -81,9 +80,7 @@ export function createErasure(connect: Connect, recent: Pick<Recent, 'forget'>, 
 
   function turnsOf({ kind, id, project }: Subject): Promise<Doomed[]> {
     if (kind === 'project') return rows(described(CHOSEN.project), { id })
-    const value = literal(JSON.stringify(id).slice(1, -1))
-    const pattern = `(?i:(${KEY_WORDS[kind]})([._-]?(id|uuid|name|email))?)":"?${value}"?[,}]`
-    return rows(described(CHOSEN[kind]), { id, project: project ?? null, pattern })
+    return rows(described(CHOSEN[kind]), { id, project: project ?? null, pattern: keyPattern(kind, id) })
   }
 
   return {

@@ -1,8 +1,9 @@
 import type { Span } from '../span.ts'
+import { fromSpanRow, type SpanRow } from '../span-rows.ts'
+import type { Parameters } from '../statement.ts'
 import type { TurnSelection } from '../telemetry.ts'
 import type { Connect } from './database.ts'
-import { type Parameters, select, selectOne } from './rows.ts'
-import { fromSpanRow, type SpanRow } from './span-rows.ts'
+import { select, selectOne } from './rows.ts'
 
 /** Rows are listed without their payloads, and then read in pages. So nothing large is ever sorted or held. */
 const LISTED = 50_000
@@ -18,8 +19,12 @@ export const CONDITIONS: Record<keyof TurnSelection, string> = {
 
 type Listed = { seq: number; size: number }
 
-/** What had been derived when it began, since later rows may still hold second copies. */
 export async function* exportSpans(connect: Connect, selection: TurnSelection): AsyncGenerator<Span[]> {
+  for await (const rows of exportRows(connect, selection)) yield rows.map(fromSpanRow)
+}
+
+/** What had been derived when it began, since later rows may still hold second copies. */
+export async function* exportRows(connect: Connect, selection: TurnSelection, afterSeq = 0): AsyncGenerator<SpanRow[]> {
   const given = Object.entries(selection).filter(([, value]) => value !== undefined)
   const conditions = given.map(([name]) => CONDITIONS[name as keyof TurnSelection])
   const list = `
@@ -31,7 +36,7 @@ export async function* exportSpans(connect: Connect, selection: TurnSelection): 
   const { through } = await connect((connection) =>
     selectOne<{ through: number }>(connection, 'SELECT derived_through AS through FROM internal.progress'),
   )
-  for (let after: number | undefined = 0; after !== undefined; ) {
+  for (let after: number | undefined = afterSeq; after !== undefined; ) {
     const parameters: Parameters = { ...Object.fromEntries(given), after, through }
     const listed = await connect((connection) => select<Listed>(connection, list, parameters))
     for (const page of pagesOf(listed)) yield await readPage(connect, page)
@@ -51,7 +56,7 @@ function* pagesOf(listed: Listed[]): Generator<number[]> {
   if (page.length > 0) yield page
 }
 
-async function readPage(connect: Connect, seqs: number[]): Promise<Span[]> {
+async function readPage(connect: Connect, seqs: number[]): Promise<SpanRow[]> {
   const rows = await connect((connection) =>
     select<SpanRow>(
       connection,
@@ -60,5 +65,5 @@ async function readPage(connect: Connect, seqs: number[]): Promise<Span[]> {
       { first: seqs[0] ?? 0, last: seqs.at(-1) ?? 0, seqs: seqs.map(String) },
     ),
   )
-  return rows.sort((a, b) => a.seq - b.seq).map(fromSpanRow)
+  return rows.sort((a, b) => a.seq - b.seq)
 }

@@ -1,17 +1,10 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
-import { type CallFeatures, type FeatureQuery, FEATURE_LIMITS as LIMITS, type TurnFeatures } from '../features.ts'
-import { groupBy } from '../group.ts'
+import { completeFeatures, type FeatureHead } from '../feature-reading.ts'
+import { type FeatureQuery, FEATURE_LIMITS as LIMITS, type TurnFeatures } from '../features.ts'
 import { HELPFUL } from '../labels.ts'
 import { FLAGGED_TURNS } from './fragments.ts'
 import { MESSAGES } from './messages.ts'
 import { select } from './rows.ts'
-
-type Located = { turnId: string; revision: number }
-type Head = Located & Omit<TurnFeatures, keyof Texts | keyof ModelTime | 'calls' | 'followUps'>
-type Texts = Pick<TurnFeatures, 'question' | 'answerLength'>
-type ModelTime = Pick<TurnFeatures, 'modelMs' | 'resumed'>
-type Payload = Pick<CallFeatures, 'argumentsDigest' | 'shortResult'>
-type Call = Omit<CallFeatures, keyof Payload> & { position: number }
 
 const HEADS = `
   WITH latest AS (
@@ -54,50 +47,19 @@ const FOLLOW_UPS = `
     WHERE ${WANTED} AND role = 'user')
   ${firstOfTurn(LIMITS.followUps)}`
 
-/** The turns are chosen by their narrow columns. Each later statement reads only the revisions that it needs. */
+const PARTS = { texts: TEXTS, modelTime: MODEL_TIME, calls: CALLS, payloads: PAYLOADS, followUps: FOLLOW_UPS }
+
 export async function readFeatures(
   connection: DuckDBConnection,
   { project, agent, limit, arrivedAfter }: FeatureQuery,
 ): Promise<TurnFeatures[]> {
-  async function byTurn<Row>(sql: string, turns: Located[]): Promise<Map<string, Row[]>> {
-    if (turns.length === 0) return new Map()
+  const heads = await select<FeatureHead>(connection, HEADS, { project, agent: agent ?? null, limit })
+  return completeFeatures(heads, arrivedAfter, (part, turns) => {
     const revisions = turns.map(({ revision }) => revision)
-    const rows = await select<Row & { turnId: string }>(connection, sql, {
+    return select(connection, PARTS[part], {
       oldest: Math.min(...revisions),
       newest: Math.max(...revisions),
       turnIds: turns.map(({ turnId }) => turnId),
     })
-    return groupBy(rows, ({ turnId }) => turnId)
-  }
-
-  const heads = await select<Head>(connection, HEADS, { project, agent: agent ?? null, limit })
-  const texts = await byTurn<Texts>(TEXTS, heads)
-  const modelTime = await byTurn<ModelTime>(MODEL_TIME, heads)
-  const calls = await byTurn<Call>(CALLS, heads)
-
-  const resumed = ({ turnId }: Head): boolean => modelTime.get(turnId)?.[0]?.resumed ?? false
-  const mayRetry = ({ turnId, arrivedAt }: Head): boolean => {
-    const own = calls.get(turnId) ?? []
-    const repeats = new Set(own.map(({ tool }) => tool)).size < own.length
-    return own.some(({ failed }) => failed) || (repeats && arrivedAt > arrivedAfter)
-  }
-  const followUps = await byTurn<{ text: string }>(FOLLOW_UPS, heads.filter(resumed))
-  const payloads = await byTurn<Payload>(PAYLOADS, heads.filter(mayRetry))
-
-  return heads.map((head) => {
-    const { revision: _, ...turn } = head
-    const { turnId } = turn
-    return {
-      ...turn,
-      question: texts.get(turnId)?.[0]?.question ?? null,
-      answerLength: texts.get(turnId)?.[0]?.answerLength ?? null,
-      modelMs: modelTime.get(turnId)?.[0]?.modelMs ?? null,
-      resumed: resumed(head),
-      followUps: (followUps.get(turnId) ?? []).map(({ text }) => text),
-      calls: (calls.get(turnId) ?? []).map(({ tool, durationMs, failed }, index) => {
-        const { argumentsDigest = null, shortResult = null } = payloads.get(turnId)?.[index] ?? {}
-        return { tool, durationMs, failed, argumentsDigest, shortResult }
-      }),
-    }
   })
 }

@@ -1,15 +1,15 @@
 import type { Mark } from '../finding.ts'
-import type { History, TurnSize } from '../history.ts'
+import { type History, MAX_NAMES, type TurnSize } from '../history.ts'
+import { withReach } from '../samples.ts'
 import type { Connect } from './database.ts'
 import { readFeatures } from './features.ts'
 import { IN_PROJECT } from './periods.ts'
 import { inTransaction, select } from './rows.ts'
-import { createSamples } from './samples.ts'
+import { sampleReader } from './samples.ts'
 import { GAP_SLICES, readGaps } from './summaries/gaps.ts'
 import type { Summaries } from './summaries/upkeep.ts'
 import { readTranscript } from './transcript.ts'
 
-const MAX_NAMES = 200
 const IN_TURNS = 'turn_id IN (SELECT unnest($turnIds))'
 
 export function createHistory(connect: Connect, { reusing }: Summaries): History {
@@ -18,7 +18,7 @@ export function createHistory(connect: Connect, { reusing }: Summaries): History
     features: (query) => atOneMoment((connection) => readFeatures(connection, query)),
     transcript: (turnId) => atOneMoment((connection) => readTranscript(connection, turnId)),
 
-    samples: createSamples(connect),
+    samples: withReach(sampleReader(connect)),
 
     async latestTurns(limit, project) {
       const turns = await connect((connection) =>

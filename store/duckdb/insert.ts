@@ -1,6 +1,6 @@
 import { type DuckDBConnection, DuckDBDataChunk, type DuckDBType, DuckDBTypeId } from '@duckdb/node-api'
 import duckdb, { type Vector } from '@duckdb/node-bindings'
-import { camelCase } from './rows.ts'
+import { camelCase } from '../statement.ts'
 
 // Fills DuckDB's vectors a column at a time. The client's own writer makes several objects of each value.
 

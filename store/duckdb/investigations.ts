@@ -1,10 +1,11 @@
 import pLimit from 'p-limit'
 import { groupBy } from '../group.ts'
-import type { Investigations, Report, SampleCounts } from '../investigations.ts'
+import { evidenceText, type Investigations, type Report, type SampleCounts } from '../investigations.ts'
+import type { Parameters } from '../statement.ts'
 import type { Connect } from './database.ts'
 import { FLAGGED_TURNS } from './fragments.ts'
 import { insert } from './insert.ts'
-import { execute, inTransaction, type Parameters, select } from './rows.ts'
+import { execute, inTransaction, select } from './rows.ts'
 
 const CLOSED = '(FROM internal.turns WHERE is_agent AND closed)'
 
@@ -105,10 +106,7 @@ export function createInvestigations(connect: Connect): Investigations {
     saveReport: (report) =>
       write(async (connection) => {
         await execute(connection, 'DELETE FROM internal.reports WHERE report_id = $id', { id: report.reportId })
-        const evidence = JSON.stringify(report.evidence, (_, value) =>
-          typeof value === 'string' ? value.toWellFormed() : value,
-        )
-        await insert(connection, 'reports', [{ ...report, evidence }])
+        await insert(connection, 'reports', [{ ...report, evidence: evidenceText(report) }])
       }),
 
     async reports(issueId) {

@@ -1,10 +1,20 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import pLimit from 'p-limit'
+import { withRows } from '../buckets.ts'
 import type { Severity } from '../finding.ts'
-import { type Exposure, ISSUE_STATES, type Issues, type TraitCounts } from '../issues.ts'
+import {
+  type ActivityCount,
+  activityOf,
+  COMPARED,
+  type Exposure,
+  ISSUE_STATES,
+  type Issues,
+  type TraitCounts,
+} from '../issues.ts'
+import type { Parameters } from '../statement.ts'
 import type { Connect } from './database.ts'
-import { byPeriod, extentOf, IN_PROJECT, periodOf, periodParameters, withRows } from './periods.ts'
-import { type Parameters, select, selectOne } from './rows.ts'
+import { byPeriod, extentOf, IN_PROJECT, periodOf, periodParameters } from './periods.ts'
+import { select, selectOne } from './rows.ts'
 import { FIGURE_SLICES } from './summaries/figures.ts'
 import { slicesIn } from './summaries/slices.ts'
 import { STRUCK_TURNS, withTurns } from './summaries/struck.ts'
@@ -104,11 +114,10 @@ export function createIssues(connect: Connect, { reading, reusing }: Summaries):
       extentOf(connect, of === 'affected' ? `(FROM ${EXPOSED} WHERE affected)` : EXPOSED, { issueId, from, to }),
 
     async activity(issueIds, project, buckets) {
-      type Count = { of: 'byIssue' | 'byProject'; key: string; period: number; turns: number }
       const counts = await reusing(STRUCK_TURNS, FIGURE_SLICES)(
         ['activity', issueIds, project, buckets],
         async (connection) =>
-          select<Count>(
+          select<ActivityCount>(
             connection,
             `SELECT 'byProject' AS "of", project AS key, slices.key AS period, sum(turns) AS turns
            FROM ${await slicesIn(connection, FIGURE_SLICES, buckets)} slices WHERE kind = 'turn' AND turns > 0 AND ${IN_PROJECT} GROUP BY ALL
@@ -118,13 +127,7 @@ export function createIssues(connect: Connect, { reading, reusing }: Summaries):
             { issueIds, project: project ?? null },
           ),
       )
-      const activity = { byIssue: new Map<string, number[]>(), byProject: new Map<string, number[]>() }
-      for (const { of, key, period, turns } of counts) {
-        const series = activity[of].get(key) ?? buckets.map(() => 0)
-        series[period] = turns
-        activity[of].set(key, series)
-      }
-      return activity
+      return activityOf(counts, buckets)
     },
 
     traits: (issueId) => connect((connection) => countTraits(connection, issueId)),
@@ -175,9 +178,6 @@ export function createIssues(connect: Connect, { reading, reusing }: Summaries):
   }
 }
 
-const MAX_SESSIONS_COMPARED = 20_000
-const MIN_OTHERS_WITH_TOOL = 20
-
 async function countTraits(connection: DuckDBConnection, issueId: string): Promise<TraitCounts> {
   // The turns of one session are alike, so each session speaks once on each side.
   await select(
@@ -187,11 +187,11 @@ async function countTraits(connection: DuckDBConnection, issueId: string): Promi
        SELECT *, list_contains(traits, (SELECT 'tool' || chr(9) || min(tool) FROM internal.findings WHERE issue_id = $issueId)) AS has_tool
        FROM ${EXPOSED}),
      choice AS (
-       SELECT count(DISTINCT session_id) FILTER (has_tool AND NOT affected) >= ${MIN_OTHERS_WITH_TOOL} AS same_tool FROM marked)
+       SELECT count(DISTINCT session_id) FILTER (has_tool AND NOT affected) >= ${COMPARED.othersWithTool} AS same_tool FROM marked)
      FROM (
        SELECT affected, start_time, traits, same_tool FROM marked, choice WHERE affected OR has_tool OR NOT same_tool
        QUALIFY row_number() OVER (PARTITION BY session_id, affected ORDER BY turn_id) = 1)
-     QUALIFY row_number() OVER (PARTITION BY affected ORDER BY start_time DESC) <= ${MAX_SESSIONS_COMPARED}`,
+     QUALIFY row_number() OVER (PARTITION BY affected ORDER BY start_time DESC) <= ${COMPARED.sessions}`,
     { issueId },
   )
   const counts = 'count(*) FILTER (compared.affected) AS affected, count(*) FILTER (NOT compared.affected) AS others'

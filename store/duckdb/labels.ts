@@ -1,8 +1,9 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import pLimit from 'p-limit'
 import type { Label, Labels } from '../labels.ts'
+import type { Parameters } from '../statement.ts'
 import type { Connect } from './database.ts'
-import { execute, type Parameters, select } from './rows.ts'
+import { execute, select } from './rows.ts'
 
 export function createLabels(connect: Connect): Labels {
   // Two writes of one key at once would conflict, as a double click's do.

@@ -1,30 +1,20 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
+import { mergesOf, movedTurns, RECORD_KEYS } from '../deriving.ts'
+import type { Gathered } from '../gathering.ts'
 import { execute } from './rows.ts'
-import type { Gathered } from './ties.ts'
-
-/** The tables of records, each with the columns in which a turn has one row at most. */
-const RECORDS = {
-  findings: ['finding_id'],
-  labels: ['name', 'author'],
-  scores: ['evaluator', 'version'],
-  readings: [],
-  marks: ['finding_id'],
-}
 
 /**
  * A late trace can make a turn part of another. Its rules' findings go, and what people and models said of it moves
  * along, unless they said the same of the other.
  */
 export async function followMerges(connection: DuckDBConnection, turns: Gathered[]): Promise<void> {
-  const merges = turns.flatMap(({ turnId: into, traces }) =>
-    traces.flatMap(({ traceId, turnId }) => (turnId === traceId && traceId !== into ? { from: traceId, into } : [])),
-  )
+  const merges = mergesOf(turns)
   if (merges.length === 0) return
   const olds = merges.map(({ from }) => from)
   await execute(connection, 'DELETE FROM internal.findings WHERE model IS NULL AND turn_id IN (SELECT unnest($olds))', {
     olds,
   })
-  for (const [table, key] of Object.entries(RECORDS)) {
+  for (const [table, key] of Object.entries(RECORD_KEYS)) {
     await execute(
       connection,
       `UPDATE internal.${table} r SET turn_id = moved.new FROM (
@@ -39,8 +29,8 @@ export async function followMerges(connection: DuckDBConnection, turns: Gathered
 
 /** A finding's id comes from its turn's. After a merge a mark goes to the finding of the same rule on the same spans. */
 export async function followMarks(connection: DuckDBConnection, turns: Gathered[]): Promise<void> {
-  const merged = turns.filter(({ turnId, traces }) => traces.some((trace) => (trace.turnId ?? turnId) !== turnId))
-  if (merged.length === 0) return
+  const turnIds = movedTurns(turns)
+  if (turnIds.length === 0) return
   await execute(
     connection,
     `UPDATE internal.marks m SET finding_id = moved.new FROM (
@@ -50,6 +40,6 @@ export async function followMarks(connection: DuckDBConnection, turns: Gathered[
          AND m.finding_id NOT IN (SELECT finding_id FROM internal.findings)
          AND f.finding_id NOT IN (SELECT finding_id FROM internal.marks)) moved
      WHERE m.finding_id = moved.old`,
-    { turnIds: merged.map(({ turnId }) => turnId) },
+    { turnIds },
   )
 }

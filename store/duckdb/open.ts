@@ -1,5 +1,6 @@
 import { SQL_LIMITS, type SqlLimits } from '../sql.ts'
 import type { Telemetry } from '../telemetry.ts'
+import type { Upkeep } from '../upkeep.ts'
 import { createAppend } from './append.ts'
 import { createChangeFeed } from './changes.ts'
 import { type Connect, openDatabase } from './database.ts'
@@ -25,7 +26,7 @@ import { createVitals } from './vitals.ts'
 
 export { IN_MEMORY, StoreLockedError } from './database.ts'
 
-export async function openDuckDB(path: string, sqlLimits: SqlLimits = SQL_LIMITS): Promise<Telemetry> {
+export async function openDuckDB(path: string, sqlLimits: SqlLimits = SQL_LIMITS): Promise<Telemetry<Upkeep>> {
   const { connect, close, upkeep } = await withUpkeep(path, () =>
     openDatabase(path, TELEMETRY_MIGRATIONS, CREATE_VIEWS),
   )

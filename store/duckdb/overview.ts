@@ -1,15 +1,17 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import type { Extent, Period } from '../buckets.ts'
+import { withRows } from '../buckets.ts'
 import {
   type Breakdown,
   type CallFigures,
   type Figures,
   MOST_TURNS_RANKED,
+  NO_TURNS,
   type Overview,
   type Scope,
 } from '../overview.ts'
 import { FLAGS } from './fragments.ts'
-import { IN_PROJECT, periodOf, throughout, withRows } from './periods.ts'
+import { IN_PROJECT, periodOf, throughout } from './periods.ts'
 import { select } from './rows.ts'
 import { type Histogram, histogramsBy, percentileOf } from './summaries/durations.ts'
 import { FIGURE_SLICES } from './summaries/figures.ts'
@@ -22,20 +24,6 @@ const FLAGGED = `internal.struck_turns WHERE is_agent AND ${IN_PROJECT} AND key 
 
 const SPENDING = `sum(input_tokens) AS input_tokens, sum(output_tokens) AS output_tokens, round(sum(cost_usd), 12) AS cost_usd,
   coalesce(sum(unpriced_tokens), 0) AS unpriced_tokens, coalesce(sum(uncounted_calls), 0) AS uncounted_calls`
-
-const NO_TURNS: Figures = {
-  turns: 0,
-  sessions: 0,
-  flaggedTurns: 0,
-  p50Ms: null,
-  p95Ms: null,
-  p99Ms: null,
-  inputTokens: 0,
-  outputTokens: 0,
-  costUsd: 0,
-  unpricedTokens: 0,
-  uncountedCalls: 0,
-}
 
 export function createOverview({ reusing }: Summaries): Overview {
   const withFlags = reusing(FIGURE_SLICES, STRUCK_TURNS)

@@ -1,4 +1,4 @@
-import type { TurnSelection } from '../telemetry.ts'
+import type { ParquetJob, TurnSelection } from '../telemetry.ts'
 import type { Connect } from './database.ts'
 import { CONDITIONS } from './export.ts'
 import { execute, select } from './rows.ts'
@@ -15,7 +15,7 @@ function conditionOf(columns: string[], turns: string): string {
 export async function writeParquet(
   connect: Connect,
   path: string,
-  { view, selection, file }: { view: string; selection: TurnSelection; file: string },
+  { view, selection, file }: ParquetJob,
 ): Promise<void> {
   if (!Object.hasOwn(VIEWS, view)) throw new Error(`No view ${view}`)
   const given = Object.entries(selection).filter(([, value]) => value !== undefined)

@@ -1,6 +1,7 @@
-import type { Each, Extent, Period } from '../buckets.ts'
+import type { Extent, Period } from '../buckets.ts'
+import type { Parameters } from '../statement.ts'
 import type { Connect } from './database.ts'
-import { type Parameters, select } from './rows.ts'
+import { select } from './rows.ts'
 
 export const IN_PROJECT = '($project IS NULL OR project = $project)'
 export const IN_PERIOD = 'start_time >= epoch_ms($from) AND start_time < epoch_ms($to)'
@@ -51,16 +52,6 @@ const MOST_RANGES = 8
 /** Conditions that together cover the periods, each for a scan of its own: with an OR, DuckDB skips nothing. */
 export function rangesOver(periods: readonly Period[]): string[] {
   return periods.length > MOST_RANGES ? [throughout(periods)] : periods.map((period) => throughout([period]))
-}
-
-/** Joins each period to its row, or to `empty` if the query gave none. */
-export function withRows<Periods extends readonly Period[], Row>(
-  periods: Periods,
-  rows: (Row & { period: number })[],
-  empty: Row,
-): Each<Periods, Row> {
-  const found = new Map(rows.map(({ period, ...row }) => [period, row]))
-  return periods.map((period, index) => ({ ...period, ...(found.get(index) ?? empty) })) as Each<Periods, Row>
 }
 
 export async function extentOf(connect: Connect, turns: string, parameters: Parameters): Promise<Extent | null> {

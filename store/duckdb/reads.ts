@@ -1,6 +1,8 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
+import { spansOf } from '../gathering.ts'
 import { PREVIEW, type Reads, type StoredToolCall, type TurnDetail } from '../reads.ts'
 import { type Span, withLogs } from '../span.ts'
+import { fromSpanRow, type SpanRow } from '../span-rows.ts'
 import type { SpanOutline, TurnSummary } from '../turn.ts'
 import type { Connect } from './database.ts'
 import { readExisting } from './existing.ts'
@@ -11,11 +13,9 @@ import { readMatches } from './matches.ts'
 import { MESSAGES } from './messages.ts'
 import { select, selectOne } from './rows.ts'
 import { untilScanned } from './scanned.ts'
-import { fromSpanRow, type SpanRow } from './span-rows.ts'
 import { FIGURE_SLICES } from './summaries/figures.ts'
 import type { Summaries } from './summaries/upkeep.ts'
 import { loadTurns } from './ties.ts'
-import { spansOf } from './traces.ts'
 
 export function createReads(read: Connect, { reusing }: Summaries): Reads {
   return {

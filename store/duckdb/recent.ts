@@ -1,14 +1,4 @@
-import type { Span } from '../span.ts'
-
-/** One stored copy of a span. */
-export interface Copy {
-  span: Span
-  seq: number
-  receivedAt: number
-  imported: boolean
-  /** In characters, as stored. */
-  size: number
-}
+import type { Copy } from '../span-rows.ts'
 
 /** The spans that were just committed, so that their turns are derived without reading them back. */
 export interface Recent {

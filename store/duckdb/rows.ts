@@ -12,10 +12,9 @@ import {
   listValue,
   VARCHAR,
 } from '@duckdb/node-api'
+import { camelCase, type Parameters } from '../statement.ts'
 
 // Between objects and rows: `turnId` is the column `turn_id`, and a TIMESTAMP is milliseconds since 1970.
-
-export type Parameters = Record<string, string | number | boolean | null | string[]>
 
 export async function select<Row>(
   connection: DuckDBConnection,
@@ -57,10 +56,6 @@ export async function inTransaction<Result>(
     await connection.run('ROLLBACK').catch(() => undefined)
     throw error
   }
-}
-
-export function camelCase(name: string): string {
-  return name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase())
 }
 
 function bindable(parameters: Parameters): [Record<string, DuckDBValue>, Record<string, DuckDBType>] {

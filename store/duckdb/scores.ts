@@ -1,11 +1,13 @@
 import pLimit from 'p-limit'
+import { withRows } from '../buckets.ts'
 import { HELPFUL } from '../labels.ts'
-import { type EvaluatorVersion, POOL_SIZE, type Pool, type ScoredTurn, type Scores, type Tally } from '../scores.ts'
+import { POOL_SIZE, poolParameters, type ScoredTurn, type Scores, type Tally } from '../scores.ts'
+import type { Parameters } from '../statement.ts'
 import type { Connect } from './database.ts'
 import { FLAGGED_TURNS } from './fragments.ts'
 import { insert } from './insert.ts'
-import { byPeriod, extentOf, periodParameters, withRows } from './periods.ts'
-import { execute, inTransaction, type Parameters, select } from './rows.ts'
+import { byPeriod, extentOf, periodParameters } from './periods.ts'
+import { execute, inTransaction, select } from './rows.ts'
 
 const IN_POOL = `is_agent AND coalesce(project = $project, project <> $special) AND (project <> $special OR agent = $agent)`
 const UNIT = `if($scope = 'session', session_id, turn_id)`
@@ -39,12 +41,12 @@ const DUE = `
   WHERE chance < $share
     AND turn_id NOT IN (SELECT turn_id FROM internal.scores WHERE evaluator = $evaluator AND sampled)
     AND turn_id NOT IN (SELECT trace_id FROM internal.spans WHERE imported AND received_at >= epoch_ms($since))
-  ORDER BY greatest(received_at, epoch_ms($quietBefore)), chance LIMIT $limit`
+  ORDER BY greatest(received_at, epoch_ms($quietBefore)), chance, turn_id LIMIT $limit`
 
 const SAMPLE = `
   SELECT turn_id FROM ${LATEST}
   WHERE turn_id NOT IN (SELECT turn_id FROM internal.scores WHERE ${OF_VERSION} AND sampled AND verdict <> 'error')
-  ORDER BY chance LIMIT $limit`
+  ORDER BY chance, turn_id LIMIT $limit`
 
 const CANDIDATES = `
   WITH judged AS (SELECT project, turn_id, session_id, verdict FROM ${scored("verdict IN ('pass', 'fail')")}),
@@ -66,11 +68,6 @@ const TALLIES = `
   SELECT period, count_if(verdict = 'pass') AS passed, count_if(verdict = 'fail') AS failed,
     count_if(verdict = 'unknown') AS unknown, count_if(verdict = 'error') AS errors
   FROM ${byPeriod(scored('sampled'))} GROUP BY period`
-
-function parametersOf({ scope, project, special }: Pool, of?: EvaluatorVersion): Parameters {
-  const edition = of && { evaluator: of.evaluator, version: of.version }
-  return { scope, project: project ?? null, special: special.project, agent: special.agent, ...edition }
-}
 
 export function createScores(connect: Connect): Scores {
   const rows = <Row>(sql: string, parameters: Parameters): Promise<Row[]> =>
@@ -107,31 +104,31 @@ export function createScores(connect: Connect): Scores {
         { turnIds, ...(of && { evaluator: of.evaluator, version: of.version }) },
       ),
 
-    due: (pool, query) => rows(DUE, { ...parametersOf(pool), ...query }),
+    due: (pool, query) => rows(DUE, { ...poolParameters(pool), ...query }),
 
     latest: async (pool) =>
       (
         await rows<{ turnId: string }>(
           `SELECT turn_id FROM ${units()} ORDER BY start_time DESC LIMIT 1`,
-          parametersOf(pool),
+          poolParameters(pool),
         )
       )[0]?.turnId,
 
     sample: async (pool, of, limit) =>
-      (await rows<{ turnId: string }>(SAMPLE, { ...parametersOf(pool, of), limit })).map(({ turnId }) => turnId),
+      (await rows<{ turnId: string }>(SAMPLE, { ...poolParameters(pool, of), limit })).map(({ turnId }) => turnId),
 
-    candidates: (pool, of, query) => rows(CANDIDATES, { ...parametersOf(pool, of), ...query }),
+    candidates: (pool, of, query) => rows(CANDIDATES, { ...poolParameters(pool, of), ...query }),
 
-    extent: (pool, of, period) => extentOf(connect, scored('sampled'), { ...parametersOf(pool, of), ...period }),
+    extent: (pool, of, period) => extentOf(connect, scored('sampled'), { ...poolParameters(pool, of), ...period }),
 
     async tallies(pool, of, periods) {
-      const parameters = { ...parametersOf(pool, of), ...periodParameters(periods) }
+      const parameters = { ...poolParameters(pool, of), ...periodParameters(periods) }
       const counted = await rows<Tally & { period: number }>(TALLIES, parameters)
       return withRows(periods, counted, { passed: 0, failed: 0, unknown: 0, errors: 0 })
     },
 
     async list(pool, of, { offset, limit, ...filter }) {
-      const parameters = { ...parametersOf(pool, of), ...filter }
+      const parameters = { ...poolParameters(pool, of), ...filter }
       const matching = `FROM ${scored('true')} WHERE verdict = $verdict AND ${WITHOUT}`
       const [counted] = await rows<{ total: number }>(`SELECT count(*) AS total ${matching}`, parameters)
       const scores = await rows<ScoredTurn>(

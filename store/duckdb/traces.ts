@@ -1,28 +1,20 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
+import type { HeldTrace } from '../gathering.ts'
 import { groupBy } from '../group.ts'
-import { type Span, supersedes } from '../span.ts'
+import { supersedes } from '../span.ts'
+import { type Copy, fromSpanRow, type SpanRow } from '../span-rows.ts'
 import { atRevisionsOf, type Located, locateTraces } from './locate.ts'
-import type { Copy, Recent } from './recent.ts'
+import type { Recent } from './recent.ts'
 import { select } from './rows.ts'
-import { fromSpanRow, type SpanRow } from './span-rows.ts'
 
-export interface StoredTrace {
-  traceId: string
-  /** The winning copy of each span and log record, in the order of arrival. */
-  spans: [Span, ...Span[]]
+export interface StoredTrace extends HeldTrace {
   /** The rows of the copies that lost. */
   supersededSeqs: number[]
-  firstSeq: number
   lastSeq: number
-  /** Both tell of the span that arrived last. */
-  receivedAt: number
-  imported: boolean
   /** It has spans that it was not yet derived from. */
   grown: boolean
   /** Where its derived rows are, if it has any yet. */
   revision: number | null
-  turnId: string | null
-  isTied: boolean
 }
 
 type Arrived = Omit<Copy, 'size'>
@@ -127,8 +119,4 @@ function pickWinners(copies: Arrived[]): Pick<StoredTrace, 'spans' | 'superseded
     if (wins) winners.set(copy.span.spanId, copy)
   }
   return { spans: [...winners.values()].map(({ span }) => span) as StoredTrace['spans'], supersededSeqs }
-}
-
-export function spansOf(traces: [StoredTrace, ...StoredTrace[]]): [Span, ...Span[]] {
-  return traces.length === 1 ? traces[0].spans : (traces.flatMap(({ spans }) => spans) as [Span, ...Span[]])
 }

@@ -1,5 +1,5 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
-import { TRANSCRIPT_LIMITS as LIMITS, type Neighbour, type Transcript } from '../transcript.ts'
+import { TRANSCRIPT_LIMITS as LIMITS, type Neighbour, passageLength, type Transcript } from '../transcript.ts'
 import { atRevisionsOf, locateTraces } from './locate.ts'
 import { MESSAGES } from './messages.ts'
 import { select } from './rows.ts'
@@ -9,7 +9,7 @@ type Located = { turnId: string; revision: number }
 const OF_TURN = 'revision = $revision AND turn_id = $turnId'
 
 function passage(column: string, among = 1): string {
-  const length = Math.max(LIMITS.least, Math.min(LIMITS.start, Math.floor(LIMITS.all / among)))
+  const length = passageLength(among)
   return `if(${column} IS NULL, NULL, {
     'start': left(${column}, ${length}), 'end': right(${column}, ${LIMITS.end}),
     'length': length(${column})::INTEGER, 'digest': left(md5(${column}), 12) })`

@@ -1,8 +1,9 @@
 import pLimit from 'p-limit'
+import type { Parameters } from '../statement.ts'
 import type { Collection, Journal, Workspace } from '../workspace.ts'
 import { openDatabase } from './database.ts'
 import { WORKSPACE_MIGRATIONS } from './migrations.ts'
-import { execute, inTransaction, type Parameters, select } from './rows.ts'
+import { execute, inTransaction, select } from './rows.ts'
 import { withUpkeep } from './upkeep.ts'
 
 export async function openWorkspace(path: string): Promise<Workspace> {

@@ -3,7 +3,6 @@ import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
 import { sendFiles } from '../../cli/commands/import.ts'
 import { parseConfig } from '../../cli/config.ts'
-import { openInMemory } from '../../cli/data-folder.ts'
 import { readInputs } from '../../cli/inputs.ts'
 import { createLog } from '../../cli/log.ts'
 import { wire } from '../../cli/wiring.ts'
@@ -11,6 +10,7 @@ import { VIEWS } from '../../store/duckdb/views.ts'
 import { readContent } from '../support/files.ts'
 import { pathOf } from '../support/process.ts'
 import { scratchFolder } from '../support/server.ts'
+import { either, openTestStores } from '../support/store.ts'
 import { agentTurn, request, say, span, T0, times, traceIdOf } from '../support/traces.ts'
 
 const folder = scratchFolder()
@@ -22,7 +22,7 @@ afterAll(async () => {
 
 async function open() {
   const { app, engine, telemetry, close } = await wire({
-    stores: await openInMemory(),
+    stores: await openTestStores(),
     config: parseConfig({}),
     log: createLog(),
   })
@@ -59,9 +59,9 @@ async function viewsOf(store) {
   const views = {}
   for (const view of Object.keys(VIEWS)) {
     // Impact fades with the clock.
-    const rows = `SELECT * ${view === 'issues' ? 'EXCLUDE (impact)' : ''} FROM ${view}`
+    const rows = `SELECT * ${view === 'issues' ? `${either('EXCLUDE', 'EXCEPT')} (impact)` : ''} FROM ${view}`
     views[view] = await store.sql(
-      `SELECT project, count(*), md5(string_agg(md5(r::VARCHAR), '' ORDER BY r::VARCHAR)) FROM (${rows}) r GROUP BY 1 ORDER BY 1`,
+      `SELECT project, count(*), ${either("md5(string_agg(md5(r::VARCHAR), '' ORDER BY r::VARCHAR))", 'sum(sipHash64(toString(tuple(*))))')} FROM (${rows}) r GROUP BY 1 ORDER BY 1`,
     )
   }
   return views

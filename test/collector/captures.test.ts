@@ -12,8 +12,8 @@ beforeAll(async () => {
 afterAll(() => server.close())
 
 describe.each(CAPTURES)('$name', ({ name, truth, requests }) => {
-  const inProject = (view) => `(FROM ${view} WHERE project = '${name}')`
-  const turnsInOrder = `(SELECT turn_id, row_number() OVER (ORDER BY start_time) AS turn FROM ${inProject('turns')})`
+  const inProject = (view) => `(SELECT * FROM ${view} WHERE project = '${name}')`
+  const turnsInOrder = `(SELECT turn_id, row_number() OVER (ORDER BY start_time) AS turn FROM ${inProject('turns')}) AS ordered`
 
   beforeAll(async () => {
     // Each request is scanned before the next, so turns are also derived while their roots are missing.
@@ -43,7 +43,7 @@ describe.each(CAPTURES)('$name', ({ name, truth, requests }) => {
   test('has one loop in the second turn, a failing retry and a false claim in the third, and nothing in the first', async () => {
     expect(
       await server.sql(`
-        SELECT turn, rule, len(span_ids) AS spans, wasted_tokens FROM findings JOIN ${turnsInOrder} USING (turn_id)
+        SELECT turn, rule, length(span_ids) AS spans, wasted_tokens FROM findings JOIN ${turnsInOrder} USING (turn_id)
         ORDER BY turn, rule`),
     ).toEqual([
       { turn: 2, rule: 'tool-loop', spans: 5, wasted_tokens: 480 },
@@ -72,7 +72,7 @@ describe.each(CAPTURES)('$name', ({ name, truth, requests }) => {
   test('shows what went into each model call and tool, and what came out', async () => {
     const contentOfLast = async (view) => {
       const [call] = await server.sql(
-        `SELECT turn_id, span_id FROM ${inProject(view)} JOIN ${turnsInOrder} USING (turn_id) WHERE turn = 1 ORDER BY start_time DESC`,
+        `SELECT turn_id, span_id FROM ${inProject(view)} AS calls JOIN ${turnsInOrder} USING (turn_id) WHERE turn = 1 ORDER BY start_time DESC`,
       )
       return server.get(`/api/traces/${call.turn_id}/spans/${call.span_id}/content`)
     }

@@ -3,6 +3,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { parseConfig } from '../../cli/config.ts'
 import { readRequest } from '../../collector/otlp/decode.ts'
 import { createRedactor } from '../../collector/redaction/redactor.ts'
+import { saltIn } from '../../collector/redaction/salt.ts'
 import { startTestServer } from '../support/server.ts'
 import { agentTurn, call, keyValues, request, say, span, times } from '../support/traces.ts'
 
@@ -15,7 +16,11 @@ function redactorFor(redact) {
   const [items, slow] = [new Map(), []]
   const workspace = { collection: async () => ({ items, put: async (key, value) => items.set(key, value) }) }
   const settings = parseConfig({ redact }).redact
-  const redactor = createRedactor({ workspace, settings: () => settings, onSlow: (name) => slow.push(name) })
+  const redactor = createRedactor({
+    salt: saltIn(workspace),
+    settings: () => settings,
+    onSlow: (name) => slow.push(name),
+  })
   onTestFinished(redactor.close)
   const attributes = async (sent) =>
     (await redactor.redact(readRequest(request([span({ id: 1, attributes: sent })])).spans, false))[0].attributes

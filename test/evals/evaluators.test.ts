@@ -81,7 +81,7 @@ describe('an evaluator', () => {
     expect(dataOf(model.requests.at(-1)).to_judge).toHaveLength(4)
     const latest = await server.request('POST', '/api/checks/try', { check: { type: 'rule' } })
     expect(latest.body.turnId).toBe(traceIdOf(68))
-    expect(await server.sql("FROM scores WHERE evaluator <> 'civil'")).toEqual([])
+    expect(await server.sql("SELECT * FROM scores WHERE evaluator <> 'civil'")).toEqual([])
   })
 
   test('a judge that fails gives errors, which count in no rate and are tried again', async () => {
@@ -93,7 +93,7 @@ describe('an evaluator', () => {
     }
     model.play(judging)
     await score('flaky', { count: 2, project: 'shop' })
-    const rows = await server.sql("FROM scores WHERE evaluator = 'flaky' AND verdict IN ('pass', 'fail')")
+    const rows = await server.sql("SELECT * FROM scores WHERE evaluator = 'flaky' AND verdict IN ('pass', 'fail')")
     expect([rows.length, (await page('flaky')).rates.errors]).toEqual([2, 0])
     const { turn } = await server.get(`/api/turns/${rows[0].judge_trace_id}`)
     expect(turn).toMatchObject({ project: 'tracehound', agent: 'judge' })
@@ -200,7 +200,7 @@ describe('a judge', () => {
   })
 
   test('the assistant can make and run one with approval, and sees no held-out disagreement', async () => {
-    const labels = await server.sql('FROM labels')
+    const labels = await server.sql('SELECT * FROM labels ORDER BY ALL')
     const assistant = inTurn([
       use('load_skill', { name: 'evaluators' }),
       use('save_evaluator', { name: 'kind', check: judge }),
@@ -222,7 +222,7 @@ describe('a judge', () => {
     const read = JSON.parse(last.parts.findLast(({ role }) => role === 'result').text)
     const shown = read.agreement_with_people.disagreements.map(({ turn_id }) => heldOut(numberOf(turn_id)))
     expect(new Set(shown)).toEqual(new Set([false]))
-    expect(await server.sql('FROM labels')).toEqual(labels)
+    expect(await server.sql('SELECT * FROM labels ORDER BY ALL')).toEqual(labels)
   })
 
   test('is another judge under another prompt, until it has judged the labelled turns again', async () => {

@@ -20,9 +20,9 @@ export function folderForTest() {
 }
 
 /** The built server, in a process of its own. `under` is a command that ends by running it. */
-export async function serve(data: string, under: string[] = []) {
+export async function serve(data: string, under: string[] = [], more: string[] = []) {
   const own = [process.execPath, pathOf('dist/cli/main.js'), 'serve', '--port', '0', '--grpc-port', '0', '--data', data]
-  const [command, ...args] = [...under, ...own]
+  const [command, ...args] = [...under, ...own, ...more]
   const child = spawn(command, args, { cwd: data, env: { PATH: process.env.PATH } })
   const output = { stdout: '', stderr: '' }
   for (const name of ['stdout', 'stderr']) child[name].on('data', (text) => (output[name] += text))
@@ -40,7 +40,7 @@ export async function serve(data: string, under: string[] = []) {
     { timeout: 60_000, interval: 5 },
   )
   return {
-    ...clientOf(/ENDPOINT=(\S+)\n/.exec(output.stdout)[1]),
+    ...clientOf(/is running at (\S+)\n/.exec(output.stdout)[1]),
     grpcAddress,
     pid: child.pid,
     output,
@@ -94,7 +94,7 @@ export function createSender(spansOf: (number: number) => object[]) {
 export async function census(server) {
   await server.settle()
   const [counts] = await server.sql(`SELECT
-    (SELECT count(*) FROM spans) AS spans, (SELECT count(DISTINCT (trace_id, span_id)) FROM spans) AS distinctSpans,
+    (SELECT count(*) FROM spans) AS spans, (SELECT count(DISTINCT trace_id || span_id) FROM spans) AS distinctSpans,
     (SELECT count(*) FROM turns) AS turns, (SELECT sum(span_count)::INTEGER FROM turns) AS spansInTurns,
     (SELECT count(*) FROM tool_calls) AS toolCalls,
     count(*) AS findings, count(DISTINCT turn_id) AS turnsWithLoop FROM findings WHERE rule = 'tool-loop'`)

@@ -1,11 +1,13 @@
 import { afterEach, beforeEach, expect, test } from 'vitest'
 import { parseRuleFile } from '../../rules/custom/definition.ts'
 import { scratchFolder, startTestServer } from '../support/server.ts'
+import { dialect, either } from '../support/store.ts'
 import { agentTurn, call, request, say, spanIdOf, times, traceIdOf } from '../support/traces.ts'
 
+const field = (key) => either(`(arguments ->> '${key}')`, `JSONExtractString(arguments, '${key}')`)
 const LARGE_REFUND = `
-  SELECT turn_id, [span_id] AS span_ids, 'Refund of ' || (arguments ->> 'amount') AS message, arguments ->> 'currency' AS group_by
-  FROM tool_calls WHERE tool = 'refund' AND (arguments ->> 'amount')::INTEGER > 100; -- in whole units`
+  SELECT turn_id, [span_id] AS span_ids, 'Refund of ' || ${field('amount')} AS message, ${field('currency')} AS group_by
+  FROM tool_calls WHERE tool = 'refund' AND ${field('amount')}::INTEGER > 100; -- in whole units`
 
 let folder
 let server
@@ -39,7 +41,7 @@ test('a backtest says what a rule would flag, and saves nothing', async () => {
     message: 'Refund of 500',
     groupBy: ['EUR'],
   })
-  expect(await server.sql('FROM findings')).toEqual([])
+  expect(await server.sql('SELECT * FROM findings')).toEqual([])
 })
 
 test('a saved rule runs on history and on new turns, outlives a restart, and takes its findings when it goes', async () => {
@@ -53,7 +55,7 @@ test('a saved rule runs on history and on new turns, outlives a restart, and tak
   ])
   await server.request('DELETE', '/api/rules/large-refund')
   await server.settle()
-  expect(await server.sql('FROM issues')).toEqual([])
+  expect(await server.sql('SELECT * FROM issues')).toEqual([])
 })
 
 test('it sees only the changed turns, in every view, and their whole sessions', async () => {
@@ -86,11 +88,35 @@ test.each([
   ['SELECT turn_id FROM turns', 'the rule returns no `span_ids` or `message` or `group_by`'],
   ['SELECT latency FROM turns', 'did you mean `duration_ms`?'],
   ['SELECT findings FROM sessions', 'findings'],
-  ['DELETE FROM turns', 'only a SELECT'],
+  ['DELETE FROM turns WHERE true', 'only a SELECT'],
   ['SELECT turn_id, span_ids, message, rule AS group_by FROM findings', 'a rule cannot read `findings`'],
 ])('%s is not saved', async (sql, error) => {
   expect(await save('bad', { sql })).toMatchObject({ status: 400, body: { error: expect.stringContaining(error) } })
   expect(await ruleNamed('bad')).toBeUndefined()
+})
+
+test('a rule says which dialect it is written in, and does not run on a store that speaks another', async () => {
+  const sql = "SELECT turn_id, [span_id] AS span_ids, 'Any' AS message, tool AS group_by FROM tool_calls"
+  const other = either('clickhouse', 'duckdb')
+  await save('own', { sql })
+  expect((await ruleNamed('own')).custom.dialect).toBe(dialect())
+  expect(await save('foreign', { sql, dialect: other })).toMatchObject({
+    status: 400,
+    body: { error: expect.stringContaining('this store speaks') },
+  })
+
+  const files = { any: 'Any', same: dialect(), other, unsaid: '' }
+  const ruleFiles = Object.entries(files).map(([id, said]) =>
+    parseRuleFile(id, `${id}.sql`, `${said && `-- dialect: ${said}`}\n${sql}`),
+  )
+  server.configure({}, ruleFiles)
+  await server.settle()
+  const counts = await Promise.all(Object.keys(files).map(async (id) => (await flagged(id)).length))
+  expect(counts).toEqual([3, 3, 0, either(3, 0)])
+  expect(await ruleNamed('other')).toMatchObject({
+    enabled: false,
+    failure: { hint: expect.stringContaining(`"-- dialect: ${dialect()}"`) },
+  })
 })
 
 test('a built-in rule cannot be replaced or deleted', async () => {
@@ -107,17 +133,20 @@ test('a rule that fails on one turn shows its error, and still checks the others
   expect((await ruleNamed('large-refund')).failure).toMatchObject({
     turns: 1,
     error: expect.stringContaining('lots'),
-    hint: expect.stringContaining('TRY_CAST'),
+    hint: expect.stringContaining(either('TRY_CAST', 'OrNull')),
   })
   await save('large-refund', {
-    sql: LARGE_REFUND.replace("(arguments ->> 'amount')::INTEGER", "TRY_CAST(arguments ->> 'amount' AS INTEGER)"),
+    sql: LARGE_REFUND.replace(
+      `${field('amount')}::INTEGER`,
+      either(`TRY_CAST(${field('amount')} AS INTEGER)`, `toInt32OrNull(${field('amount')})`),
+    ),
   })
   expect((await ruleNamed('large-refund')).failure).toBeNull()
 })
 
 test('a rule that runs too long is paused, and the others go on', async () => {
   await save('endless', {
-    sql: "SELECT turn_id, NULL AS span_ids, sum(hash(i)) AS message, '' AS group_by FROM turns, LATERAL range(span_count * 1000000000000) AS r(i) GROUP BY ALL",
+    sql: `SELECT turn_id, NULL AS span_ids, '' AS group_by, ${either('sum(hash(i)) AS message FROM turns, LATERAL range(span_count * 1000000000000) AS r(i) GROUP BY ALL', '(SELECT sum(sipHash64(number)) FROM numbers(assumeNotNull((SELECT count() FROM turns)) * 1e12)) AS message FROM turns')}`,
   })
   await server.send(
     request(

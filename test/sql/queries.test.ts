@@ -7,6 +7,7 @@ import { planChart } from '../../web/sql/result/chart-plan.ts'
 import { linksOf } from '../../web/sql/result/links.ts'
 import { kindsOf } from '../../web/sql/result/values.ts'
 import { startTestServer } from '../support/server.ts'
+import { dialect, either } from '../support/store.ts'
 import { agentTurn, call, fail, request, say, times } from '../support/traces.ts'
 
 // The SQL screen's logic, on a real server's answers. It needs no browser.
@@ -35,11 +36,12 @@ async function chartOf(sql, choice = {}) {
 }
 
 test('every example returns rows, and only those of the chosen project', async () => {
-  for (const { sql, view } of [...examplesFor(undefined), ...examplesFor(PROJECT)]) {
+  for (const { sql, view } of [...examplesFor(undefined, dialect()), ...examplesFor(PROJECT, dialect())]) {
     expect((await run(sql)).rows.length, sql).toBeGreaterThan(0)
     if (view) expect(await chartOf(sql), sql).toMatchObject({ x: 'day' })
   }
-  for (const { sql } of examplesFor("x' OR 'a' = 'a")) expect((await run(sql)).rows, sql).toEqual([])
+  for (const project of ["x' OR 'a' = 'a", "x\\' OR true --"])
+    for (const { sql } of examplesFor(project, dialect())) expect((await run(sql)).rows, sql).toEqual([])
 })
 
 test.each([
@@ -63,13 +65,16 @@ test.each([
     "SELECT turn_id, span_id, tool, error FROM tool_calls WHERE failed AND error <> ';'; -- end",
     'tool: refund, error: not allowed',
   ],
-  ['SELECT turn_id AS TURN_ID FROM turns -- all', 'The turn matches the query'],
-  ['SELECT turn_id, turn_id, count(*), 1 AS "it\'s ""x""" FROM turns GROUP BY ALL', 'count_star(): 1, it\'s "x": 1'],
-  ["WITH issues AS (FROM turns) SELECT turn_id, 'mine' AS message FROM issues", 'mine'],
+  [`SELECT turn_id AS ${either('TURN_ID', 'turn_id')} FROM turns -- all`, 'The turn matches the query'],
+  [
+    'SELECT turn_id, turn_id, count(*), 1 AS "it\'s ""x""" FROM turns GROUP BY ALL',
+    `${either('count_star', 'count')}(): 1, it's "x": 1`,
+  ],
+  ["WITH issues AS (SELECT * FROM turns) SELECT turn_id, 'mine' AS message FROM issues", 'mine'],
   ["SELECT turn_id, [] AS span_ids, 'whole' AS message, 1 AS group_by FROM turns;", 'whole'],
   ['SELECT turn_id, turns, findings FROM (SELECT *, 1 AS turns, 2 AS findings FROM turns)', 'turns: 1, findings: 2'],
 ])('%s becomes a rule that works', async (query, message) => {
-  const { sql } = asRule(query, (await run(query)).columns)
+  const { sql } = asRule(query, (await run(query)).columns, dialect())
   const { body } = await server.request('POST', '/api/rules/test', { sql })
   expect(body).toMatchObject({ turnsMatched: 1, examples: [{ message }] })
 })
@@ -79,7 +84,8 @@ test('a query that cannot be a rule is told why', () => {
   expect(asRule('SELECT turn_id FROM turns JOIN findings USING (turn_id)', ['turn_id']).error).toContain('findings')
 })
 
-test.each([
+// Charts are made of the answer alone, so one store is enough.
+test.runIf(dialect() === 'duckdb').each([
   [
     'SELECT tool, count(*) AS n, 1e6 AS p95_ms FROM tool_calls GROUP BY 1',
     {},

@@ -2,10 +2,10 @@ import fc from 'fast-check'
 import { pino } from 'pino'
 import { afterAll, expect, test } from 'vitest'
 import { parseConfig } from '../../cli/config.ts'
-import { openInMemory } from '../../cli/data-folder.ts'
 import { wire } from '../../cli/wiring.ts'
 import { conversation } from '../support/lone-calls.ts'
 import { startTestServer } from '../support/server.ts'
+import { either, openTestStores } from '../support/store.ts'
 import { agentTurn, request, say, span, spanIdOf, times, traceIdOf } from '../support/traces.ts'
 
 const server = await startTestServer()
@@ -19,9 +19,9 @@ const SHOPPING = [
 const send = (project, spans) => server.send(request(spans, { 'service.name': project }))
 const turnsOf = (project) =>
   server.sql(`
-    SELECT turn_id, session_id, model_calls, tool_calls, closed, input, output,
-      (SELECT list(rule ORDER BY rule) FROM findings f WHERE f.turn_id = t.turn_id) AS rules
-    FROM turns t WHERE project = '${project}' ORDER BY start_time`)
+    SELECT turn_id, session_id, model_calls, tool_calls, closed, input, output, rules FROM turns t
+    LEFT JOIN (SELECT turn_id, ${either('list(rule ORDER BY rule)', 'arraySort(groupArray(rule))')} AS rules FROM findings GROUP BY turn_id) f
+    USING (turn_id) WHERE project = '${project}' ORDER BY start_time`)
 
 test('lone model calls become turns, whose loops are found while they run', async () => {
   const calls = conversation(SHOPPING)
@@ -41,7 +41,7 @@ test('lone model calls become turns, whose loops are found while they run', asyn
     rules,
   })
   expect(await turnsOf('lone')).toEqual([
-    turn(1, 1, SHOPPING[0], null),
+    turn(1, 1, SHOPPING[0], either(null, [])),
     turn(2, 6, SHOPPING[1], ['tool-loop']),
     turn(8, 4, SHOPPING[2], ['error-retry', 'unreported-failure']),
   ])
@@ -120,7 +120,7 @@ test('your own attributes name the session and the user, also inside JSON', asyn
 async function viewsAfter(batches) {
   const log = pino({}, { write: expect.fail })
   const { intake, engine, telemetry, close } = await wire({
-    stores: await openInMemory(),
+    stores: await openTestStores(),
     config: parseConfig({}),
     log,
   })
@@ -130,7 +130,7 @@ async function viewsAfter(batches) {
   }
   const views = []
   for (const view of ['spans', 'turns', 'sessions', 'tool_calls', 'messages', 'findings'])
-    views.push(await telemetry.sql.run(`FROM ${view} ORDER BY ALL`))
+    views.push(await telemetry.sql.run(`SELECT * FROM ${view} ORDER BY ALL`))
   await close()
   return views
 }

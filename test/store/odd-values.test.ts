@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { startTestServer } from '../support/server.ts'
+import { either } from '../support/store.ts'
 import { agentTurn, call, fail, keyValues, request, say, times } from '../support/traces.ts'
 
 let server
@@ -74,7 +75,11 @@ test('no value in any attribute or time stops a turn from being stored, scanned 
   )
   await server.send(request(spans))
   expect(server.errors).toEqual([])
-  expect(await server.sql('SELECT count(json_keys(attributes)) AS n FROM spans')).toEqual([{ n: spans.length }])
+  expect(
+    await server.sql(
+      `SELECT ${either('count(json_keys(attributes))', 'countIf(isValidJSON(attributes))')} AS n FROM spans`,
+    ),
+  ).toEqual([{ n: spans.length }])
 
   const { issues } = await server.get('/api/issues')
   const { sessions } = await server.get('/api/sessions?limit=20')

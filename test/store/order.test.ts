@@ -2,8 +2,8 @@ import fc from 'fast-check'
 import { pino } from 'pino'
 import { expect, test } from 'vitest'
 import { parseConfig } from '../../cli/config.ts'
-import { openInMemory } from '../../cli/data-folder.ts'
 import { wire } from '../../cli/wiring.ts'
+import { either, openTestStores } from '../support/store.ts'
 import { agentTurn, call, fail, request, say, spanIdOf, together } from '../support/traces.ts'
 
 const VIEWS = ['spans', 'turns', 'sessions', 'model_calls', 'tool_calls', 'messages', 'findings', 'issues']
@@ -59,7 +59,7 @@ async function viewsAfter(spans, batchSize, scanEvery) {
   const errors = []
   const log = pino({}, { write: (line) => errors.push(line) })
   const { intake, engine, telemetry, close } = await wire({
-    stores: await openInMemory(),
+    stores: await openTestStores(),
     config: parseConfig({}),
     log,
   })
@@ -70,7 +70,7 @@ async function viewsAfter(spans, batchSize, scanEvery) {
   }
   await engine.drain()
   const views = []
-  for (const view of VIEWS) views.push(await telemetry.sql.run(`FROM ${view} ORDER BY ALL`))
+  for (const view of VIEWS) views.push(await telemetry.sql.run(`SELECT * FROM ${view} ORDER BY ALL`))
   await close()
   expect(errors).toEqual([])
   return views
@@ -85,6 +85,6 @@ test('every view is the same whatever the order, batching or repetition of the s
       expect(atOnce[0].rows).toHaveLength(new Set(spans.map((one) => one.traceId + one.spanId)).size)
       expect(await viewsAfter(resent, batchSize, scanEvery)).toEqual(atOnce)
     }),
-    { seed: 4318, numRuns: 25, endOnFailure: true },
+    { seed: 4318, numRuns: either(25, 8), endOnFailure: true },
   )
 })

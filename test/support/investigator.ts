@@ -53,13 +53,13 @@ export const REFUND_RULE = {
   severity: 'high',
   sql: `SELECT turn_id, [span_id] AS span_ids, 'Said "' || text || '" with no issue_refund' AS message, '' AS group_by
 FROM messages m WHERE role = 'assistant' AND text ILIKE '%refund%issued%'
-  AND NOT EXISTS (FROM tool_calls c WHERE c.turn_id = m.turn_id AND tool = 'issue_refund')`,
+  AND NOT EXISTS (SELECT 1 FROM tool_calls c WHERE c.turn_id = m.turn_id AND tool = 'issue_refund')`,
 }
 
 const comparison = (
   project,
   issueId,
-) => `SELECT turn_id IN (SELECT turn_id FROM findings WHERE issue_id = '${issueId}') AS affected,
+) => `SELECT (turn_id IN (SELECT turn_id FROM findings WHERE issue_id = '${issueId}'))::BOOLEAN AS affected,
   count(*) AS turns, median(tool_calls) AS tool_calls
 FROM turns WHERE project = '${project}' GROUP BY ALL ORDER BY affected DESC`
 

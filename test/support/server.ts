@@ -6,6 +6,7 @@ import { vi } from 'vitest'
 import { parseConfig } from '../../cli/config.ts'
 import { startServer } from '../../cli/server.ts'
 import { checkAnswer } from './contract.ts'
+import { storeFor } from './store.ts'
 
 export function scratchFolder() {
   const path = mkdtempSync(join(tmpdir(), 'tracehound-'))
@@ -63,6 +64,7 @@ export async function startTestServer({ config = {}, env = {}, data = undefined 
     port: 0,
     grpcPort: 0,
     data: data ?? folder.path,
+    store: storeFor(data ?? folder.path),
     config: parseConfig(config),
     log,
     env,
@@ -73,7 +75,7 @@ export async function startTestServer({ config = {}, env = {}, data = undefined 
     data: data ?? folder.path,
     errors,
     evals: server.evals,
-    configure: (changed) => server.configure(parseConfig(changed)),
+    configure: (changed, ruleFiles = []) => server.configure(parseConfig(changed, ruleFiles)),
     async close() {
       await server.close()
       folder?.remove()

@@ -12,7 +12,7 @@ import { useRuleDraft } from './rule-draft.ts'
 
 /** The SQL of a user's own rule. One from a file can only be changed there. */
 export function Definition({
-  custom: { path, issue, ...rule },
+  custom: { path, issue, problem: _, dialect: __, ...rule },
 }: {
   custom: NonNullable<RuleInfo['custom']>
 }): ReactNode {

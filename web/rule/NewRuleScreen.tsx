@@ -15,7 +15,7 @@ const EXAMPLE: CustomRule = {
   enabled: true,
   sql: `-- Tool calls that failed, as one issue for each tool
 SELECT turn_id,
-       list(span_id) AS span_ids,
+       array_agg(span_id) AS span_ids,
        tool || ' failed in ' || count(*) || ' call(s)' AS message,
        tool AS group_by
 FROM tool_calls

@@ -2,6 +2,7 @@ import { useNavigate, useSearch } from '@tanstack/react-router'
 import { Download, ListPlus } from 'lucide-react'
 import { lazy, memo, type ReactNode, Suspense, useMemo, useState } from 'react'
 import type { Run } from '../data/sql-run.ts'
+import { useDialect } from '../data/sql-schema.ts'
 import { useCommand } from '../keys/commands.ts'
 import { Button } from '../ui/Button.tsx'
 import { formatCount, formatDuration } from '../ui/format.ts'
@@ -23,13 +24,14 @@ const VIEWS = [
 export const Results: (props: { run: Run }) => ReactNode = memo(({ run: { sql, result, ms } }) => {
   const { project, view, x, y, split, kind } = useSearch({ from: '/sql' })
   const navigate = useNavigate({ from: '/sql' })
+  const dialect = useDialect()
   const [refusal, setRefusal] = useState<{ error: string; hint: string }>()
   const choice = useMemo(() => ({ x, y: y?.split(',').map(Number), split, kind }), [x, y, split, kind])
 
   const change = (changed: SqlSearch, replace: boolean): Promise<void> =>
     navigate({ search: (search: SqlSearch) => ({ ...search, ...changed }), hash: true, replace, resetScroll: false })
   function saveAsRule(): void {
-    const rule = asRule(sql, result.columns)
+    const rule = asRule(sql, result.columns, dialect)
     if ('sql' in rule) navigate({ to: '/new-rule', ...addressOf(rule.sql, { project }) })
     else setRefusal(rule)
   }

@@ -3,6 +3,7 @@ import { useNavigate, useSearch } from '@tanstack/react-router'
 import { Play, Square } from 'lucide-react'
 import { type ReactNode, useRef } from 'react'
 import { useRun } from '../data/sql-run.ts'
+import { useDialect } from '../data/sql-schema.ts'
 import { useCommand } from '../keys/commands.ts'
 import { Button } from '../ui/Button.tsx'
 import { Kbd } from '../ui/Kbd.tsx'
@@ -30,7 +31,8 @@ export function SqlScreen(): ReactNode {
   const [text, setText] = useQueryDraft(sql)
   const { query, forget, cancel } = useRun(sql)
   const recent = useRecent(query.data?.sql)
-  const examples = examplesFor(project)
+  const dialect = useDialect()
+  const examples = dialect ? examplesFor(project, dialect) : []
   const isBlank = text.trim() === ''
 
   function run(next: string, view: SqlSearch['view']): void {
@@ -69,7 +71,7 @@ export function SqlScreen(): ReactNode {
           {project !== undefined && (
             <>
               {' '}
-              For this one, filter on <code>project = {quoteText(project)}</code>, as the examples do.
+              For this one, filter on <code>project = {quoteText(project, dialect)}</code>, as the examples do.
             </>
           )}
         </p>

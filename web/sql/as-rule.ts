@@ -1,3 +1,4 @@
+import type { Dialect } from '../data/sql-schema.ts'
 import { isIdColumn } from './result/values.ts'
 import { sourcesOf, tokenize } from './tokens.ts'
 
@@ -9,7 +10,7 @@ const CAUSES = ['tool', 'model', 'agent']
 const TOLD_COLUMNS = 4
 
 /** The query as a rule's SQL: as it is if it has a rule's columns, else wrapped in a SELECT that supplies them. */
-export function asRule(sql: string, columns: string[]): AsRule {
+export function asRule(sql: string, columns: string[], dialect: Dialect = 'duckdb'): AsRule {
   const names = columns.map((name) => name.toLowerCase())
   const tokens = tokenize(sql)
   const isCte = (name: string): boolean =>
@@ -32,10 +33,10 @@ export function asRule(sql: string, columns: string[]): AsRule {
   if (RULE_COLUMNS.every((name) => names.includes(name))) return { sql }
 
   const told = [...new Set(columns)].filter((name) => !isIdColumn(name) && !/^(project|group_by)$/i.test(name))
-  const facts = told.slice(0, TOLD_COLUMNS).map((name) => `${quoteText(`${name}: `)} || ${quoteName(name)}::VARCHAR`)
+  const facts = told.slice(0, TOLD_COLUMNS).map((name) => factOf(name, dialect))
   const supplied: Record<string, string> = {
     span_ids: names.includes('span_id') ? '[span_id]' : '[]',
-    message: facts.length > 0 ? `concat_ws(', ', ${facts.join(', ')})` : "'The turn matches the query'",
+    message: facts.length > 0 ? joined(facts, dialect) : "'The turn matches the query'",
     group_by: CAUSES.find((name) => names.includes(name)) ?? 'NULL',
   }
   const selected = RULE_COLUMNS.map((name) => (names.includes(name) ? name : `${supplied[name]} AS ${name}`))
@@ -48,10 +49,23 @@ export function hasLimit(sql: string): boolean {
   return tokenize(sql).some(({ text }) => text === 'limit')
 }
 
-export function quoteText(text: string): string {
-  return `'${text.replaceAll("'", "''")}'`
+/** NULL where the column is. */
+function factOf(name: string, dialect: Dialect): string {
+  const column = quoted(name, '"', dialect)
+  return `${quoteText(`${name}: `, dialect)} || ${dialect === 'duckdb' ? `${column}::VARCHAR` : `toString(${column})`}`
 }
 
-function quoteName(name: string): string {
-  return `"${name.replaceAll('"', '""')}"`
+function joined(texts: string[], dialect: Dialect): string {
+  return dialect === 'duckdb'
+    ? `concat_ws(', ', ${texts.join(', ')})`
+    : `arrayStringConcat([${texts.join(', ')}], ', ')`
+}
+
+export function quoteText(text: string, dialect: Dialect = 'duckdb'): string {
+  return quoted(text, "'", dialect)
+}
+
+function quoted(text: string, mark: string, dialect: Dialect): string {
+  const escaped = dialect === 'clickhouse' ? text.replaceAll('\\', '\\\\') : text
+  return mark + escaped.replaceAll(mark, mark + mark) + mark
 }

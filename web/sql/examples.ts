@@ -1,3 +1,4 @@
+import type { Dialect } from '../data/sql-schema.ts'
 import { quoteText } from './as-rule.ts'
 
 export interface Example {
@@ -7,9 +8,10 @@ export interface Example {
 }
 
 /** With a project, each of them filters on it. */
-export function examplesFor(project: string | undefined): Example[] {
+export function examplesFor(project: string | undefined, dialect: Dialect = 'duckdb'): Example[] {
+  const either = (duckdb: string, clickhouse: string): string => (dialect === 'duckdb' ? duckdb : clickhouse)
   const where = (...conditions: string[]): string => {
-    const all = project === undefined ? conditions : [`project = ${quoteText(project)}`, ...conditions]
+    const all = project === undefined ? conditions : [`project = ${quoteText(project, dialect)}`, ...conditions]
     return all.length > 0 ? `\nWHERE ${all.join('\n  AND ')}` : ''
   }
   return [
@@ -22,9 +24,9 @@ LIMIT 50`,
     },
     {
       title: 'Failures and latency by tool',
-      sql: `SELECT tool, count(*) AS calls, count_if(failed) AS failures,
+      sql: `SELECT tool, count(*) AS calls, ${either('count_if(failed)', 'countIf(failed)')} AS failures,
        round(median(duration_ms)) AS p50_ms,
-       round(quantile_cont(duration_ms, 0.95)) AS p95_ms
+       round(${either('quantile_cont(duration_ms, 0.95)', 'quantile(0.95)(duration_ms)')}) AS p95_ms
 FROM tool_calls${where()}
 GROUP BY tool
 ORDER BY calls DESC`,
@@ -57,8 +59,8 @@ LIMIT 50`,
     },
     {
       title: 'The most common tool errors',
-      sql: `SELECT tool, left(error, 120) AS error, count(*) AS calls,
-       arg_max(turn_id, start_time) AS turn_id
+      sql: `SELECT tool, ${either('left(error, 120)', 'leftUTF8(error, 120)')} AS error, count(*) AS calls,
+       ${either('arg_max(turn_id, start_time)', 'argMax(turn_id, start_time)')} AS turn_id
 FROM tool_calls${where('failed')}
 GROUP BY ALL
 ORDER BY calls DESC`,
@@ -66,11 +68,11 @@ ORDER BY calls DESC`,
     {
       title: 'Answers that apologise',
       sql: `SELECT turn_id, span_id, text, project
-FROM messages${where("role = 'assistant'", "regexp_matches(text, 'sorry|apolog', 'i')")}`,
+FROM messages${where("role = 'assistant'", either("regexp_matches(text, 'sorry|apolog', 'i')", "match(text, '(?i)sorry|apolog')"))}`,
     },
     {
       title: 'Turns that call one tool five times or more',
-      sql: `SELECT turn_id, tool, count(*) AS calls, list(span_id) AS span_ids, project
+      sql: `SELECT turn_id, tool, count(*) AS calls, ${either('list(span_id)', 'groupArray(span_id)')} AS span_ids, project
 FROM tool_calls${where()}
 GROUP BY ALL
 HAVING calls >= 5
@@ -79,7 +81,7 @@ ORDER BY calls DESC`,
     {
       title: 'The attributes that spans carry',
       sql: `SELECT key, count(*) AS spans
-FROM spans, unnest(json_keys(attributes)) AS keys(key)${where()}
+FROM ${either('spans, unnest(json_keys(attributes)) AS keys(key)', 'spans ARRAY JOIN JSONExtractKeys(attributes) AS key')}${where()}
 GROUP BY key
 ORDER BY spans DESC`,
     },

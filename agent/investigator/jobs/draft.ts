@@ -15,11 +15,11 @@ Read the turns that prompted it, and look at real rows: never guess a tool's nam
 
 SELECT turn_id, [span_id] AS span_ids, 'Refunded with no approval' AS message, '' AS group_by
 FROM tool_calls c WHERE tool = 'refund'
-  AND NOT EXISTS (FROM tool_calls e WHERE e.turn_id = c.turn_id AND e.tool = 'approve' AND e.position < c.position)
+  AND NOT EXISTS (SELECT 1 FROM tool_calls e WHERE e.turn_id = c.turn_id AND e.tool = 'approve' AND e.position < c.position)
 
 - Describe the failure, and not the examples: no id, name or amount of theirs, and room for other wordings.
 - A rule sees a batch of this project's closed turns at a time. Judge each turn by itself: no averages over turns, no now(), no LIMIT. It cannot read findings, issues, reports or labels.
-- Guard ->> with json_valid in a CASE. failed can be NULL. Avoid spans, which is slow.
+- Not every value is JSON (in DuckDB, guard ->> with json_valid in a CASE). failed can be NULL. Avoid spans, which is slow.
 
 Try it with test_rule, read two matches that are new to you, and tighten it until they are real. A rule that misses some cases is better than one that cries wolf. If only a reader can tell this failure, finish without a rule and say why. \`turned_down\` lists earlier drafts that people refused, with their reasons. ${HEED_DISMISSALS}`
 

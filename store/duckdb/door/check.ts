@@ -1,8 +1,8 @@
+import { unknownView } from '../../door/hints.ts'
 import { isObject, type Json, type JsonObject } from '../../json.ts'
 import { SqlError } from '../../sql.ts'
 import { VIEWS } from '../views.ts'
 import { checkFunction } from './functions.ts'
-import { unknownView } from './hints.ts'
 
 const TABLE_FUNCTIONS = ['unnest', 'range', 'generate_series', 'json_each', 'json_tree']
 const QUERY_NODES = ['SELECT_NODE', 'SET_OPERATION_NODE', 'RECURSIVE_CTE_NODE']

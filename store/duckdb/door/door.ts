@@ -1,5 +1,6 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
-import pLimit, { type LimitFunction } from 'p-limit'
+import { tooSlow } from '../../door/hints.ts'
+import { createSlots } from '../../door/slots.ts'
 import { type SqlDoor, SqlError, type SqlLimits, type SqlResult } from '../../sql.ts'
 import type { Connect } from '../database.ts'
 import { selectOne } from '../rows.ts'
@@ -13,13 +14,6 @@ import { fenceViews } from './without.ts'
 /** Shadows the views that a statement names. */
 type Prepare = (connection: DuckDBConnection, views: string[]) => Promise<void>
 
-interface RunOptions {
-  turnIds?: string[]
-  signal?: AbortSignal | undefined
-  /** Connections that lack some rows, in place of the door's own. */
-  narrower?: Connect | undefined
-}
-
 export interface DuckDBDoor extends SqlDoor {
   /** The same door, with the same slots, to less of the data. */
   through(narrower: Connect): SqlDoor
@@ -27,68 +21,42 @@ export interface DuckDBDoor extends SqlDoor {
 }
 
 export function createSqlDoor(connect: Connect, limits: SqlLimits): DuckDBDoor {
-  // The engine has a slot of its own, so that people's queries never keep a rule waiting.
-  const callers = { user: pLimit(limits.running), engine: pLimit(1) }
-  const closing = new AbortController()
-  const busy = (): SqlError => new SqlError('too many queries are running', 'Try again in a few seconds.', 'busy')
-  const tooSlow = (timeMs: number): SqlError =>
-    new SqlError(
-      `the query was stopped after ${timeMs / 1000} s`,
-      'Narrow it by project and start_time, or aggregate before you join.',
-      'timeout',
-    )
+  const slots = createSlots(limits)
 
-  async function run(sql: string, slots: LimitFunction, { turnIds, signal, narrower }: RunOptions): Promise<SqlResult> {
-    if (sql.length > limits.statementLength) {
-      throw new SqlError(`the statement is over ${limits.statementLength} characters`, 'Send a shorter one.')
-    }
-    // DuckDB's C interface would end the text there, and run something other than what was sent.
-    if (sql.includes('\0')) throw new SqlError('the statement holds a NUL character', 'Write it as chr(0).')
-    if (slots.pendingCount >= limits.waiting) throw busy()
-
-    const timeMs = turnIds ? limits.ruleTimeMs : limits.timeMs
-    // The caller gets its answer at the deadline. The slot stays taken until DuckDB has really stopped.
-    return new Promise((resolve, reject) => {
-      const deadline = new AbortController()
-      let started = false
-      const timer = setTimeout(() => {
-        deadline.abort()
-        reject(started ? tooSlow(timeMs) : busy())
-      }, timeMs)
-      const stopped = (): boolean => [deadline.signal, closing.signal, signal].some((one) => one?.aborted)
-      slots(() => {
-        if (stopped()) throw busy()
-        started = true
-        const attempt = (prepare?: Prepare): Promise<SqlResult> =>
-          (narrower ?? connect)((connection) =>
-            interruptWhen(stopped, connection, checkAndRun(connection, sql, limits, prepare)),
+  /** `narrower` lends connections that lack some rows, in place of the door's own. */
+  function through(narrower?: Connect): SqlDoor {
+    const attempt = (sql: string, stop: AbortSignal, prepare?: Prepare): Promise<SqlResult> =>
+      (narrower ?? connect)((connection) =>
+        interruptWhen(stop, connection, checkAndRun(connection, sql, limits, prepare)),
+      )
+    return {
+      dialect: 'duckdb',
+      schema: () => connect(readSchema),
+      viewsIn: (sql) => connect((connection) => check(connection, sql)),
+      run: (sql, signal) =>
+        slots.run({ sql, caller: 'user', timeMs: limits.timeMs, signal }, (stop) => {
+          if (!narrower) return attempt(sql, stop)
+          // The first error may be about a row that was to be left out, so only the second is told.
+          return attempt(sql, stop).catch(() =>
+            stop.aborted ? Promise.reject(tooSlow(limits.timeMs)) : attempt(sql, stop, fenceViews),
           )
-        if (turnIds) return attempt((connection, views) => narrowViews(connection, views, turnIds))
-        if (!narrower) return attempt()
-        // The first error may be about a row that was to be left out, so only the second is told.
-        return attempt().catch(() => (stopped() ? Promise.reject(tooSlow(timeMs)) : attempt(fenceViews)))
-      })
-        .then(resolve, reject)
-        .finally(() => clearTimeout(timer))
-    })
+        }),
+      runOnTurns: (sql, turnIds, caller) =>
+        slots.run({ sql, caller, timeMs: limits.ruleTimeMs }, (stop) =>
+          attempt(sql, stop, (connection, views) => narrowViews(connection, views, turnIds)),
+        ),
+    }
   }
-
-  const through = (narrower?: Connect): SqlDoor => ({
-    schema: () => connect(readSchema),
-    run: (sql, signal) => run(sql, callers.user, { signal, narrower }),
-    viewsIn: (sql) => connect((connection) => check(connection, sql)),
-    runOnTurns: (sql, turnIds, caller) => run(sql, callers[caller], { turnIds, narrower }),
-  })
-  return { ...through(), through, interruptAll: () => closing.abort() }
+  return { ...through(), through, interruptAll: slots.stopAll }
 }
 
 /** Keeps interrupting, since an interrupt that falls between two statements is forgotten. */
 function interruptWhen<Result>(
-  stopped: () => boolean,
+  stop: AbortSignal,
   connection: DuckDBConnection,
   work: Promise<Result>,
 ): Promise<Result> {
-  const watch = setInterval(() => stopped() && connection.interrupt(), 25)
+  const watch = setInterval(() => stop.aborted && connection.interrupt(), 25)
   return work.finally(() => clearInterval(watch))
 }
 

@@ -8,8 +8,9 @@ import {
   type DuckDBValueConverter,
   JsonDuckDBValueConverter,
 } from '@duckdb/node-api'
+import { rowTooLarge } from '../../door/hints.ts'
 import type { Json } from '../../json.ts'
-import { SqlError, type SqlLimits, type SqlResult } from '../../sql.ts'
+import type { SqlLimits, SqlResult } from '../../sql.ts'
 
 /** Runs a statement that has been checked, and reads as much of its result as the caps allow. */
 export async function readCapped(connection: DuckDBConnection, sql: string, limits: SqlLimits): Promise<SqlResult> {
@@ -27,12 +28,7 @@ export async function readCapped(connection: DuckDBConnection, sql: string, limi
     for await (const chunk of result) {
       for (const [index, rowBytes] of chunk.getColumnValues(0).entries()) {
         bytes += Number(rowBytes)
-        if (bytes > limits.bytes && rows.length === 0) {
-          throw new SqlError(
-            `the first row alone is over the cap of ${limits.bytes} bytes`,
-            'Select less of it, as in left(result, 1000).',
-          )
-        }
+        if (bytes > limits.bytes && rows.length === 0) throw rowTooLarge(limits)
         if (bytes > limits.bytes || rows.length === limits.rows) return { columns, rows, truncated: true }
         rows.push(chunk.convertRowValues(index, toJson).slice(1) as Json[])
       }

@@ -1,6 +1,6 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import type { ViewSchema } from '../../sql.ts'
-import { VIEW_NOTES } from '../../view-notes.ts'
+import { describeColumns } from '../../view-notes.ts'
 import { select } from '../rows.ts'
 
 export async function readSchema(connection: DuckDBConnection): Promise<ViewSchema[]> {
@@ -9,11 +9,5 @@ export async function readSchema(connection: DuckDBConnection): Promise<ViewSche
     `SELECT table_name AS view, column_name AS name, data_type AS type FROM duckdb_columns()
      WHERE database_name = current_database() AND schema_name = 'main' AND NOT internal ORDER BY column_index`,
   )
-  return Object.entries(VIEW_NOTES).map(([view, notes]) => ({
-    name: view,
-    description: notes.description,
-    columns: columns
-      .filter((column) => column.view === view)
-      .map(({ name, type }) => ({ name, type, description: notes.columns[name] ?? null })),
-  }))
+  return describeColumns(columns)
 }

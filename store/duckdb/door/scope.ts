@@ -1,17 +1,11 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
-import { SqlError } from '../../sql.ts'
+import { refuseOutcomes } from '../../door/hints.ts'
 import { execute, selectOne } from '../rows.ts'
 import { VIEWS } from '../views.ts'
 
 /** Shadows views, for this connection only, with ones that hold just the given turns. */
 export async function narrowViews(connection: DuckDBConnection, views: string[], turnIds: string[]): Promise<void> {
-  const outcome = views.find((view) => ['findings', 'issues', 'reports', 'labels', 'scores'].includes(view))
-  if (outcome) {
-    throw new SqlError(
-      `a rule cannot read \`${outcome}\``,
-      'What a rule finds must follow from the spans alone. Read the turns and their calls.',
-    )
-  }
+  refuseOutcomes(views)
   await execute(
     connection,
     'CREATE TEMP TABLE chosen AS FROM internal.traces WHERE turn_id IN (SELECT unnest($turnIds))',

@@ -1,8 +1,8 @@
-import type { SessionFilter, Snapshot, TurnFilter } from '../../sessions.ts'
+import type { Moment } from '../../session-pages.ts'
+import { type SessionFilter, spellingsOf, startOf, type TurnFilter } from '../../sessions.ts'
+import { allOf, anyOf, type Bind } from '../../statement.ts'
 import { FLAGS } from '../fragments.ts'
-import { allOf, anyOf, type Bind, double } from './statement.ts'
-
-export type Moment = Pick<Snapshot, 'time' | 'seq' | 'revision'>
+import { double } from './statement.ts'
 
 export function arrivedAfter(bind: Bind, { seq, revision }: Moment): string {
   return `turn_id IN (
@@ -25,10 +25,8 @@ export function inScope(bind: Bind, { project, withOtherTraces }: SessionFilter,
   ])
 }
 
-/** Case counts, since names that differ in it are different tools or users. Spaces and composition do not. */
 export function isNamed(bind: Bind, column: string, name: string): string {
-  const spellings = new Set([name, name.trim().normalize('NFC'), name.trim().normalize('NFD')])
-  return `${column} IN (${[...spellings].map(bind).join(', ')})`
+  return `${column} IN (${spellingsOf(name).map(bind).join(', ')})`
 }
 
 export function within(bind: Bind, value: string, min: number | undefined, max: number | undefined): string[] {
@@ -41,10 +39,6 @@ export function within(bind: Bind, value: string, min: number | undefined, max: 
 export function hasCall(bind: Bind, kind: 'tool' | 'model', name: string | undefined, failed: boolean): string {
   const where = allOf([name && isNamed(bind, kind, name), failed && 'failed'])
   return `turn_id IN (SELECT turn_id FROM internal.${kind}_calls WHERE ${where})`
-}
-
-export function startOf({ from, to, last }: TurnFilter, now: number): number | undefined {
-  return from ?? (to === undefined && last !== undefined ? now - last : undefined)
 }
 
 /** Conditions on a row of internal.turns. */

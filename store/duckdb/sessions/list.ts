@@ -1,53 +1,20 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
-import type {
-  Cursor,
-  ListedSession,
-  SessionCounts,
-  SessionPage,
-  SessionQuery,
-  SessionSort,
-  SortKey,
-} from '../../sessions.ts'
+import { describePlaces, type Moment, ORDERS, type Places, type Pointer, pageOf } from '../../session-pages.ts'
+import type { ListedSession, SessionCounts, SessionPage, SessionQuery, SortKey } from '../../sessions.ts'
+import type { Bind } from '../../statement.ts'
 import { selectOne } from '../rows.ts'
 import { SESSION_KEY, SESSIONS_SUMMARISED } from '../summaries/sessions.ts'
-import { inScope, type Moment } from './conditions.ts'
+import { inScope } from './conditions.ts'
 import { withMatching } from './matching.ts'
-import { type Bind, double, selectBuilt } from './statement.ts'
+import { double, selectBuilt } from './statement.ts'
 import { readSummaries } from './summaries.ts'
 import { readExcerpts } from './texts.ts'
 import { near, totalsSuffice, withTotals } from './totals.ts'
 
-/** Two numbers that fall along the list. What is unknown counts as -1, and so comes last. */
-const ORDERS: Record<SessionSort, [major: string, minor: string]> = {
-  flagged: ['worst', 'active'],
-  newest: ['active', '0'],
-  oldest: ['-active', '0'],
-  slowest: ['slowest_turn_ms', 'active'],
-  costliest: ['session_cost', 'active'],
-  longest: ['turns', 'active'],
-}
-
-type Named = Pick<ListedSession, 'project' | 'sessionId'>
-type Pointer = Named & Pick<ListedSession, 'slowestTurnMs' | 'matchingTurnId'> & { key: string }
-type Place = { key: SortKey }
-
 export async function readPage(connection: DuckDBConnection, query: SessionQuery): Promise<SessionPage> {
-  const { cursor, sort } = query
-  const moment = cursor?.snapshot ?? (await readMoment(connection))
-  const { places, total, flagged, beyond } = await readPlaces(connection, query, moment)
-  const snapshot = { total, flagged, ...moment }
-  const preceding = cursor?.side === 'before' ? beyond - places.length : total - beyond
-  const cursorAt = (side: Cursor['side'], place?: Place): Cursor | null =>
-    place ? { snapshot, sort, side, key: place.key } : null
-  return {
-    sessions: await describe(connection, places, query, moment),
-    total,
-    flagged,
-    preceding,
-    previous: preceding > 0 ? cursorAt('before', places[0]) : null,
-    next: preceding + places.length < total ? cursorAt('after', places.at(-1)) : null,
-    snapshot,
-  }
+  const moment = query.cursor?.snapshot ?? (await readMoment(connection))
+  const places = await readPlaces(connection, query, moment)
+  return pageOf(query, moment, places, await describe(connection, places.keys, query, moment))
 }
 
 async function readMoment(connection: DuckDBConnection): Promise<Moment> {
@@ -55,12 +22,8 @@ async function readMoment(connection: DuckDBConnection): Promise<Moment> {
   return { ...(await selectOne<Omit<Moment, 'time'>>(connection, sql)), time: Date.now() }
 }
 
-/** One statement gives the page and the counts, so that a text is searched once. `beyond` the cursor is its side. */
-async function readPlaces(
-  connection: DuckDBConnection,
-  query: SessionQuery,
-  moment: Moment,
-): Promise<SessionCounts & { beyond: number; places: Place[] }> {
+/** One statement gives the page and the counts, so that a text is searched once. */
+async function readPlaces(connection: DuckDBConnection, query: SessionQuery, moment: Moment): Promise<Places> {
   const { cursor, sort, limit } = query
   const backward = cursor?.side === 'before'
   const [major, minor] = ORDERS[sort].map((value) => `coalesce(${value}, -1)::DOUBLE`)
@@ -83,23 +46,23 @@ async function readPlaces(
       SELECT counts.*, major, minor, hex(page.key) AS key FROM counts LEFT JOIN page ON true ORDER BY ${order('DESC')}`
   })
   const { total, flagged, beyond } = rows[0] as Row
-  const places = rows.flatMap(({ major, minor, key }): Place[] => (key === null ? [] : [{ key: [major, minor, key] }]))
-  return { total, flagged, beyond, places }
+  const keys = rows.flatMap(({ major, minor, key }): SortKey[] => (key === null ? [] : [[major, minor, key]]))
+  return { total, flagged, beyond, keys }
 }
 
 /** Turns and texts are fetched for one page of sessions only. */
 async function describe(
   connection: DuckDBConnection,
-  places: Place[],
+  keys: SortKey[],
   query: SessionQuery,
   moment: Moment,
 ): Promise<ListedSession[]> {
-  if (places.length === 0) return []
-  const isListed = `IN (${places.map(({ key }) => `${BigInt(`0x${key[2]}`)}::UBIGINT`).join()})`
+  if (keys.length === 0) return []
+  const isListed = `IN (${keys.map((key) => `${BigInt(`0x${key[2]}`)}::UBIGINT`).join()})`
   const revisions = await near(connection, `key ${isListed}`)
   const only = `${revisions} AND ${SESSION_KEY} ${isListed}`
   const where = (bind: Bind): string => `${only} AND ${inScope(bind, query, moment)}`
-  const pointers = await selectBuilt<Pointer & Pick<ListedSession, 'sharesId'>>(
+  const pointers = await selectBuilt<Pointer>(
     connection,
     (bind) => `
       ${withMatching(bind, query, { now: moment.time, asOf: moment, only })}
@@ -112,11 +75,5 @@ async function describe(
   )
   const summaries = await readSummaries(connection, where)
   const excerpts = query.q ? await readExcerpts(connection, query.q, where, revisions) : []
-  return places
-    .flatMap((place) => pointers.filter(({ key }) => key === place.key[2]))
-    .flatMap(({ key: _, project, sessionId, ...pointer }) => {
-      const isIt = (other: Named): boolean => other.project === project && other.sessionId === sessionId
-      const excerpt = excerpts.find(isIt)?.excerpt ?? null
-      return summaries.filter(isIt).map((summary) => ({ ...summary, ...pointer, excerpt }))
-    })
+  return describePlaces(keys, pointers, summaries, excerpts)
 }

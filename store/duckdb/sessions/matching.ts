@@ -1,9 +1,10 @@
+import type { Moment } from '../../session-pages.ts'
 import type { SessionFilter } from '../../sessions.ts'
+import { allOf, type Bind } from '../../statement.ts'
 import { FLAGS } from '../fragments.ts'
 import { SESSION_KEY } from '../summaries/sessions.ts'
 import { SESSION_COST, SEVERITY_RANK } from '../views.ts'
-import { foundBy, inScope, isNamed, type Moment, turnConditions, within } from './conditions.ts'
-import { allOf, type Bind } from './statement.ts'
+import { foundBy, inScope, isNamed, turnConditions, within } from './conditions.ts'
 import { isTurnId, sessionsFound } from './texts.ts'
 
 export interface MatchOptions {

@@ -1,9 +1,7 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
-import type { NameQuery, Names } from '../../sessions.ts'
-import { type Bind, selectBuilt } from './statement.ts'
-
-/** A sender can put an id in each tool's name. */
-const MOST_NAMES = 2000
+import { MOST_NAMES, type NameQuery, type Names, namesOf } from '../../sessions.ts'
+import type { Bind } from '../../statement.ts'
+import { selectBuilt } from './statement.ts'
 
 export async function readNames(connection: DuckDBConnection, query: NameQuery): Promise<Names> {
   const rows = await selectBuilt<{ kind: keyof Names; name: string }>(connection, (bind) => {
@@ -18,9 +16,7 @@ export async function readNames(connection: DuckDBConnection, query: NameQuery):
       UNION ALL (${usersWithWords(bind, query, scope)})
       ORDER BY uses DESC, name`
   })
-  const names: Names = { tool: [], model: [], project: [], user: [] }
-  for (const { kind, name } of rows) names[kind].push(name)
-  return names
+  return namesOf(rows)
 }
 
 function usersWithWords(bind: Bind, { words, usersPerWord }: NameQuery, scope: string): string {

@@ -1,8 +1,9 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import type { SessionCounts, SessionFilter, Snapshot } from '../../sessions.ts'
+import type { Bind } from '../../statement.ts'
 import { arrivedAfter } from './conditions.ts'
 import { withMatching } from './matching.ts'
-import { type Bind, selectBuilt } from './statement.ts'
+import { selectBuilt } from './statement.ts'
 import { near, totalsSuffice, withTotals } from './totals.ts'
 
 export async function readNews(

@@ -1,11 +1,12 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import type { SessionDetail, SessionSummary } from '../../sessions.ts'
+import { allOf, type Bind } from '../../statement.ts'
 import { FLAGS, TURN_SUMMARY } from '../fragments.ts'
 import { locateTraces } from '../locate.ts'
 import { IN_PROJECT } from '../periods.ts'
 import { select, selectOne } from '../rows.ts'
 import { SESSION_COST, SEVERITY_LIST, SEVERITY_RANK } from '../views.ts'
-import { allOf, type Bind, selectBuilt } from './statement.ts'
+import { selectBuilt } from './statement.ts'
 import { near } from './totals.ts'
 
 /** Sums up the sessions of the turns that meet a condition, the one that was active last first. */

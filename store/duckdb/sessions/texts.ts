@@ -1,9 +1,10 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
-import type { Excerpt } from '../../sessions.ts'
-import { EXCERPT_REACH, excerptOf, searchPatterns } from '../../text-search.ts'
+import { type FoundText, type SessionExcerpt, withExcerpts } from '../../session-pages.ts'
+import { allOf, anyOf, type Bind } from '../../statement.ts'
+import { EXCERPT_REACH, searchPatterns } from '../../text-search.ts'
 import { traceKey } from '../locate.ts'
 import { isNamed } from './conditions.ts'
-import { allOf, anyOf, type Bind, selectBuilt } from './statement.ts'
+import { selectBuilt } from './statement.ts'
 
 /** All that is searched, in the turns that meet a condition. Not system prompts, which every session has. */
 function textsOf(turns: string): string {
@@ -45,10 +46,9 @@ export async function readExcerpts(
   query: string,
   where: (bind: Bind) => string,
   revisions: string,
-): Promise<{ project: string; sessionId: string; excerpt: Excerpt }[]> {
+): Promise<SessionExcerpt[]> {
   const patterns = searchPatterns(query)
-  type Row = Omit<Excerpt, 'parts'> & { project: string; sessionId: string; text: string }
-  const rows = await selectBuilt<Row>(connection, (bind) => {
+  const rows = await selectBuilt<FoundText>(connection, (bind) => {
     const terms = patterns.map((pattern) => `regexp_matches(text, ${bind(pattern)}, 'i')::INTEGER`).join(' + ')
     const firstMatch = `instr(text, regexp_extract(text, ${bind(patterns.join('|'))}, 0, 'i'))`
     const { before, after } = EXCERPT_REACH
@@ -62,9 +62,5 @@ export async function readExcerpts(
         substr(text, greatest(1, ${firstMatch} - ${before}), ${before + after}) AS text
       FROM hits JOIN shown USING (turn_id) ORDER BY terms DESC, start_time, turn_id, position NULLS LAST, source`
   })
-  return rows.map(({ project, sessionId, text, ...place }) => ({
-    project,
-    sessionId,
-    excerpt: { ...place, parts: excerptOf(text, patterns, place.tool !== null) },
-  }))
+  return withExcerpts(rows, patterns)
 }

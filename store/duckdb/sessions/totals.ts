@@ -1,12 +1,12 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
-import type { SessionFilter, SessionSort } from '../../sessions.ts'
+import { type SessionFilter, type SessionSort, startOf } from '../../sessions.ts'
+import { allOf, type Bind } from '../../statement.ts'
 import { FLAGS } from '../fragments.ts'
 import { nearSessions, SESSION_KEY, SESSIONS_SUMMARISED, sessionRows } from '../summaries/sessions.ts'
 import { withTurns } from '../summaries/struck.ts'
 import { SEVERITY_RANK } from '../views.ts'
-import { arrivedAfter, foundBy, inScope, startOf, turnConditions, within } from './conditions.ts'
+import { arrivedAfter, foundBy, inScope, turnConditions, within } from './conditions.ts'
 import type { MatchOptions } from './matching.ts'
-import { allOf, type Bind } from './statement.ts'
 
 /** Whether the sessions' totals tell which meet the filter, and in what order, so that their turns need not be read. */
 export function totalsSuffice(filter: SessionFilter, sort?: SessionSort): boolean {

@@ -1,9 +1,10 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import type { FilterValue, ValueQuery } from '../../sessions.ts'
+import { allOf, anyOf, type Bind } from '../../statement.ts'
 import { searchPatterns } from '../../text-search.ts'
 import { hasCall } from './conditions.ts'
 import { withMatching } from './matching.ts'
-import { allOf, anyOf, type Bind, selectBuilt } from './statement.ts'
+import { selectBuilt } from './statement.ts'
 
 export function readValues(connection: DuckDBConnection, query: ValueQuery): Promise<FilterValue[]> {
   const { key, containing = '', limit } = query

@@ -1,40 +1,17 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import { DAY } from '../../buckets.ts'
 import { ALL_TIME } from '../../extent.ts'
+import { GAP_CHECKS } from '../../gap-checks.ts'
 import { groupBy } from '../../group.ts'
-import { type Gap, type GapCount, MIN_BASELINE_SAMPLES } from '../../history.ts'
+import { type GapCount, MIN_BASELINE_SAMPLES } from '../../history.ts'
 import { IN_PROJECT } from '../periods.ts'
 import { select } from '../rows.ts'
 import { type Sliced, sliced, slicesIn } from './slices.ts'
 
-const AGENT_TURN = 'is_agent AND closed'
-const ANSWERED = "kind = 'model' AND NOT failed"
-
-/** For each gap: in which rows it is looked for, which of them count, and which of those have it. */
-const CHECKS: Record<Gap, [rows: 'chosen' | 'tools' | 'models', counts: string, missing: string]> = {
-  dialect: ['chosen', 'closed AND (is_agent OR span_count > 0)', 'NOT is_agent AND dialect IS NULL'],
-  spans: ['chosen', '(is_agent OR dialect IS NOT NULL)', 'NOT is_agent AND span_count = 0 AND closed AND NOT has_root'],
-  'tool-calls': ['chosen', AGENT_TURN, 'tool_calls = 0 AND no_output AND asks_for_tools'],
-  arguments: ['tools', 'true', 'no_arguments'],
-  results: ['tools', 'failed IS NOT true', 'no_result'],
-  'tool-spans': ['tools', 'true', "source = 'messages'"],
-  'tool-definitions': ['chosen', `${AGENT_TURN} AND tool_calls > 0`, 'NOT offers_tools'],
-  questions: ['chosen', AGENT_TURN, 'no_input'],
-  answers: ['chosen', AGENT_TURN, 'no_output'],
-  'finish-reasons': ['models', ANSWERED, 'finish_reason IS NULL'],
-  tokens: ['models', ANSWERED, 'input_tokens IS NULL'],
-  'cache-tokens': ['models', `${ANSWERED} AND input_tokens IS NOT NULL`, 'cached_input_tokens IS NULL'],
-  prices: ['models', `${ANSWERED} AND input_tokens IS NOT NULL`, 'cost_usd IS NULL'],
-  roots: ['chosen', AGENT_TURN, 'NOT has_root'],
-  attributes: ['chosen', AGENT_TURN, 'dropped_attributes'],
-  // Which turns have this one shows only in their agent's number over the whole period.
-  history: ['chosen', AGENT_TURN, 'false'],
-}
-
-const ORDER = Object.keys(CHECKS)
+const ORDER = Object.keys(GAP_CHECKS)
 
 function countsIn(rows: string): string {
-  const checks = Object.entries(CHECKS).filter(([, [own]]) => own === rows)
+  const checks = Object.entries(GAP_CHECKS).filter(([, [own]]) => own === rows)
   return `
     SELECT key, project, dialect, agent, unnest([${checks.map(([gap]) => `'${gap}'`)}]) AS gap,
       unnest([${checks.map(([, [, counts, missing]]) => `count_if(${counts} AND ${missing})`)}]) AS missing,

@@ -22,7 +22,7 @@ test('the assistant loops, a rule sees it, the investigator explains it by those
 
   const [{ issue_id: issueId }] = await until(() =>
     server.sql(
-      "FROM issues WHERE project = 'tracehound' AND rule = 'tool-loop' AND tool = 'run_sql' AND verdict IS NOT NULL",
+      "SELECT * FROM issues WHERE project = 'tracehound' AND rule = 'tool-loop' AND tool = 'run_sql' AND verdict IS NOT NULL",
     ),
   )
   const repeated = await server.sql(
@@ -35,8 +35,8 @@ test('the assistant loops, a rule sees it, the investigator explains it by those
     repeated.map(({ span_id }) => [traceId, span_id]),
   )
 
-  const [own] = await until(() => server.sql(`FROM turns WHERE turn_id = '${reports[0].traceId}' AND closed`))
-  await until(() => server.sql("FROM turns WHERE agent = 'memory' AND closed"))
+  const [own] = await until(() => server.sql(`SELECT * FROM turns WHERE turn_id = '${reports[0].traceId}' AND closed`))
+  await until(() => server.sql("SELECT * FROM turns WHERE agent = 'memory' AND closed"))
   await server.settle()
   expect(own).toMatchObject({ project: 'tracehound', agent: 'investigator-self' })
   expect(await server.sql("SELECT verdict FROM issues WHERE tool = 'schema' AND state = 'open'")).toEqual([
@@ -56,7 +56,7 @@ test('the assistant loops, a rule sees it, the investigator explains it by those
 test('a failure that no built-in rule sees becomes a rule, which catches the next one with no model call', async () => {
   const { server, model } = setUp
   await server.send(request([1, 2, 3, 4, 5].flatMap((trace) => refundTurn(trace, { issued: trace > 2 }))))
-  expect(await server.sql('FROM findings')).toEqual([])
+  expect(await server.sql('SELECT * FROM findings')).toEqual([])
 
   const run = await investigate(server, { project: 'shop' })
   expect(run.jobs.map(({ kind, state }) => `${kind} ${state}`)).toEqual([
@@ -77,7 +77,7 @@ test('a failure that no built-in rule sees becomes a rule, which catches the nex
     [traceIdOf(1), true],
   ])
   await server.send(request(refundTurn(6)))
-  expect(await server.sql(`FROM findings WHERE turn_id = '${traceIdOf(6)}'`)).toEqual([])
+  expect(await server.sql(`SELECT * FROM findings WHERE turn_id = '${traceIdOf(6)}'`)).toEqual([])
 
   const calls = model.requests.length
   expect((await server.request('POST', `/api/rule-drafts/${draft.draftId}/accept`, {})).body.state).toBe('accepted')
@@ -86,7 +86,7 @@ test('a failure that no built-in rule sees becomes a rule, which catches the nex
 
   expect(
     await server.sql(
-      'SELECT right(turn_id, 1) AS turn, rule, model IS NULL AS by_rule, issue_id FROM findings ORDER BY ALL',
+      'SELECT right(turn_id, 1) AS turn, rule, (model IS NULL)::BOOLEAN AS by_rule, issue_id FROM findings ORDER BY ALL',
     ),
   ).toEqual(
     [

@@ -109,7 +109,7 @@ test("a hunt follows leads by SQL, and what it finds joins the rule's issue with
 
   const hunt = ({ facts, values, refusals }) => {
     if (values.length === 0)
-      return sql(`SELECT list(span_id) FROM tool_calls WHERE turn_id = '${facts.turns[0].turn_id}'`)
+      return sql(`SELECT array_agg(span_id) FROM tool_calls WHERE turn_id = '${facts.turns[0].turn_id}'`)
     const home = refusals.length > 0 ? { issue_id: known.issueId } : { title: 'Orders are guessed at' }
     return finish('One holds.', {
       findings: [
@@ -227,7 +227,7 @@ test('code backtests a draft, and a person decides on it once', async () => {
     { sql: matching('false') },
     { sql: matching(`turn_id = '${traceIdOf(1)}'`) },
     { id: 'tool-loop' },
-    { sql: 'FROM findings' },
+    { sql: 'SELECT * FROM findings' },
   )
   const { issueId, state, outcome } = (await investigate(server, { project: 'shop' })).jobs.at(-1)
   expect([state, outcome, ...setUp.asked('draft').at(-1).refusals]).toEqual(

@@ -11,7 +11,7 @@ const loop = (trace, tool = 'search') =>
 
 async function loopIssue() {
   await setUp.server.send(SHOP)
-  return (await setUp.server.sql("FROM issues WHERE rule = 'tool-loop'"))[0].issue_id
+  return (await setUp.server.sql("SELECT * FROM issues WHERE rule = 'tool-loop'"))[0].issue_id
 }
 
 /** Hands in the usual report with each change in turn, and then with the last for ever. */
@@ -35,7 +35,7 @@ test('the gate refuses evidence that does not exist, however often it is handed 
     [span(2, 1), 'Cite a span of a turn that has this issue.'],
     [query('SELECT nothing FROM turns'), 'Query 1 does not run'],
     [query("SELECT 'affected' AS side, 97 AS percent"), 'Query 1 reads no view'],
-    [query('FROM turns WHERE false'), 'Query 1 gives no rows'],
+    [query('SELECT * FROM turns WHERE false'), 'Query 1 gives no rows'],
     [{ fix: `See [this](/turns/${traceIdOf(77)}).` }, 'leads nowhere'],
   ]) {
     handIn(change)
@@ -84,7 +84,7 @@ test('a new issue is explained once, again when it comes back, and a muted one n
   const { server } = setUp
   const reports = () => server.sql("SELECT issue_id FROM reports WHERE project = 'shop'")
   await server.send(loop(1, 'lookup'))
-  const [{ issue_id: muted }] = await server.sql('FROM issues')
+  const [{ issue_id: muted }] = await server.sql('SELECT * FROM issues')
   await server.request('PUT', `/api/issues/${muted}/state`, {
     state: 'muted',
     reason: 'It is meant to try again',
@@ -112,5 +112,5 @@ test('a new issue is explained once, again when it comes back, and a muted one n
   expect((await server.get(`/api/issues/${issueId}/investigation`)).outdated).toBe(false)
   await setUp.passHours(24)
   expect(await reports()).toHaveLength(2)
-  expect(await server.sql("FROM findings WHERE project = 'tracehound'")).toEqual([])
+  expect(await server.sql("SELECT * FROM findings WHERE project = 'tracehound'")).toEqual([])
 })

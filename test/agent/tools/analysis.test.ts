@@ -2,6 +2,7 @@ import { afterAll, describe, expect, it } from 'vitest'
 import { chanceOfRanks, chanceOfRates } from '../../../agent/tools/chance.ts'
 import { parseConfig } from '../../../cli/config.ts'
 import { parseRuleFile } from '../../../rules/custom/definition.ts'
+import { dialect, either } from '../../support/store.ts'
 import { agentTurn, call, request, say, times, traceIdOf } from '../../support/traces.ts'
 import { openTools, shopRequests } from './shop.ts'
 
@@ -22,7 +23,8 @@ afterAll(tools.close)
 const inShop = { project: 'shop' }
 
 describe('compare', () => {
-  const version = (name) => `turn_id IN (SELECT turn_id FROM spans WHERE (resource ->> 'service.version') = '${name}')`
+  const version = (name) =>
+    `turn_id IN (SELECT turn_id FROM spans WHERE ${either("(resource ->> 'service.version')", "JSONExtractString(resource, 'service.version')")} = '${name}')`
 
   it('finds what changed between versions, and what did not', async () => {
     const value = await tools.value('compare', { before: version(1), after: `WHERE ${version(2)} -- new` }, inShop)
@@ -130,6 +132,7 @@ describe('rules', () => {
     await first.run()
     expect(saved('refunds')).toEqual({
       id: 'refunds',
+      dialect: dialect(),
       title: 'A refund',
       advice: 'Ask first.',
       sql: rule.sql,

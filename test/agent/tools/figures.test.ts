@@ -47,7 +47,7 @@ describe('compare', () => {
 })
 
 describe('our own project', () => {
-  const ALL_TURNS = "SELECT turn_id, []::VARCHAR[] AS span_ids, 'Any' AS message, 'all' AS group_by FROM turns"
+  const ALL_TURNS = "SELECT turn_id, [] AS span_ids, 'Any' AS message, 'all' AS group_by FROM turns"
   const loops = ({ rules }) => rules.find(({ rule_id }) => rule_id === 'tool-loop').findings
 
   it.each([

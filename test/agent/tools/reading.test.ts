@@ -51,7 +51,7 @@ describe('schema', () => {
       expect(Object.keys((await tools.value('schema', { view: name })).columns)).toHaveLength(columns.length)
     expect(await tools.value('schema', { view: ' Tool_Calls', project: "zoe\u0308's" })).toMatchObject({
       project: "Zoë's",
-      columns: { failed: expect.stringMatching(/^BOOLEAN: NULL when/) },
+      columns: { failed: expect.stringMatching(/^(BOOLEAN|Nullable\(Bool\)): NULL when/) },
       rows_by_value: { tool: { read: 200, a: 2 } },
     })
   })

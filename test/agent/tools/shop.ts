@@ -2,8 +2,8 @@ import { pino } from 'pino'
 import { readArguments } from '../../../agent/harness/arguments.ts'
 import { ToolError } from '../../../agent/harness/tool.ts'
 import { parseConfig } from '../../../cli/config.ts'
-import { openInMemory } from '../../../cli/data-folder.ts'
 import { wire } from '../../../cli/wiring.ts'
+import { openTestStores } from '../../support/store.ts'
 import { agentTurn, call, fail, request, say, times } from '../../support/traces.ts'
 
 const HOUR = 3_600_000
@@ -34,7 +34,7 @@ export function shopRequests() {
 
 /** The real tools over a database in memory, called as the harness calls them. */
 export async function openTools(requests = shopRequests(), config = parseConfig({})) {
-  const tracehound = await wire({ stores: await openInMemory(), config, log: pino({ level: 'silent' }) })
+  const tracehound = await wire({ stores: await openTestStores(), config, log: pino({ level: 'silent' }) })
   const { always, onDemand } = tracehound.toolkit
   const files = new Map<string, string>()
 

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, test, vi } from 'vitest'
 import { startModelServer } from '../../support/model-server.ts'
 import { atOnce, finish, inTurn, sql, use } from '../../support/script.ts'
 import { startTestServer } from '../../support/server.ts'
+import { either } from '../../support/store.ts'
 import { agentTurn, call, request, say, spanIdOf, times, traceIdOf } from '../../support/traces.ts'
 import { holderOf, requestFor, routesOf, wireInMemory } from './support.ts'
 
@@ -134,17 +135,17 @@ test("they mark and label the rest, under their key's name", async () => {
 
 test('no view of SQL has it, under any name, and no error quotes it', async () => {
   for (const { name } of (await other.get('/api/sql/schema')).views)
-    for (const view of [name, `main.${name}`])
+    for (const view of either([name, `main.${name}`], [name]))
       expect((await other.sql(`SELECT count(*) FROM ${view} WHERE project <> 'shop'`)).body.rows).toEqual([[0]])
   for (const view of ['telemetry.main.turns', 'telemetry.turns', 'internal.turns'])
-    expect((await other.sql(`FROM ${view}`)).status).toBe(400)
+    expect((await other.sql(`SELECT * FROM ${view}`)).status).toBe(400)
   for (const [view, column] of [
     ['turns', 'output'],
     ['tool_calls', 'tool'],
     ['spans', 'name'],
     ['labels', 'note'],
   ]) {
-    const probe = `SELECT 1 FROM ${view} WHERE (CASE WHEN ${column} LIKE '%${SECRET}%' THEN ${column} END)::INT > 0`
+    const probe = `SELECT 1 FROM ${view} WHERE (CASE WHEN ${column} LIKE '%${SECRET}%' THEN ${column} ELSE '0' END)::INT > 0`
     expect((await admin.sql(probe)).body.error).toContain(SECRET)
     expect((await other.sql(probe)).body.rows).toEqual([])
   }

@@ -1,15 +1,15 @@
 import { pino } from 'pino'
 import { nameOf } from '../../../api/access/guard.ts'
 import { parseConfig } from '../../../cli/config.ts'
-import { openInMemory } from '../../../cli/data-folder.ts'
 import { wire } from '../../../cli/wiring.ts'
 import { pathOf } from '../../support/process.ts'
+import { openTestStores } from '../../support/store.ts'
 
 export const webRoot = pathOf('web')
 
 /** The whole app, listening nowhere. */
 export const wireInMemory = async (config = {}) =>
-  wire({ stores: await openInMemory(), config: parseConfig(config), log: pino({ level: 'silent' }), webRoot })
+  wire({ stores: await openTestStores(), config: parseConfig(config), log: pino({ level: 'silent' }), webRoot })
 
 /** From the router, so that none can be forgotten. */
 export const routesOf = (app): string[] =>

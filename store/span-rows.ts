@@ -1,6 +1,15 @@
-import { type Span, timingOf } from '../span.ts'
-import type { ReceivedSpan } from '../telemetry.ts'
-import type { Copy } from './recent.ts'
+import { type Span, timingOf } from './span.ts'
+import type { ReceivedSpan } from './telemetry.ts'
+
+/** One stored copy of a span. */
+export interface Copy {
+  span: Span
+  seq: number
+  receivedAt: number
+  imported: boolean
+  /** In characters, as stored. */
+  size: number
+}
 
 type Encoded = 'attributes' | 'events' | 'resource' | 'extras'
 export type SpanRow = Omit<Span, Encoded | 'log'> &

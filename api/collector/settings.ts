@@ -1,0 +1,62 @@
+import { Refusal } from '../../collector/otlp/reply.ts'
+import type { Caller } from '../access/caller.ts'
+import { hashOf } from '../access/keyring.ts'
+import type { Answer } from '../types.ts'
+
+type Settings = Answer<'GET /api/collector-settings'>
+
+/** What the main node has said. While it cannot be reached, its last word stands. */
+export interface MainNodeSettings {
+  /** Both throw a `Refusal` until it has answered once: nothing may be stored unchecked or unredacted. */
+  current(): Settings
+  identify(key: string | undefined): Caller | null
+  /** Others can reach this node, so it takes keys whatever the main node does. */
+  isExposed: boolean
+  stop(): void
+}
+
+interface Options {
+  ask(): Promise<Settings>
+  isExposed: boolean
+  onError(error: unknown): void
+}
+
+/** So long a revoked key may still be let in, and a new one refused. */
+const REFRESH_MS = 2000
+const ANYONE: Caller = { name: null, role: 'ingest', project: null }
+
+/** Resolves once the main node has been asked for the first time, whether or not it answered. */
+export async function followMainNode({ ask, isExposed, onError }: Options): Promise<MainNodeSettings> {
+  let known: Settings | undefined
+  let timer: NodeJS.Timeout | undefined
+  let isStopped = false
+
+  async function refresh(): Promise<void> {
+    await ask().then((answer) => {
+      known = answer
+    }, onError)
+    if (!isStopped) timer = setTimeout(refresh, REFRESH_MS).unref()
+  }
+  await refresh()
+
+  function current(): Settings {
+    if (!known)
+      throw new Refusal(503, 'This collector has not reached its main node yet. Send the request again shortly.')
+    return known
+  }
+
+  return {
+    current,
+    isExposed,
+    identify(key) {
+      const { keysRequired, keys } = current()
+      if (!keysRequired && !isExposed) return ANYONE
+      const hash = hashOf(key ?? '')
+      return keys.find((one) => one.hash === hash) ?? null
+    },
+    stop() {
+      isStopped = true
+      clearTimeout(timer)
+    },
+  }
+}

@@ -1,0 +1,4 @@
+import { afterAll } from 'vitest'
+import { dropDatabases } from '../support/store.ts'
+
+afterAll(dropDatabases)
