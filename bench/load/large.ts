@@ -56,8 +56,7 @@ export function measureLarge(total: number, report: Report): Promise<void> {
       )
 
       const turnIds = await someTurns(server)
-      const [quiet, half, full]: [Times, Times, Times] = [{}, {}, {}]
-      for (let round = 0; round < READS; round++) await timePages(server, turnIds[round], quiet)
+      const [quiet, half, full]: [Times, Times, Times] = [await readPages(server), {}, {}]
       let read = READS
       const readInto =
         (times: Times) =>
@@ -100,7 +99,7 @@ async function sql(server: Server, statement: string): Promise<string[]> {
 
 /** Of any age. */
 function someTurns(server: Server): Promise<string[]> {
-  return sql(server, 'SELECT turn_id FROM turns ORDER BY md5(turn_id) LIMIT 200')
+  return sql(server, 'SELECT turn_id FROM turns ORDER BY reverse(turn_id) LIMIT 200')
 }
 
 async function timed(server: Server, path: string): Promise<number> {
@@ -117,6 +116,12 @@ async function timePages(server: Server, turnId: string | undefined, times: Time
     Overview: '/api/overview',
   }
   for (const [page, path] of Object.entries(pages)) times[page] = [...(times[page] ?? []), await timed(server, path)]
+}
+
+export async function readPages(server: Server): Promise<Times> {
+  const times: Times = {}
+  for (const turnId of (await someTurns(server)).slice(0, READS)) await timePages(server, turnId, times)
+  return times
 }
 
 /** Each for another word of a question, common or rare. */

@@ -21,6 +21,7 @@ import type { Kind } from './traffic.ts'
 
 interface Options {
   large?: number
+  clickhouse?: number
   peer?: string[]
   peerSpans: number
 }
@@ -29,8 +30,13 @@ const SPANS = { light: 400_000, chat: 80_000 }
 const LATENCY_SECONDS = 25
 const SHORTER_TURN = { 'in batches': 3000, 'span by span': 300, 'scanned span by span': 30 }
 
-const { large, peer, peerSpans } = new Command('npm run bench --')
+const { large, clickhouse, peer, peerSpans } = new Command('npm run bench --')
   .option('--large <spans>', 'only fill one store with so many spans, such as 10000000, and read it', Number)
+  .option(
+    '--clickhouse <spans>',
+    'only measure a collector and a main node on ClickHouse, with so many light spans',
+    Number,
+  )
   .option('--peer <json...>', 'only compare with other OTLP endpoints, each {"name", "url", "count", "headers"}')
   .option('--peer-spans <spans>', 'how many spans each of them gets', Number, 10_000)
   .parse()
@@ -106,5 +112,6 @@ async function comparePeers(
 
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}\n\n| Measure | Figure |\n|---|---|`)
 if (peer) await comparePeers(peer.map((given) => JSON.parse(given)))
+else if (clickhouse) await (await import('./clickhouse.ts')).measureClickHouse(clickhouse, report)
 else if (large) await measureLarge(large, report)
 else await measureIngest().then(measureLongTurns)

@@ -54,7 +54,7 @@ export function ingest(
   order: Omit<Order, 'url'>,
   meanwhile?: (signal: AbortSignal) => Promise<void>,
 ): Promise<Intake> {
-  return timeIntake({ ...order, url: `${server.url}/v1/traces` }, server.settle, meanwhile)
+  return timeIntake({ ...order, url: `${server.url}/v1/traces` }, () => server.settle(), meanwhile)
 }
 
 /** Into an empty folder, whose size is taken once the server has stopped. */
@@ -82,7 +82,7 @@ export function ingestElsewhere(order: Order, count: string): Promise<Intake> {
 const PROBE_EVERY_MS = 250
 
 /** How long each of a series of looping turns takes from its request until its page shows a finding, in milliseconds. */
-export async function timeFindings(server: Server, signal: AbortSignal): Promise<number[]> {
+export async function timeFindings(server: Server, signal: AbortSignal, inlet: Server = server): Promise<number[]> {
   const planned = planTraffic(LIGHT, 100_000, 2)
   const failing = new Set(planned.flatMap(({ error, traceId }) => (error ? traceId : [])))
   const times: number[] = []
@@ -91,7 +91,7 @@ export async function timeFindings(server: Server, signal: AbortSignal): Promise
     const spans = planned.filter((span) => span.traceId === traceId)
     const body = JSON.stringify(requestOf(spans, String))
     const began = performance.now()
-    await fetch(`${server.url}/v1/traces`, { method: 'POST', headers: { 'content-type': 'application/json' }, body })
+    await fetch(`${inlet.url}/v1/traces`, { method: 'POST', headers: { 'content-type': 'application/json' }, body })
     const read = (): Promise<{ findings: unknown[] }> => server.get(`/api/turns/${traceId}`)
     while ((await read().catch(() => ({ findings: [] }))).findings.length === 0) await sleep(20)
     times.push(performance.now() - began)

@@ -1,6 +1,6 @@
 import { type ChildProcess, execFileSync, fork, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
+import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
@@ -40,7 +40,7 @@ export interface Server {
   readyMs: number
   get<Answer>(path: string): Promise<Answer>
   /** Resolves once all that was acknowledged has been scanned. */
-  settle(): Promise<void>
+  settle(everyMs?: number): Promise<void>
   /** These read /proc, and so need Linux. */
   memory(): { nowBytes: number; peakBytes: number }
   cpuSeconds(): number
@@ -48,22 +48,18 @@ export interface Server {
 }
 
 /** The built product, as a user starts it. `nodeFlags` is for a profile. */
-export async function startServer(data: string, nodeFlags: string[] = []): Promise<Server> {
+export async function startServer(data: string, more: string[] = [], nodeFlags: string[] = []): Promise<Server> {
   const began = performance.now()
   const command = [pathOf('../../dist/cli/main.js'), 'serve', '--port', '0', '--grpc-port', '0', '--data', data]
-  const child = spawn(process.execPath, [...nodeFlags, ...command], {
-    env: { TRACEHOUND_LOG_LEVEL: 'warn' },
+  const child = spawn(process.execPath, [...nodeFlags, ...command, ...more], {
+    env: { TRACEHOUND_LOG_LEVEL: 'error' },
     cwd: data,
-    stdio: ['ignore', 'ignore', 'inherit'],
+    stdio: ['ignore', 'pipe', 'inherit'],
   })
-  const address = join(data, 'server-url')
-  const isAnnounced = (): boolean =>
-    existsSync(address) && statSync(address).mtimeMs > Date.now() - (performance.now() - began)
-  while (!isAnnounced() || statSync(address).size === 0) {
-    if (child.exitCode !== null) throw new Error('The server did not start.')
-    await sleep(5)
-  }
-  const url = readFileSync(address, 'utf8')
+  const ended = once(child, 'close')
+  const [said] = await Promise.race([once(child.stdout, 'data'), ended])
+  const [, url] = /running at (\S+)/.exec(String(said)) ?? []
+  if (!url) throw new Error('The server did not start.')
   async function get<Answer>(path: string): Promise<Answer> {
     const response = await fetch(url + path)
     if (!response.ok) throw new Error(`${path} answered ${response.status}: ${await response.text()}`)
@@ -72,24 +68,25 @@ export async function startServer(data: string, nodeFlags: string[] = []): Promi
   await get('/api/health')
   const proc = (name: string): string => readFileSync(`/proc/${child.pid}/${name}`, 'utf8')
   const bytesOf = (name: string): number => Number(new RegExp(`${name}:\\s*(\\d+)`).exec(proc('status'))?.[1]) * 1024
-  const ticks = Number(execFileSync('getconf', ['CLK_TCK']))
   return {
     url,
     get,
     readyMs: performance.now() - began,
-    async settle() {
-      while ((await get<{ pendingTurns: number }>('/api/health')).pendingTurns > 0) await sleep(100)
+    async settle(everyMs = 100) {
+      while ((await get<{ pendingTurns: number }>('/api/health')).pendingTurns > 0) await sleep(everyMs)
     },
     memory: () => ({ nowBytes: bytesOf('VmRSS'), peakBytes: bytesOf('VmHWM') }),
-    cpuSeconds() {
-      const [user, system] = proc('stat').split(' ').slice(13, 15)
-      return (Number(user) + Number(system)) / ticks
-    },
+    cpuSeconds: () => cpuSecondsOf(child.pid as number),
     async stop() {
       child.kill()
-      await once(child, 'close')
+      await ended
     },
   }
+}
+
+export function cpuSecondsOf(pid: number): number {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(' ').slice(13, 15)
+  return (Number(user) + Number(system)) / Number(execFileSync('getconf', ['CLK_TCK']))
 }
 
 export function bytesIn(folder: string): number {
