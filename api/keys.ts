@@ -6,7 +6,7 @@ import { RequestError } from './errors.ts'
 import type { Services } from './services.ts'
 import type { Answer } from './types.ts'
 
-export function keyHandlers({ keyring, publicUrl, redaction }: Services): Handlers<typeof KEY_ENDPOINTS> {
+export function keyHandlers({ keyring, publicUrl, redaction, owner }: Services): Handlers<typeof KEY_ENDPOINTS> {
   const list = (): Answer<'GET /api/keys'> => ({ keysRequired: keyring.isRequired(), keys: keyring.list() })
   const describe = (caller: Caller | null): Answer<'GET /api/me'> => ({
     keysRequired: keyring.isRequired(),
@@ -36,6 +36,7 @@ export function keyHandlers({ keyring, publicUrl, redaction }: Services): Handle
       keys: keyring.hashes(),
       redact: await redaction(),
       publicUrl: publicUrl(),
+      owner,
     }),
     'POST /api/keys': async ({ body }) => ({ key: await keyring.create({ ...body, project: body.project ?? null }) }),
     'DELETE /api/keys/{name}': ({ params }) => keyring.revoke(params.name.trim().normalize()).then(list),

@@ -24,6 +24,8 @@ export interface Services {
   /** The same, but that a replay's turn is found by its id too. */
   anyTurn: Telemetry
   keyring: Keyring
+  /** The id by which a ClickHouse database knows this node. */
+  owner: string | null
   /** For collectors, which must redact as this node does. */
   redaction(): Promise<RedactionSettings & { salt: string }>
   intake: Intake

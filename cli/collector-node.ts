@@ -1,12 +1,12 @@
 import type { Logger } from 'pino'
 import { createCollectorApp } from '../api/collector/app.ts'
-import { followMainNode } from '../api/collector/settings.ts'
+import { followMainNode, ShutOutError } from '../api/collector/settings.ts'
 import type { Answer } from '../api/types.ts'
 import { createIntake } from '../collector/intake.ts'
 import { createRedactor } from '../collector/redaction/redactor.ts'
 import { openInlet } from '../store/clickhouse/inlet.ts'
 import { appendApart } from '../store/replays.ts'
-import { callApi, remoteClient } from './client.ts'
+import { type Client, readAnswer, remoteClient } from './client.ts'
 import { UsageError } from './errors.ts'
 import { isLoopback, type Listener, listen, type Ports } from './listen.ts'
 import { addressIn, replaysAt, type StoreChoice } from './store-choice.ts'
@@ -29,17 +29,13 @@ export async function startCollector({ main, key, log, ...options }: CollectorOp
     throw new UsageError(
       "A collector takes its keys and its redaction from the main node. Give that node's address with --main.",
     )
-  const client = remoteClient(main, key)
-  const impatient = {
-    ...client,
-    fetch: (path: string) => client.fetch(path, { signal: AbortSignal.timeout(ASK_TIMEOUT_MS) }),
-  }
   const settings = await followMainNode({
-    ask: () => callApi<Answer<'GET /api/collector-settings'>>(impatient, '/api/collector-settings'),
+    ask: () => askForSettings(remoteClient(main, key)),
     isExposed: !isLoopback(options.host),
     onError: (err) => log.warn({ err }, "The main node's settings could not be read. Check --main and --key"),
   })
-  const [inlet, replays] = [openInlet(address), openInlet(replaysAt(address))]
+  const owner = (): string | null => settings.current().owner
+  const [inlet, replays] = [openInlet(address, owner), openInlet(replaysAt(address), owner)]
   const redactor = createRedactor({
     salt: async () => settings.current().redact.salt,
     settings: () => settings.current().redact,
@@ -67,4 +63,15 @@ export async function startCollector({ main, key, log, ...options }: CollectorOp
     release().then(() => Promise.reject(error)),
   )
   return { ...listener, close: () => listener.close().then(release) }
+}
+
+async function askForSettings(main: Client): Promise<Answer<'GET /api/collector-settings'>> {
+  const response = await main
+    .fetch('/api/collector-settings', { signal: AbortSignal.timeout(ASK_TIMEOUT_MS) })
+    .catch(() => {
+      throw new Error(`${main.name} does not answer`)
+    })
+  return readAnswer<Answer<'GET /api/collector-settings'>>(main, response).catch((error: Error) => {
+    throw response.status === 401 || response.status === 403 ? new ShutOutError(error.message) : error
+  })
 }

@@ -11,7 +11,7 @@ import { createExpiry } from '../rules/expiry.ts'
 import { createRetention, type Retention, type RetentionSettings } from '../rules/retention.ts'
 import { IN_MEMORY } from '../store/duckdb/open.ts'
 import { isFile, type ServerUpkeep, type Upkeep } from '../store/upkeep.ts'
-import { DATABASES, freeDiskBytes, makeScratch, type Stores, sizesOf } from './data-folder.ts'
+import { DATABASES, freeDiskBytes, leftBehind, makeScratch, type Stores, sizesOf } from './data-folder.ts'
 import { createDeletion, type DeletionOptions } from './deletion.ts'
 import type { ReplayStore } from './replay-store.ts'
 
@@ -117,7 +117,13 @@ export function createDataCare({
     },
     stop: () => retention.stop().then(() => oneAtATime(() => undefined)),
     preview: (subject) => oneAtATime(() => deletion.preview(subject)),
-    erase: (subject) => oneAtATime(() => deletion.erase(subject)),
+    async erase(subject) {
+      const { held, stillIn } = await oneAtATime(() => deletion.erase(subject))
+      return {
+        held,
+        stillIn: [...stillIn, ...leftBehind(stores).map((name) => `perhaps ${name}, from before ClickHouse`)],
+      }
+    },
     compact: () =>
       oneAtATime(async () => {
         const bytesBefore = (await sizesOf(folder)).folder

@@ -7,7 +7,8 @@ import { openWorkspace } from '../store/duckdb/workspace.ts'
 import type { Telemetry } from '../store/telemetry.ts'
 import type { Workspace } from '../store/workspace.ts'
 import { UsageError } from './errors.ts'
-import { addressIn, nodeOf, noteStore, openOnClickHouse, type StoreChoice } from './store-choice.ts'
+import { addressIn, openOnClickHouse, type StoreChoice } from './store-choice.ts'
+import { openStoreMemory } from './store-memory.ts'
 
 export interface Stores {
   telemetry: Telemetry
@@ -16,6 +17,8 @@ export interface Stores {
   openReplays(): Promise<Telemetry>
   /** False while opening them would only make an empty store. */
   hasReplays(): boolean
+  /** On ClickHouse: the id by which the database knows this folder. */
+  owner?: string
   /** Where files go that belong with them. */
   folder: string
 }
@@ -59,12 +62,14 @@ export async function openDataFolder(folder: string, choice: StoreChoice = {}): 
     await mkdir(folder, { recursive: true, mode: 0o700 })
     const workspace = await openWorkspace(join(folder, DATABASES.workspace))
     opened.push(workspace)
-    if (!address) await noteStore(workspace, choice)
-    const stores = address
-      ? { ...(await openOnClickHouse(address, await nodeOf(workspace, choice))), hasReplays: () => true }
-      : await openOnDuckDB(folder)
+    const memory = await openStoreMemory(workspace)
+    const node = await memory.check(choice)
+    const stores =
+      address && node
+        ? { ...(await openOnClickHouse(address, node)), hasReplays: () => true, owner: node.owner }
+        : await openOnDuckDB(folder)
     opened.push(stores.telemetry)
-    if (address) await noteStore(workspace, choice)
+    await memory.note(choice)
     // A server that was killed has left its address behind, and perhaps half a copy.
     for (const name of await readdir(folder))
       if (name === ADDRESS_FILE || name.startsWith(SCRATCH))
@@ -118,6 +123,11 @@ async function explained(folder: string, error: unknown): Promise<UsageError> {
   return error instanceof StoreLockedError
     ? new FolderInUseError(folder, await readFile(join(folder, ADDRESS_FILE), 'utf8').catch(() => undefined))
     : new UsageError(`Cannot open the data folder ${folder}: ${(error as Error).message}`)
+}
+
+/** On ClickHouse: the files of telemetry that the folder has from before. */
+export function leftBehind({ folder, owner }: Stores): string[] {
+  return owner ? [DATABASES.telemetry, DATABASES.replays].filter((name) => existsSync(join(folder, name))) : []
 }
 
 export async function makeScratch(folder: string): Promise<string> {

@@ -22,6 +22,7 @@ export interface DeletionOptions
   extends Pick<Services, 'telemetry' | 'engine' | 'assistant' | 'investigator' | 'evals' | 'memories'> {
   workspace: Workspace
   flushOwnSpans(): Promise<void>
+  redactText(text: string): Promise<string>
   /** Null if nothing has ever been replayed. */
   replays(): Promise<(Pick<Telemetry, 'erasure'> & Pick<Services['engine'], 'between'>) | null>
 }
@@ -33,6 +34,7 @@ const STEP_TURNS = 2000
 /** A plain word or a small number is in many texts by chance. */
 const isTelling = (name: string): boolean => name.length >= 8 && /[^\p{L} ]/u.test(name)
 const idsOf = (turns: Doomed[]): string[] => turns.map(({ turnId }) => turnId)
+const distinct = (turns: Doomed[]): Doomed[] => [...new Map(turns.map((turn) => [turn.turnId, turn])).values()]
 const tracesOf = (turns: Doomed[]): string[] => turns.flatMap(({ traceIds }) => traceIds)
 
 /** Finds a session, a user or a project in every store, and deletes it there. */
@@ -41,10 +43,16 @@ export function createDeletion(options: DeletionOptions): Pick<DataCare, 'previe
   const { erasure } = telemetry
   const catchUp = (): Promise<unknown> => Promise.race([engine.drain(), sleep(CATCH_UP_MS, undefined, { ref: false })])
 
+  /** An id that redaction covers is stored as its marker, from the time that redaction was switched on. */
+  async function turnsOf({ erasure: store }: Pick<Telemetry, 'erasure'>, subject: Subject): Promise<Doomed[]> {
+    const ids = new Set([subject.id, await options.redactText(subject.id)])
+    return distinct((await Promise.all([...ids].map((id) => store.turnsOf({ ...subject, id })))).flat())
+  }
+
   async function follow(subject: Subject): Promise<{ turns: Doomed[]; clues: Clues; trail: Trail }> {
     const { kind, id, project } = subject
     await catchUp()
-    const turns = await erasure.turnsOf(subject)
+    const turns = await turnsOf(telemetry, subject)
     const sessions = new Set(turns.map((turn) => JSON.stringify([turn.project, turn.sessionId])))
     // With a project, the same name elsewhere is someone else's. A project's own name is in every prompt of ours.
     const names = kind !== 'project' && project === undefined && isTelling(id) ? [id] : []
@@ -77,10 +85,10 @@ export function createDeletion(options: DeletionOptions): Pick<DataCare, 'previe
     const replayedTurns = async (): Promise<Doomed[]> => {
       if (!replays) return []
       const found = [
-        ...(await replays.erasure.turnsOf(subject)),
+        ...(await turnsOf(replays, subject)),
         ...(await replays.erasure.turnsQuoting(clues, { also: linked })),
       ]
-      return [...new Map(found.map((turn) => [turn.turnId, turn])).values()]
+      return distinct(found)
     }
     const replayed = await replayedTurns()
     const chosen = new Set(idsOf(turns))
@@ -112,7 +120,7 @@ export function createDeletion(options: DeletionOptions): Pick<DataCare, 'previe
       if (copies.some(({ count }) => count > 0)) await options.flushOwnSpans().then(catchUp)
       await replays?.between(async () => replays.erasure.removeTurns(idsOf(await replayedTurns())))
       await engine.between(() => erasure.removeRecords(records))
-      const turnIds = [...idsOf(await ownTurns()), ...new Set([...chosen, ...idsOf(await erasure.turnsOf(subject))])]
+      const turnIds = [...idsOf(await ownTurns()), ...new Set([...chosen, ...idsOf(await turnsOf(telemetry, subject))])]
       for (let at = 0; at < turnIds.length; at += STEP_TURNS)
         await engine.between(() => erasure.removeTurns(turnIds.slice(at, at + STEP_TURNS)))
       for (const store of [telemetry, replays]) await store?.erasure.updateSummaries()

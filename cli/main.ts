@@ -47,7 +47,9 @@ command(
   .addOption(
     new Option('--key <key>', "for a collector: an admin's key, if the main node requires one").env('TRACEHOUND_KEY'),
   )
-  .action(async (options) => {
+  .action(async (options, self) => {
+    if (options.role !== 'collector' && self.getOptionValueSource('main') === 'cli')
+      throw new UsageError('--main is for a collector. Add --role collector.')
     const { serveCollector, serveWithConfigFile } = await import('./commands/serve.ts')
     await (options.role === 'collector' ? serveCollector : serveWithConfigFile)(options)
   })

@@ -7,6 +7,15 @@ export interface Comparison {
   target: number
 }
 
+export async function checkTarget(target: TransferTarget): Promise<void> {
+  if (await target.progress()) return
+  const { spans, logs } = await target.counts()
+  if (spans + logs > 0)
+    throw new UsageError(
+      'That database has telemetry already, so a copy could not be checked. Name another at the end of the address.',
+    )
+}
+
 /** Copies the spans, from where an earlier run stopped. `onCopied` is told how many there are of how many. */
 export async function copySpans(
   source: TransferSource,
@@ -14,16 +23,8 @@ export async function copySpans(
   onCopied: (copied: number, total: number) => void,
 ): Promise<void> {
   const { spans, logs } = await source.counts()
-  let progress = await target.progress()
-  if (!progress) {
-    const held = await target.counts()
-    if (held.spans + held.logs > 0)
-      throw new UsageError(
-        'That database has telemetry already, so a copy could not be checked. Name another at the end of the address.',
-      )
-    progress = { mark: 0, copied: 0 }
-    await target.saveProgress(progress)
-  }
+  let progress = (await target.progress()) ?? { mark: 0, copied: 0 }
+  await target.saveProgress(progress)
   onCopied(progress.copied, spans + logs)
   for await (const page of source.spans(progress.mark)) {
     await target.addSpans(page.spans)

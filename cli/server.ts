@@ -4,13 +4,14 @@ import { doormanOf } from '../api/access/guard.ts'
 import type { Evals } from '../evals/index.ts'
 import type { Rulebook } from '../rules/rulebook.ts'
 import type { Config } from './config.ts'
-import { announceServer, openDataFolder } from './data-folder.ts'
+import { announceServer, leftBehind, openDataFolder } from './data-folder.ts'
 import { UsageError } from './errors.ts'
 import { isLoopback, type Listener, listen, type Ports } from './listen.ts'
 import { leaveKey, removeKey } from './local-key.ts'
 import type { Environment } from './models.ts'
 import { WEB_ROOT } from './package.ts'
 import type { StoreChoice } from './store-choice.ts'
+import { openStoreMemory } from './store-memory.ts'
 import { wire } from './wiring.ts'
 
 export interface ServerOptions extends Ports, StoreChoice {
@@ -37,8 +38,13 @@ export interface RunningServer extends Listener {
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const { host, data, config, log, env, isTemporary } = options
+  const stores = await openDataFolder(data, { ...options, purpose: isTemporary ? undefined : 'serve' })
+  if (leftBehind(stores).length > 0 && !(await openStoreMemory(stores.workspace)).hasMigrated())
+    log.warn(
+      'The data folder has telemetry that is not in ClickHouse. To take it along, stop now, and run "tracehound migrate" before any traffic arrives.',
+    )
   const tracehound = await wire({
-    stores: await openDataFolder(data, options),
+    stores,
     config,
     log,
     env,

@@ -150,10 +150,19 @@ export async function wire({ stores, config, log, webRoot, env = {} }: Wiring): 
         (await import('../agent/tracing.ts')).createTracer({ url: ownUrl, key: keyring.ownKey }, VERSION, replay),
     },
   })
-  const data = createDataCare({ ...agents, stores, replays, engine, log, settings: () => settings.retention })
+  const data = createDataCare({
+    ...agents,
+    stores,
+    replays,
+    redactText: redactor.redactText,
+    engine,
+    log,
+    settings: () => settings.retention,
+  })
   const services: Services = {
     ...agents,
     publicUrl,
+    owner: stores.owner ?? null,
     redaction: async () => ({ ...settings.redact, salt: await salt() }),
     keyring,
     telemetry,

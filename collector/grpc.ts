@@ -37,7 +37,7 @@ export async function listenForGrpc(
   grpc.setLogger({ error: () => undefined })
   const server = new grpc.Server({
     'grpc.max_receive_message_length': MAX_REQUEST_BYTES,
-    interceptors: [checkFirst(doorman), gateCalls(intake)],
+    interceptors: [checkFirst(doorman, intake), gateCalls(intake)],
   })
   for (const [signal, service] of Object.entries(SERVICES) as [AnySignal, string][]) {
     const path = `/opentelemetry.proto.collector.${service}/Export`
@@ -53,13 +53,14 @@ export async function listenForGrpc(
 }
 
 /** Before the body is read, so that a stranger cannot have one held in memory. */
-function checkFirst(doorman: Doorman): grpc.ServerInterceptor {
+function checkFirst(doorman: Doorman, intake: Intake): grpc.ServerInterceptor {
   return (_, call) =>
     new grpc.ServerInterceptingCall(call, {
       start: (listen) =>
         listen({
           onReceiveMetadata(metadata, next) {
             const { project, refusal } = doorman(metadata.get('authorization')[0]?.toString())
+            if (refusal && refusal.code !== grpc.status.UNAVAILABLE) intake.noteDenial()
             if (refusal) return call.sendStatus({ code: refusal.code, details: refusal.message })
             // Only a binary header can hold every name.
             metadata.set(HELD_TO, Buffer.from(project ?? ''))

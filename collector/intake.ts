@@ -44,7 +44,7 @@ export interface IntakeCounts {
   queueLimit: number
   taken: { spans: number; logs: number }
   /** Whole requests. */
-  refused: Record<(typeof REFUSALS)[Refusal['status']] | 'store', number>
+  refused: Record<(typeof REFUSALS)[Refusal['status']] | 'store' | 'key', number>
   /** Single spans and log records. */
   rejected: Record<'malformed' | 'limit' | 'store', number>
 }
@@ -57,6 +57,8 @@ export interface Intake {
   submit(submission: Submission): Promise<string[]>
   /** A transport tells of each refusal that it sends. */
   noteRefusal(refusal: Refusal): void
+  /** For a sender who was not let in. */
+  noteDenial(): void
   counts(): IntakeCounts
 }
 
@@ -87,7 +89,7 @@ export function createIntake({
     queuedBytes: 0,
     queueLimit: queueBytes,
     taken: { spans: 0, logs: 0 },
-    refused: { malformed: 0, wrong_method: 0, too_large: 0, unsupported: 0, overload: 0, store: 0 },
+    refused: { malformed: 0, wrong_method: 0, too_large: 0, unsupported: 0, overload: 0, store: 0, key: 0 },
     rejected: { malformed: 0, limit: 0, store: 0 },
   }
 
@@ -155,6 +157,10 @@ export function createIntake({
       const reason = refusal instanceof StoreRefusal ? 'store' : REFUSALS[refusal.status]
       counts.refused[reason]++
       onRefused?.(reason)
+    },
+    noteDenial() {
+      counts.refused.key++
+      onRefused?.('key')
     },
     counts: () => structuredClone(counts),
   }

@@ -45,6 +45,7 @@ export function guarded(services: Services, routes: Routes): Hono {
     const caller = keyring.identify(key, sessionIn(c))
     const need = needOf(routeOf(c))
     const denial = denialOf(caller, need, key !== undefined)
+    if (denial && need === 'ingest') services.intake.noteDenial()
     if (denial) return refuse(c, denial, need)
     if (need === 'viewer' && caller?.role === 'viewer') return appOf(caller).fetch(c.req.raw, c.env)
     c.set('caller', caller)

@@ -32,6 +32,7 @@ export function createCollectorApp({ intake, settings, pending, onError }: Optio
     const caller = settings.identify(key)
     // Where no key is asked for, nobody has a name.
     const denial = caller?.name === null ? undefined : denialOf(caller, need, key !== undefined)
+    if (denial && need === 'ingest') intake.noteDenial()
     return denial ? refuse(c, denial, need) : answer(caller?.project ?? undefined)
   }
 

@@ -15,6 +15,9 @@ export interface MainNodeSettings {
   stop(): void
 }
 
+/** The main node answers, and refuses this collector's key. Its last word would then stand for ever, so it is dropped. */
+export class ShutOutError extends Error {}
+
 interface Options {
   ask(): Promise<Settings>
   isExposed: boolean
@@ -32,16 +35,19 @@ export async function followMainNode({ ask, isExposed, onError }: Options): Prom
   let isStopped = false
 
   async function refresh(): Promise<void> {
-    await ask().then((answer) => {
-      known = answer
-    }, onError)
+    try {
+      known = await ask()
+    } catch (error) {
+      if (error instanceof ShutOutError) known = undefined
+      onError(error)
+    }
     if (!isStopped) timer = setTimeout(refresh, REFRESH_MS).unref()
   }
   await refresh()
 
   function current(): Settings {
     if (!known)
-      throw new Refusal(503, 'This collector has not reached its main node yet. Send the request again shortly.')
+      throw new Refusal(503, 'This collector has no settings from its main node. Send the request again shortly.')
     return known
   }
 

@@ -60,6 +60,7 @@ export const KEY_ENDPOINTS = {
       ),
       redact: z.object({ secrets: z.boolean(), patterns: z.record(z.string(), z.string()), salt: z.string() }),
       publicUrl: z.string(),
+      owner: z.string().nullable().describe('The id by which its ClickHouse database knows it'),
     }),
   },
 } satisfies Endpoints

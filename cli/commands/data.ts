@@ -1,12 +1,17 @@
 import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import { createInterface } from 'node:readline/promises'
+import { openKeyring } from '../../api/access/keyring.ts'
 import type { DataCare } from '../../api/data.ts'
+import { openWorkspace } from '../../store/duckdb/workspace.ts'
 import type { Subject } from '../../store/erasure.ts'
 import { checkBackup, restore } from '../backup.ts'
 import { callApi, type Destination, withClient } from '../client.ts'
+import { DATABASES } from '../data-folder.ts'
 import { download } from '../download.ts'
 import { UsageError } from '../errors.ts'
 import { formatMegabytes } from '../progress.ts'
+import { openStoreMemory } from '../store-memory.ts'
 import { formatUtc, print, printable, printSection, warn } from '../terminal.ts'
 
 type Result<Name extends keyof DataCare> = Awaited<ReturnType<DataCare[Name]>>
@@ -23,7 +28,7 @@ export async function deleteSubject(kind: Subject['kind'], id: string, options: 
   await withClient(options, { create: false }, async (client) => {
     const { held, projects } = await callApi<Result<'preview'>>(client, '/api/deletions/preview', { kind, id, project })
     if (held.length === 0)
-      throw new UsageError(`Nothing of ${name} is in ${client.name}. Check the id, in which case counts.`)
+      throw new UsageError(`Nothing of ${name} is in ${client.name}. Check the id: capitals count.`)
     const where = kind !== 'project' && projects.length > 0 ? printable(`, from ${projects.join(', ')}`) : ''
     printSection(
       `Deleting ${name} removes${where}:`,
@@ -79,8 +84,24 @@ export async function restoreBackup(
     print(
       options.check ? `${file} is whole. It was made at ${made}.` : `Restored ${options.data} as it was at ${made}.`,
     )
+    if (!options.check) await afterRestore(options.data)
   } catch (error) {
     const { syscall, message } = error as NodeJS.ErrnoException
     throw syscall ? new UsageError(`Cannot restore into ${options.data}: ${message}`) : error
+  }
+}
+
+async function afterRestore(folder: string): Promise<void> {
+  const workspace = await openWorkspace(join(folder, DATABASES.workspace))
+  try {
+    await (await openStoreMemory(workspace)).disown()
+    const keyring = await openKeyring(workspace)
+    const names = keyring.list().map(({ name }) => name)
+    const keys = keyring.isRequired()
+      ? `These keys are in force: ${names.join(', ') || 'none'}.`
+      : 'It has no keys, so on loopback it lets anyone in.'
+    print(`${keys} Repeat any revocation or deletion that was made since.`)
+  } finally {
+    await workspace.close()
   }
 }

@@ -7,7 +7,7 @@ import { type Client, type Destination, pendingTurns, withClient } from '../clie
 import { UsageError } from '../errors.ts'
 import { readInputs } from '../inputs.ts'
 import { whileScanning } from '../progress.ts'
-import { print } from '../terminal.ts'
+import { print, warn } from '../terminal.ts'
 
 const MAX_TRIES = 30
 /** In characters, which are three bytes at most. */
@@ -22,6 +22,10 @@ interface Sent {
 export async function importFiles(paths: string[], options: Destination & { project?: string }): Promise<void> {
   await withClient(options, { create: true }, async (client) => {
     await pendingTurns(client)
+    if (options.config && client.name !== options.data)
+      warn(
+        `The server at ${client.name} stores these by its own config file, redaction included, and not by ${options.config}.`,
+      )
     const sent = await sendFiles(client, paths, options.project)
     print(`Imported ${describe(sent)} from ${formatCount(sent.files, 'file')} into ${client.name}.`)
   })

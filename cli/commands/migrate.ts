@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { dialectProblem } from '../../rules/custom/definition.ts'
 import { type Address, describeAddress } from '../../store/clickhouse/address.ts'
 import { openTransferTarget } from '../../store/clickhouse/transfer.ts'
 import { openTransferSource } from '../../store/duckdb/transfer.ts'
@@ -9,9 +10,10 @@ import { type Config, loadConfig } from '../config.ts'
 import { DATABASES, openDataFolder } from '../data-folder.ts'
 import { UsageError } from '../errors.ts'
 import { createLog } from '../log.ts'
-import { type Comparison, compareCounts, copyRecords, copySpans, mismatches } from '../migration.ts'
+import { type Comparison, checkTarget, compareCounts, copyRecords, copySpans, mismatches } from '../migration.ts'
 import { type Progress, whileScanning, withProgress } from '../progress.ts'
 import { addressIn, replaysAt, type StoreChoice } from '../store-choice.ts'
+import { openStoreMemory, type StoreMemory } from '../store-memory.ts'
 import { print, printTable, warn } from '../terminal.ts'
 import { type Tracehound, wire } from '../wiring.ts'
 
@@ -39,47 +41,72 @@ export async function migrate({ data, config: file, ...choice }: MigrateOptions)
 
   // What is compared must have been derived with the same settings on both sides.
   await using(data, { store: 'duckdb' }, config, scan)
-  const comparisons = await using(data, choice, config, async (tracehound) => {
-    const replays = join(data, DATABASES.replays)
-    if (existsSync(replays)) await copy(replays, replaysAt(address), tracehound.scanReplays)
-    return copy(join(data, DATABASES.telemetry), address, () => scan(tracehound))
+  const { comparisons, isWhole, halted } = await using(data, choice, config, async (tracehound, memory) => {
+    const begin = (): Promise<void> => memory.noteMigration(address, 'begun')
+    const comparisons = await copy(join(data, DATABASES.telemetry), address, begin, () => scan(tracehound))
+    const file = join(data, DATABASES.replays)
+    const replays = existsSync(file) ? await copy(file, replaysAt(address), begin, tracehound.scanReplays) : []
+    const lost = mismatches(replays).map((one) => ({ ...one, isOfReplays: true }))
+    const isWhole = mismatches(comparisons).length + lost.length === 0
+    if (isWhole) await memory.noteMigration(address, 'done')
+    const halted = tracehound.rulebook
+      .current()
+      .entries.flatMap(({ custom }) => (custom && dialectProblem(custom, 'clickhouse') ? custom.id : []))
+    return { comparisons: [...comparisons, ...lost], isWhole, halted }
   }).catch((error) => {
     throw error instanceof StoreUnavailableError
       ? new UsageError(`${error.message}\nRun this again to go on from where it stopped.`)
       : error
   })
 
-  const rows = comparisons.map(({ what, source, target }) => [
-    NAMES[what] ?? what.replace('_', ' '),
+  const rows = comparisons.map(({ what, source, target, ...one }) => [
+    (NAMES[what] ?? what.replace('_', ' ')) + ('isOfReplays' in one ? ' of replays' : ''),
     formatCount(source),
     formatCount(target),
   ])
   printTable([['', 'DuckDB', 'ClickHouse'], ...rows], [false, true, true])
-  if (mismatches(comparisons).length > 0) {
+  if (halted.length > 0)
+    warn(
+      `\nThese rules are in DuckDB's SQL, and find nothing on ClickHouse until you rewrite them: ${halted.join(', ')}.`,
+    )
+  if (!isWhole) {
     process.exitCode = 1
-    return warn('\nThe counts differ. The folder still holds all of its telemetry: --store duckdb goes back to it.')
+    return warn(
+      '\nThe counts differ, so the folder goes on using its own telemetry. Migrate to a database of another name.',
+    )
   }
   print(`\nCopied to ${describeAddress(address)}. Start the server with the same --store.`)
-  print(`${join(data, DATABASES.telemetry)} is no longer used, and can be deleted.`)
+  print(
+    `${DATABASES.telemetry} and ${DATABASES.replays} are no longer used. Delete them from ${data}: no deletion reaches them.`,
+  )
 }
 
 async function using<Result>(
   data: string,
   choice: StoreChoice,
   config: Config,
-  work: (tracehound: Tracehound) => Promise<Result>,
+  work: (tracehound: Tracehound, memory: StoreMemory) => Promise<Result>,
 ): Promise<Result> {
-  const tracehound = await wire({ stores: await openDataFolder(data, choice), config, log: createLog() })
-  return work(tracehound).finally(tracehound.close)
+  const stores = await openDataFolder(data, { ...choice, purpose: 'migrate' })
+  const memory = await openStoreMemory(stores.workspace)
+  const tracehound = await wire({ stores, config, log: createLog() })
+  return work(tracehound, memory).finally(tracehound.close)
 }
 
 function scan({ engine }: Tracehound): Promise<void> {
   return whileScanning(engine.drain(), engine.pending)
 }
 
-async function copy(file: string, address: Address, derive: () => Promise<void>): Promise<Comparison[]> {
+async function copy(
+  file: string,
+  address: Address,
+  begin: () => Promise<void>,
+  derive: () => Promise<void>,
+): Promise<Comparison[]> {
   const [source, target] = [await openTransferSource(file), openTransferTarget(address)]
   try {
+    await checkTarget(target)
+    await begin()
     let progress: Progress = { label: 'Copying', detail: '' }
     let told = performance.now()
     const copying = copySpans(source, target, (copied, total) => {

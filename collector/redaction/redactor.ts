@@ -11,6 +11,8 @@ import { type Rewrite, spanRewriter, throughEncodings } from './texts.ts'
 export interface Redactor {
   /** The same list while redaction is off. `keepsProject`: it was named beside the spans, and not in them. */
   redact(spans: Span[], keepsProject: boolean): Promise<Span[]>
+  /** What a text would be stored as. */
+  redactText(text: string): Promise<string>
   close(): Promise<void>
 }
 
@@ -24,6 +26,23 @@ const MARKER = /\[redacted:[a-z\d-]{1,40}:[g-v]{12}\]/g
 /** In one request. Each such text is withheld whole, and costs a second. */
 const MAX_SLOW_TEXTS = 3
 const SLICE_MS = 5
+const BLANK: Span = {
+  project: '',
+  traceId: '',
+  spanId: '',
+  parentSpanId: null,
+  name: '',
+  kind: 'other',
+  startNs: 0n,
+  endNs: 0n,
+  status: 'unset',
+  statusMessage: null,
+  attributes: {},
+  events: [],
+  resource: {},
+  scope: '',
+  extras: {},
+}
 
 export function createRedactor({ salt: loadSalt, settings, onSlow }: RedactorOptions): Redactor {
   const matcher = createMatcher()
@@ -81,7 +100,12 @@ export function createRedactor({ salt: loadSalt, settings, onSlow }: RedactorOpt
     return redacted.map((span, index) => withBlindIds(span, spans[index] as Span, digest))
   }
 
-  return { redact, close: matcher.close }
+  async function redactText(name: string): Promise<string> {
+    const [span] = await redact([{ ...BLANK, name }], true)
+    return span?.name ?? name
+  }
+
+  return { redact, redactText, close: matcher.close }
 }
 
 async function inSlices(spans: Span[], change: (span: Span) => Span): Promise<Span[]> {

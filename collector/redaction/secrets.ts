@@ -9,6 +9,7 @@ const TOKENS: Record<string, RegExp> = {
   'api-key':
     /[sp]k-(?:lf|or-v1)-[\w-]{20,}|(?:sk-|gsk_|xai-|pplx-|hf_|r8_|csk-|fw_)[A-Za-z\d]{20,}|(?:lsv2_(?:pt|sk)_|tvly-|nvapi-|pcsk_)[\w-]{20,}/,
   'google-key': /AIza[\w-]{35}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}/,
+  'tracehound-key': /th_[\da-f]{48}/,
   'aws-key': /(?:AKIA|ASIA)[A-Z\d]{16}/,
   'github-token': /gh[pousr]_[A-Za-z\d]{30,}|github_pat_\w{30,}/,
   'gitlab-token': /glpat-[\w.-]{19,}[\w-]/,
@@ -23,9 +24,9 @@ const TOKENS: Record<string, RegExp> = {
 }
 
 const KINDS = Object.keys(TOKENS)
-/** In JSON that was cut short, a token may follow the letter of an escape. */
+/** In JSON that was cut short, a token may follow the letter of an escape, and in a header's variable a %20. */
 const ANY_TOKEN = new RegExp(
-  `(?:(?<![A-Za-z\\d])|(?<=\\\\[nrt]))(?:${Object.values(TOKENS)
+  `(?:(?<![A-Za-z\\d])|(?<=\\\\[nrt]|%20))(?:${Object.values(TOKENS)
     .map(({ source }) => `(${source})`)
     .join('|')})`,
   'g',

@@ -61,7 +61,11 @@ function ownSettings(address: Address): ClickHouseSettings {
     async_insert: 0,
     max_partitions_per_insert_block: '0',
     mutations_sync: '2',
-    ...(address.cluster && { distributed_foreground_insert: 1, insert_quorum: 'auto' }),
+    ...(address.cluster && {
+      distributed_foreground_insert: 1,
+      insert_quorum: 'auto',
+      distributed_ddl_output_mode: 'throw_only_active' as 'throw',
+    }),
   }
 }
 

@@ -18,4 +18,6 @@ export async function removeTurns(database: Database, turnIds: string[]): Promis
   await Promise.all([remove('spans', 'trace_id'), ...others.map((table) => remove(table, 'turn_id'))])
   await remove('turns', 'turn_id')
   await remove('traces', 'trace_id')
+  // An entry that came meanwhile would wait for spans that are gone.
+  await remove('inbox', 'trace_id')
 }

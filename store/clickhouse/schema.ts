@@ -14,7 +14,11 @@ export function tableStatements(address: Address): string[] {
   const tables = Object.entries<Table>(TABLES).flatMap(([name, table]) => {
     const columns = [...Object.entries(table.columns).map((column) => column.join(' ')), ...(table.extras ?? [])]
     // Without the first, a power cut could take rows that were acknowledged.
-    const settings = ['fsync_after_insert = 1', table.isDaily && 'ttl_only_drop_parts = 1', table.settings]
+    const settings = [
+      'fsync_after_insert = 1',
+      table.isDaily && 'ttl_only_drop_parts = 1, materialize_ttl_recalculate_only = 1',
+      table.settings,
+    ]
     const local = localTable(address, name)
     const stored = `
       CREATE TABLE IF NOT EXISTS ${local} ${everywhere} (${columns.join(', ')})
@@ -34,6 +38,8 @@ export interface MainNode {
   owner: string
   /** Takes the database over from another. */
   adopt?: boolean | undefined
+  /** Where its telemetry was so far, if at another address. This must then be the same database. */
+  formerly?: string | undefined
 }
 
 /** False where there are no tables yet. Throws if they are of a later format. */
@@ -48,9 +54,14 @@ export async function hasTables(database: Database): Promise<boolean> {
 }
 
 /** Makes what is missing. Nothing is changed in a database that is refused. */
-export async function prepare(database: Database, { owner, adopt }: MainNode): Promise<void> {
+export async function prepare(database: Database, { owner, adopt, formerly }: MainNode): Promise<void> {
   const { address } = database
-  if (!(await hasTables(database))) {
+  const exists = await hasTables(database)
+  if (!exists && formerly && !adopt)
+    throw new Error(
+      `This data folder's telemetry is at ${formerly}, and ${describeAddress(address)} is empty. Check the address. To begin anew there, serve with --adopt.`,
+    )
+  if (!exists) {
     for (const statement of tableStatements(address)) await database.execute(statement)
     await saveFact(database, 'format', String(FORMAT))
   }

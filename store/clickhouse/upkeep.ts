@@ -10,6 +10,8 @@ import { TABLES, type TableName, tablesWith } from './tables.ts'
 /** A row is spared by writing it again with this as `kept_from`: the year 2100, in seconds. */
 const FOREVER = 4_102_444_800
 const LAST_SECOND = 2 ** 32 - 1
+/** Each part's time is worked out anew, which scanning must not wait for. */
+const IN_BACKGROUND = 'mutations_sync = 0, alter_sync = 0'
 const SECONDS_A_DAY = DAY / 1000
 
 /** A turn's first spans can be of the day before its own, and a rescan must find them all. */
@@ -21,7 +23,7 @@ function ttlOf(table: TableName, days: number): string {
 export function createUpkeep(database: Database): ServerUpkeep {
   const { select, execute } = database
 
-  /** A turn that is derived again is written as any other, and so must be spared again. */
+  /** Also what has come to a spared turn since, such as a late span or a score. */
   async function spare(): Promise<void> {
     const turns = await select<{ turnId: string; traceIds: string[] }>(
       `SELECT turn_id, trace_ids FROM internal.turns WHERE turn_id IN ${SPARED_TURNS}`,
@@ -62,7 +64,9 @@ export function createUpkeep(database: Database): ServerUpkeep {
       if (wanted !== ((await readFact(database, 'retention')) ?? '')) {
         for (const table of tablesWith('kept_from')) {
           // REMOVE fails where there is none, as after a change that broke off.
-          await execute(`ALTER TABLE local.${table} MODIFY TTL ${ttlOf(table, days ?? LAST_SECOND / SECONDS_A_DAY)}`)
+          await execute(
+            `ALTER TABLE local.${table} MODIFY TTL ${ttlOf(table, days ?? LAST_SECOND / SECONDS_A_DAY)} SETTINGS ${days === undefined ? 'materialize_ttl_after_modify = 0' : IN_BACKGROUND}`,
+          )
           if (days === undefined) await execute(`ALTER TABLE local.${table} REMOVE TTL`)
         }
         await saveFact(database, 'retention', wanted)

@@ -80,6 +80,19 @@ test.each([
   expect(await everythingIn(server)).toEqual(await everythingIn(without))
 })
 
+test('a user is found by their id also where redaction has replaced it', async () => {
+  const server = await keep(startTestServer())
+  await server.send(request(loopTurn(1, { userId: 'ana@example.com' })))
+  server.configure({ redact: { patterns: { email: '\\w+@example\\.com' } } })
+  await server.send(
+    request([...loopTurn(2, { userId: 'ana@example.com' }), ...loopTurn(3, { userId: 'bo@example.com' })]),
+  )
+  await erase(server, { kind: 'user', id: 'ana@example.com', compact: false })
+  expect(await server.sql('SELECT turn_id, user_id FROM turns')).toEqual([
+    { turn_id: traceIdOf(3), user_id: expect.stringContaining('[redacted:email:') },
+  ])
+})
+
 test('a session is deleted in one project only, if that is asked', async () => {
   const server = await keep(startTestServer())
   await server.post(request(loopTurn(1, { session: 'a' })))

@@ -31,6 +31,12 @@ test.each([
       [0, null],
     ],
   ],
+  [
+    "SELECT max(start_time), avg(span_count), count(), count(DISTINCT turn_id) FROM turns WHERE project = 'none'",
+    [[null, null, 0, 0]],
+  ],
+  ["SELECT count() FROM turns WHERE start_time > '2026-12-01 00:00:01'", [[1]]],
+  ["SELECT arrayMap(length, ['ab']), format('{}!', 'a')", [[[2], 'a!']]],
   ['DESCRIBE labels', expect.arrayContaining([['good', 'Bool']])],
 ])('runs %s', async (sql, rows) => {
   expect((await run(sql)).body).toMatchObject({ rows, truncated: false })
@@ -81,6 +87,10 @@ test('refuses all that writes, or reads anything but the views', async () => {
     'SELECT sum(1) OVER w FROM turns WINDOW w AS (ORDER BY (SELECT count() FROM system.settings))',
     `SELECT * FROM file('${file}', 'LineAsString')`,
     `SELECT file('${file}')`,
+    `SELECT arrayMap(file, ['${file}'])`,
+    `SELECT arrayMap(( "file" ), ['${file}'])`,
+    `SELECT arrayMap(file AS other, ['${file}'])`,
+    'SELECT user()',
     `SELECT * APPLY file FROM (SELECT '${file}')`,
     `SELECT * FROM url('http://${own}/api/health', 'LineAsString')`,
     `SELECT * FROM s3('http://${own}/bucket/key', NOSIGN, 'LineAsString')`,
@@ -112,6 +122,10 @@ test.each([
   ['SELECT json_valid(result) FROM tool_calls', 'Function with name `json_valid` does not exist'],
 ])('%s is told: %s', async (sql, error) => {
   expect((await run(sql)).body.error).toBe(error)
+})
+
+test('a time as results give it gets a hint', async () => {
+  expect((await run("SELECT 1 FROM turns WHERE start_time > '2026-12-01T00:00:01.000Z'")).body.hint).toContain('no Z')
 })
 
 describe('caps', () => {

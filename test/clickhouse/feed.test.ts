@@ -35,7 +35,7 @@ test('an insert that becomes visible after later ones have been scanned is not s
   const store = storeFor()
   const main = await mainNode(store)
   const relay = await startRelay(store)
-  const slow = openInlet(parseAddress(relay.store))
+  const slow = openInlet(parseAddress(relay.store), () => 'test')
   onTestFinished(() => Promise.all([main.close(), slow.close()]))
   let letThrough: () => void
   relay.onRequest = (statement) =>
@@ -62,7 +62,7 @@ test('an entry that a replica shows before its spans waits for them, and holds u
   const store = storeFor()
   const main = await mainNode(store)
   const relay = await startRelay(store)
-  const inlet = openInlet(parseAddress(relay.store))
+  const inlet = openInlet(parseAddress(relay.store), () => 'test')
   onTestFinished(() => Promise.all([main.close(), inlet.close()]))
   const spans = received(looping(1))
   const entry = {

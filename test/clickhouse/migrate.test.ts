@@ -4,6 +4,7 @@ import { parseConfig } from '../../cli/config.ts'
 import { openDataFolder } from '../../cli/data-folder.ts'
 import { wire } from '../../cli/wiring.ts'
 import { readRequest } from '../../collector/otlp/decode.ts'
+import { saveFact } from '../../store/clickhouse/schema.ts'
 import { newReplayId } from '../../store/replays.ts'
 import { VIEW_NOTES } from '../../store/view-notes.ts'
 import { folderForTest, looping, noise } from '../faults/harness.ts'
@@ -14,9 +15,9 @@ import { request, times } from '../support/traces.ts'
 import { startRelay } from './relay.ts'
 import { addRecords, comparable, mixedTraffic, unordered } from './traffic.ts'
 
-async function using(data, store, work) {
+async function using(data, store, work, purpose?) {
   const node = await wire({
-    stores: await openDataFolder(data, { store }),
+    stores: await openDataFolder(data, { store, purpose }),
     config: parseConfig({}),
     log: pino({ level: 'silent' }),
   })
@@ -44,6 +45,12 @@ test('migrate resumes after a failure, copies all, and checks its counts', async
     ]
     await node.anyTurn.append(spans.map((span) => ({ span, imported: true })))
     await Promise.all([node.engine.drain(), node.scanReplays()])
+    await node.rulebook.save({
+      id: 'quiet',
+      severity: 'low',
+      enabled: true,
+      sql: 'SELECT turn_id, [] AS span_ids, 1 AS message, 1 AS group_by FROM turns WHERE false',
+    })
     await addRecords(node.telemetry)
     return everything(node)
   })
@@ -60,13 +67,23 @@ test('migrate resumes after a failure, copies all, and checks its counts', async
     )
   expect(JSON.parse((await copied()).value).copied).toBeGreaterThan(0)
 
-  const { code, stdout } = await migrate()
+  const { code, stdout, stderr } = await migrate()
   expect([code, stdout]).toEqual([0, expect.stringMatching(/labels +4 +4\n/)])
+  expect(stderr).toContain('until you rewrite them: quiet.')
   expect(await using(data, relay.store, everything)).toEqual(before)
 
-  // A page that went astray is not sent again, so only the counts can tell.
-  await withDatabase(relay.store, (database) => database.execute("DELETE FROM local.spans WHERE project = 'large'"))
-  expect(await migrate()).toMatchObject({ code: 1, stderr: expect.stringContaining('The counts differ') })
+  expect(await migrate()).toMatchObject({ code: 2, stderr: expect.stringContaining('has been migrated') })
+
+  // Spans that went astray in an earlier run are not sent again, so only the counts can tell.
+  const another = storeFor()
+  await using(
+    data,
+    another,
+    () => withDatabase(another, (database) => saveFact(database, 'migration', '{"mark": 5, "copied": 5}')),
+    'migrate',
+  )
+  expect(await migrate(another)).toMatchObject({ code: 1, stderr: expect.stringContaining('The counts differ') })
+  await expect(using(data, another, everything)).rejects.toThrow('is not finished')
 })
 
 test('migrate refuses a database that has other telemetry', async () => {

@@ -105,8 +105,15 @@ test("a collector keeps to the main node's keys and redaction, also while that i
     (await asAdmin('POST', '/api/sql', { sql: 'SELECT project, output, count() FROM turns GROUP BY ALL' })).rows,
   ).toEqual([['held', expect.stringMatching(/^For \[redacted:customer:\w+\]\.$/), 2]])
   expect(await (await fetch(`${collector.url}/metrics`, { headers: viewer })).text()).toContain(
-    'tracehound_spans_taken_total 12\n',
+    'tracehound_requests_refused_total{reason="key"} 3\n',
   )
+
+  const dismissed = await collectorOn(store, main, [
+    '--key',
+    (await asAdmin('POST', '/api/keys', { name: 'old', role: 'admin' })).key,
+  ])
+  await asAdmin('DELETE', '/api/keys/old')
+  await vi.waitUntil(async () => (await statusOf(dismissed, looping(3), shop)) === 503, PATIENT)
 
   const later = await keyOf({ name: 'later', role: 'ingest' })
   await asAdmin('DELETE', '/api/keys/shop')
@@ -123,7 +130,13 @@ test('a database serves one main node, and a folder remembers its store', async 
   const main = await mainOn(store, data)
   await main.send(request(looping(1)))
   await expect(mainOn(store)).rejects.toThrow('use --role collector')
+  const elsewhere = storeFor()
+  await (await mainOn(elsewhere)).stop()
+  const astray = await collectorOn(elsewhere, main)
+  expect(await statusOf(astray, looping(2))).toBe(503)
+  expect(astray.output.stderr).toContain('is not where the main node stores')
   await main.stop()
+  await expect(mainOn(storeFor(), data)).rejects.toThrow('is empty. Check the address')
   await expect(serve(data)).rejects.toThrow('Give its address with --store')
 
   const heir = await mainOn(store, folderForTest(), ['--adopt'])

@@ -43,7 +43,7 @@ async function open(config) {
 const only = (...traces) => times(6, () => [traces.map(traceIdOf)])
 
 test('old turns go by TTL, but for those that a person has labelled and those before them', async () => {
-  const { telemetry, data, store, arrive, inEveryView, configure } = await open({})
+  const { telemetry, engine, data, store, arrive, inEveryView, configure } = await open({})
   for (const [trace, session] of [
     [1, 'a'],
     [2, 'a'],
@@ -70,6 +70,13 @@ test('old turns go by TTL, but for those that a person has labelled and those be
     36,
     tablesWith('kept_from').length,
   ])
+
+  configure(parseConfig({ retention: { days: 30 }, rules: { 'tool-loop': { severity: 'low' } } }))
+  await engine.drain()
+  expect([
+    await engine.rescan(),
+    (await telemetry.sql.run('SELECT severity, count() FROM findings GROUP BY 1')).rows,
+  ]).toEqual([null, [['low', 3]]])
 
   await telemetry.labels.remove(label)
   expect(await telemetry.upkeep.expireAfter(30)).toBe(2)

@@ -34,6 +34,7 @@ test.each([
   [`sk-${tail(48)} hf_${tail(34)} AIza${tail(35)}`, '<api-key> <api-key> <google-key>'],
   [`AKIA${tail(16, 'A2')} ghp_${tail(36)} xoxb-${tail(24)}`, '<aws-key> <github-token> <slack-token>'],
   [`eyJ${tail(20)}.eyJ${tail(20)}.${tail(20)}`, '<jwt>'],
+  [`authorization=Bearer%20th_${'a1'.repeat(24)}`, 'authorization=Bearer%20<tracehound-key>'],
   [`a\n${PEM}\nb`, 'a\n<private-key>\nb'],
   [PEM.slice(0, 48), '<private-key>'],
   [`curl -H "Authorization: Bearer ${tail(24)}"`, 'curl -H "Authorization: Bearer <credential>"'],

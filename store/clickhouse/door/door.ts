@@ -44,6 +44,9 @@ export async function openSqlDoor(database: Database, reader: Address, limits: S
     ),
   )
 
+  const known = await database.select<{ name: string }>('SELECT lower(name) AS name_ FROM system.functions')
+  const functions = new Set(known.map(({ name }) => name))
+
   function inOurWords(error: unknown, views: string[] = [], timeMs = limits.timeMs): never {
     if (error instanceof SqlError) throw error
     if (!(error instanceof ClickHouseError) || OUTAGE.test(error.type ?? '')) throw unavailable(address, error)
@@ -59,9 +62,9 @@ export async function openSqlDoor(database: Database, reader: Address, limits: S
   async function check(sql: string): Promise<string> {
     if (/^[\s;]*$/.test(sql)) throw new SqlError('there is no statement', 'Try: SELECT * FROM turns LIMIT 10')
     const { statement, ...surroundings } = await database
-      .selectOne<Surroundings & { statement: string }>(FORMATTED, { sql })
+      .selectOne<Omit<Surroundings, 'functions'> & { statement: string }>(FORMATTED, { sql })
       .catch((error: Error) => inOurWords(error.cause))
-    checkStatement(statement, surroundings)
+    checkStatement(statement, { ...surroundings, functions })
     return statement
   }
 
@@ -123,6 +126,17 @@ export async function openSqlDoor(database: Database, reader: Address, limits: S
         return send(statement, shadows, limits.ruleTimeMs, stop)
       }),
   })
+
+  // In a cluster whose shards trust a shared secret, the views do not lend the reader their maker's rights.
+  await without()
+    .run("SELECT turn_id FROM turns WHERE turn_id = ''")
+    .catch(async (error: Error) => {
+      if (error instanceof SqlError && error.reason !== 'invalid') return
+      await client.close()
+      throw new Error(
+        `${reader.username} cannot read the views: ${error.message}\nSee "In a cluster" in docs/scaling.md.`,
+      )
+    })
 
   return {
     without,

@@ -13,6 +13,8 @@ const HINTS: Record<string, string> = {
 
 /** Turns ClickHouse's error into ours. `views` are those that the query names. */
 export function explain({ message, type = '' }: ClickHouseError, views: ViewSchema[]): SqlError {
+  if (/^Cannot convert string .* to type DateTime/.test(message))
+    return new SqlError(message.trim().slice(0, 500), "Write a time as '2026-03-02 09:30:00', in UTC and with no Z.")
   const [, table] = /Unknown table expression identifier '([^']+)'/.exec(message) ?? []
   if (table) return unknownView(table)
   const [, column] =

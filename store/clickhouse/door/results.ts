@@ -8,6 +8,8 @@ export const RESULT_FORMAT = 'JSONCompactEachRowWithNamesAndTypes'
 
 export const RESULT_SETTINGS: ClickHouseSettings = {
   date_time_output_format: 'iso',
+  // The latest of no turns is unknown, and not 1970.
+  aggregate_functions_null_for_empty: 1,
   output_format_json_quote_denormals: 1,
   // Whether an integer must stay text depends on its value, not its type.
   output_format_json_quote_64bit_integers: 1,

@@ -33,7 +33,7 @@ export async function replaceTurns(database: Database, sources: Source[], turns:
   const rows: object[][] = DERIVED.map(() => [])
   for (const { source, turn } of withTurns(sources, turns)) {
     const { project, turnId, dialect } = turn
-    const keptFrom = Math.floor(source.receivedAt / 1000)
+    const keptFrom = keptFromOf(source.traces)
     for (const { traceId, known, firstReceivedAt, receivedAt, imported } of source.traces) {
       const anchor = known?.anchor ?? stamp.revision
       const shared = { anchor, turnId: traceId, project, keptFrom, dialect, turnStart: turn.startTime }
@@ -67,6 +67,14 @@ export async function replaceTurns(database: Database, sources: Source[], turns:
   const parts = [correctKinds(database, sources, turns), ...DERIVED.slice(1).map((_, index) => put(index + 1))]
   for (const part of await Promise.allSettled(parts)) if (part.status === 'rejected') throw part.reason
   await put(0)
+}
+
+/** What retention has spared stays spared. */
+function keptFromOf(traces: StoredTrace[]): number {
+  return traces.reduce(
+    (latest, { receivedAt, known }) => Math.max(latest, Math.floor(receivedAt / 1000), known?.keptFrom ?? 0),
+    0,
+  )
 }
 
 function turnRow(turn: Turn, { traces, receivedAt, imported }: Source, { revision, recipe }: Stamp): object {
@@ -118,9 +126,7 @@ function correctKinds(database: Database, sources: Source[], turns: Turn[]): Pro
     trace.rows.flatMap((row, index) => {
       const kind = kinds.get(row.spanId)
       const timing = timingOf(trace.spans[index] ?? trace.spans[0])
-      return kind
-        ? { ...row, ...timing, kind, edition: row.edition + 1, keptFrom: Math.floor(trace.receivedAt / 1000) }
-        : []
+      return kind ? { ...row, ...timing, kind, edition: row.edition + 1, keptFrom: keptFromOf([trace]) } : []
     }),
   )
   return database.put('spans', corrected)

@@ -4,13 +4,13 @@ import { ofTurns } from '../fragments.ts'
 import type { Source } from './derived.ts'
 import { followMarks } from './merges.ts'
 
-type Stored = Finding & { foundAt: number; n: number }
+type Stored = Finding & { foundAt: number; n: number; keptFrom: number }
 
 /** Gives each finding what lists need of its turn. One whose turn is gone is left out. */
 export async function withTurnFacts(database: Database, findings: Finding[]): Promise<object[]> {
   if (findings.length === 0) return []
   const turns = await database.select<{ turnId: string }>(
-    `SELECT turn_id, session_id, user_id, agent, is_agent, closed, start_time, received_at, intDiv(received_at, 1000) AS kept_from_
+    `SELECT turn_id, session_id, user_id, agent, is_agent, closed, start_time, received_at, toUnixTimestamp(kept_from) AS kept_from_
      FROM internal.turns WHERE ${ofTurns()}`,
     { turnIds: [...new Set(findings.map(({ turnId }) => turnId))] },
   )
@@ -23,7 +23,7 @@ export async function replaceFindings(database: Database, sources: Source[], fin
   const before =
     turnIds.length > 0
       ? await database.select<Stored>(
-          'SELECT * EXCEPT (edition, kept_from) FROM internal.findings WHERE turn_id IN $turnIds',
+          'SELECT * EXCEPT (edition, kept_from), toUnixTimestamp(kept_from) AS kept_from_ FROM internal.findings WHERE turn_id IN $turnIds',
           { turnIds },
         )
       : []
@@ -38,8 +38,8 @@ export async function replaceFindings(database: Database, sources: Source[], fin
     ...before.filter(({ model }) => model !== null),
   ]
   const kept = new Set(current.map(({ turnId, findingId }) => turnId + findingId))
-  const gone = before.flatMap(({ turnId, findingId }) =>
-    kept.has(turnId + findingId) ? [] : { turnId, findingId, gone: 1 },
+  const gone = before.flatMap(({ turnId, findingId, keptFrom }) =>
+    kept.has(turnId + findingId) ? [] : { turnId, findingId, keptFrom, gone: 1 },
   )
   await database.put('findings', [...(await withTurnFacts(database, current)), ...gone])
   await followMarks(database, sources)

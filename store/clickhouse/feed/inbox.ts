@@ -61,9 +61,13 @@ export function readOldest(database: Database, exceptDeliveries: string[]): Prom
   )
 }
 
-export async function countWaiting(database: Database): Promise<number> {
-  return (await database.selectOne<{ traces: number }>('SELECT uniqExact(trace_id) AS traces FROM internal.inbox'))
-    .traces
+export async function countWaiting(database: Database, most = Number.MAX_SAFE_INTEGER): Promise<number> {
+  return (
+    await database.selectOne<{ traces: number }>(
+      'SELECT uniqExact(trace_id) AS traces FROM (SELECT trace_id FROM internal.inbox LIMIT $most)',
+      { most },
+    )
+  ).traces
 }
 
 export async function untilScanned(database: Database, traceIds: string[], signal: AbortSignal): Promise<void> {

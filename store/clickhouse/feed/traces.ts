@@ -17,6 +17,8 @@ export interface Located {
   firstReceivedAt: number
   receivedAt: number
   imported: boolean
+  /** In seconds. It lies far ahead for one that retention spares. */
+  keptFrom: number
 }
 
 type StoredRow = Omit<SpanRow, 'startNs' | 'endNs'> &
@@ -32,7 +34,7 @@ export interface StoredTrace extends HeldTrace {
 export async function locateTraces(database: Database, traceIds: string[]): Promise<Located[]> {
   if (traceIds.length === 0) return []
   return database.select(
-    'SELECT * EXCEPT (edition, gone, kept_from) FROM internal.traces WHERE trace_id IN $traceIds',
+    'SELECT * EXCEPT (edition, gone, kept_from), toUnixTimestamp(kept_from) AS kept_from_ FROM internal.traces WHERE trace_id IN $traceIds',
     { traceIds },
   )
 }
