@@ -1,3 +1,7 @@
+# In a container the server listens on all addresses, and so needs a key first:
+#   docker build -t tracehound .
+#   docker run --rm -v tracehound:/data tracehound keys create lead --role admin
+#   docker run -v tracehound:/data -p 4318:4318 -p 4317:4317 tracehound
 FROM node:22-slim AS build
 WORKDIR /source
 COPY . .

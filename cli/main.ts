@@ -11,7 +11,16 @@ import { declareReplay } from './declare/replay.ts'
 import { UsageError } from './errors.ts'
 import { VERSION } from './package.ts'
 import { warn } from './terminal.ts'
-import { adoptOption, command, configOption, dataOption, storeOption, subcommand, withDestination } from './usage.ts'
+import {
+  adoptOption,
+  command,
+  configOption,
+  dataOption,
+  examplesText,
+  storeOption,
+  subcommand,
+  withDestination,
+} from './usage.ts'
 
 // Commands are loaded when they run, so that --help need not load a database.
 
@@ -20,6 +29,7 @@ const reasonOption = (): Option => new Option('--reason <text>', 'why; it steers
 const program = new Command('tracehound')
   .description("Finds the loops, retries and slow turns in your AI agents' OpenTelemetry traces.")
   .version(VERSION)
+  .addHelpText('after', examplesText('serve', 'scan traces/', 'issues', 'doctor'))
   .exitOverride()
 
 command(
@@ -150,6 +160,20 @@ withDestination(
   ),
 ).action(async (options) => (await import('./commands/mcp.ts')).mcp(options))
 
+withDestination(
+  command(
+    program,
+    'doctor',
+    'check the ports, the data folder, the model, what has been arriving and what it lacks',
+    'doctor',
+    'doctor --server http://127.0.0.1:8080',
+  ),
+)
+  .option('--port <port>', 'the HTTP port that a server would take', port, 4318)
+  .option('--grpc-port <port>', 'its gRPC port', port, 4317)
+  .option('--json', 'print JSON')
+  .action(async (options) => (await import('./commands/doctor.ts')).doctor(options))
+
 const issueCommands = (): Promise<typeof import('./commands/issues.ts')> => import('./commands/issues.ts')
 const ruleCommands = (): Promise<typeof import('./commands/rules.ts')> => import('./commands/rules.ts')
 
@@ -219,7 +243,7 @@ subcommand(
   .option('--turns <count>', 'how many of the latest turns (default: 10000)', count)
   .action(async (file, _, self) => (await ruleCommands()).testRule(file, self.optsWithGlobals()))
 
-const alerts = withDestination(program.command('alerts').description('check the alert targets'))
+const alerts = withDestination(command(program, 'alerts', 'check the alert targets', 'alerts test'))
 
 subcommand(alerts, 'test', 'send a test alert to each target', 'alerts test').action(async (_, self) =>
   (await ruleCommands()).testAlerts(self.optsWithGlobals()),

@@ -14,9 +14,15 @@ export const adoptOption = (): Option =>
 export const configOption = (): Option =>
   new Option('--config <file>', 'the config file (default: tracehound.yaml, if there is one)').env('TRACEHOUND_CONFIG')
 
+export function examplesText(...examples: string[]): string {
+  return `\nExamples:\n${examples.map((example) => `  tracehound ${example}`).join('\n')}`
+}
+
 export function command(parent: Command, usage: string, description: string, ...examples: string[]): Command {
-  const help = `\nExamples:\n${examples.map((example) => `  tracehound ${example}`).join('\n')}`
-  return parent.command(usage).description(description).addHelpText('after', help)
+  return parent
+    .command(usage)
+    .description(description)
+    .addHelpText('after', examplesText(...examples))
 }
 
 /** It takes its parent's options too. */
