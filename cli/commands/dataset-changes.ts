@@ -9,7 +9,7 @@ import { type Client, callApi, readAnswer, withClient } from '../client.ts'
 import { UsageError } from '../errors.ts'
 import { watchForInterrupt } from '../interrupt.ts'
 import { completeId } from '../issue-id.ts'
-import { print, printable, warn } from '../terminal.ts'
+import { paint, print, printable, warn } from '../terminal.ts'
 import { type Dataset, describeChange, getDataset, type Options, pathOf } from './datasets.ts'
 
 type Changed = Answer<'POST /api/datasets/{name}/restore'>
@@ -38,11 +38,16 @@ export async function addCases(name: string, options: Options & Adding): Promise
     const added = await callApi<Answer<'POST /api/datasets/{name}/cases'>>(client, `${pathOf(name)}/cases`, source)
     for (const { turnId: skipped, reason } of added.skipped) warn(`Skipped ${skipped}: ${reason}`)
     report(name, added, options)
-    if (!collect) return
-    const body = collect === true ? {} : { max: collect }
-    const { collecting } = await callApi<Dataset>(client, `${pathOf(name)}/collecting/${issueId}`, body, 'PUT')
-    const { max = 0 } = collecting.find((one) => one.issueId === issueId) ?? {}
-    if (!options.json) print(`While a server runs, it adds the issue's new turns, up to ${formatCount(max, 'case')}.`)
+    if (collect) {
+      const body = collect === true ? {} : { max: collect }
+      const { collecting } = await callApi<Dataset>(client, `${pathOf(name)}/collecting/${issueId}`, body, 'PUT')
+      const { max = 0 } = collecting.find((one) => one.issueId === issueId) ?? {}
+      if (!options.json) print(`While a server runs, it adds the issue's new turns, up to ${formatCount(max, 'case')}.`)
+    }
+    if (options.json || added.cases === 0) return
+    const file = `${name}.jsonl`
+    print(paint('dim', `\nTo try a fix on them: tracehound datasets export ${name} > ${file}`))
+    print(paint('dim', `and then: tracehound eval ${file} --command "YOUR AGENT"`))
   })
 }
 

@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises'
 import { parse } from 'node:path'
+import { Refusal } from '../../agent/refusal.ts'
 import type { Case } from '../../evals/case.ts'
 import { readLines } from '../../evals/datasets/lines.ts'
 import { LIMITS } from '../../evals/experiments/experiment.ts'
@@ -43,7 +44,7 @@ export async function evalFile(file: string, options: EvalOptions): Promise<void
     if (options[flag] > LIMITS[flag]) throw new UsageError(`--${flag} is at most ${LIMITS[flag]}.`)
   const trying = { target: targetOf(options), prompt: await promptFileOf(options) }
   const config = loadConfig(options.config)
-  const cases = await readCases(file, readLines, "Name a dataset's JSON Lines file.")
+  const cases = await readCases(file, readLines, '"tracehound datasets export NAME > FILE" writes one.')
   const baseline =
     options.baseline === undefined
       ? undefined
@@ -59,7 +60,12 @@ export async function evalFile(file: string, options: EvalOptions): Promise<void
   const usual = isHttp && options.port === undefined ? USUAL_PORTS : undefined
   const ports = { port: options.port ?? usual?.port, grpcPort: options.grpcPort ?? usual?.grpcPort }
   const tried = await withTemporaryServer({ config, env: process.env, host, ...ports }, async (server) => {
-    server.evals.replayer.vet(trying.target)
+    try {
+      server.evals.replayer.vet(trying.target)
+    } catch (error) {
+      const lacksModel = !isHttp && error instanceof Refusal && error.reason === 'conflict'
+      throw lacksModel ? withoutServer(error, trying.target.type) : error
+    }
     vetRules(cases, server.rulebook.current())
     if (traces) await sendFiles(remoteClient(server.url, server.key), traces)
     if (isHttp) warn(`Taking the agent's spans at ${server.url}${ports.grpcPort ? describeGrpc(server.grpcUrl) : ''}`)
@@ -77,6 +83,12 @@ export async function evalFile(file: string, options: EvalOptions): Promise<void
   process.exitCode = evaluation.exitCode
   if (options.junit) await writeFile(options.junit, junitOf(parse(file).name, evaluation))
   await keepBaseline(evaluation, options)
+}
+
+/** The usual hint says how to start a server with a model, but this command reads its own environment. */
+function withoutServer({ message }: Refusal, target: string): UsageError {
+  const own = target === 'model' ? ' Or run your own agent, with --command or --url.' : ''
+  return new UsageError(`${message}\nSet ANTHROPIC_API_KEY, OPENAI_API_KEY or TRACEHOUND_MODEL for this command.${own}`)
 }
 
 function vetRules(cases: Case[], { entries }: Edition): void {

@@ -1,3 +1,4 @@
+import { OWN_PROJECT } from '../../agent/own-project.ts'
 import type { CoverageGap, Investigation, Issue, IssueDetail, IssueList, RuleList } from '../../api/types.ts'
 import { excerpt } from '../../store/format.ts'
 import { type Client, callApi, type Destination, withClient } from '../client.ts'
@@ -19,6 +20,10 @@ import {
 type Options = Destination & { json?: boolean }
 
 const PAGE_SIZE = 1000
+const STATE_NOTES: Partial<Record<Issue['state'], string>> = {
+  resolved: '. It regresses if a later turn has it',
+  regressed: ', since a turn that began after that time has it',
+}
 
 export async function listIssues({
   project,
@@ -53,10 +58,16 @@ export async function listIssues({
     print(
       list.totals.allTurns > 0
         ? `No issue is ${state.replaceAll(',', ' or ').replace('all', 'known')}.`
-        : `There are no turns${project ? ` in the project ${printable(project)}` : ''} yet.`,
+        : `There are no turns${project ? ` in the project ${printable(project)}` : ''} yet. Point an agent's exporter at the server, or run "tracehound import".`,
     )
   if (list.totals.allTurns > 0) printTotals(list.totals)
-  printBlindSpots(coverage, rules)
+  // The gaps of our own agents are not the user's to close.
+  printBlindSpots(
+    coverage.filter((gap) => project || gap.project !== OWN_PROJECT),
+    rules,
+  )
+  const [first] = list.issues
+  if (first) print(paint('dim', `\nTo see the first: tracehound issues show ${shortId(first.issueId)}`))
 }
 
 function marksOf({ sampled, modelTurns, verdict }: Issue): string[] {
@@ -80,9 +91,14 @@ export async function showIssue(
   id: string,
   { json, prompt, ...destination }: Options & { prompt?: boolean },
 ): Promise<void> {
-  const [detail, investigation] = await withClient(destination, { create: false }, async (client) => {
+  const [detail, investigation, server] = await withClient(destination, { create: false }, async (client) => {
     const path = `/api/issues/${await completeId(client, id)}`
-    return Promise.all([callApi<IssueDetail>(client, path), callApi<Investigation>(client, `${path}/investigation`)])
+    return Promise.all([
+      callApi<IssueDetail>(client, path),
+      callApi<Investigation>(client, `${path}/investigation`),
+      // Without a server, its name is the folder's.
+      /^https?:\/\//.test(client.name) && client.name,
+    ])
   })
   const [report] = investigation.reports
   const short = shortId(detail.issue.issueId)
@@ -101,7 +117,9 @@ export async function showIssue(
   if (issue.estimate) print(printable(issue.estimate.text))
   else if (issue.modelTurns > 0) print(`Only a model found it in ${issue.modelTurns} of these turns.`)
   if (issue.reason) print(printable(`Reason: ${withPlainSpaces(issue.reason)}`))
-  if (recovery) print(recovery.text)
+  if (issue.state === 'regressed' && issue.resolvedAt !== null)
+    print(`Resolved ${formatUtc(issue.resolvedAt)}, but it came back in a turn that began after that.`)
+  else if (recovery) print(recovery.text)
   if (report) printInvestigatorReport(report, investigation.outdated)
   printSection(
     `Affected turns over time${issue.sampled ? ', of those that a model read' : ''}`,
@@ -121,7 +139,15 @@ export async function showIssue(
       .slice(0, 5)
       .map((example) => `${example.turnId}  ${example.model ? '[by a model] ' : ''}${example.message}`),
   )
-  if (report) print(paint('dim', `\nFor a coding agent: tracehound issues show ${short} --prompt`))
+  const steps = [
+    server && `In the browser: ${server}/issues/${issue.issueId}`,
+    report
+      ? `For a coding agent: tracehound issues show ${short} --prompt`
+      : `To have a model explain it: tracehound investigate --issue ${short}`,
+    `To keep its examples as tests: tracehound datasets add regressions --issue ${short}`,
+    ['open', 'regressed'].includes(issue.state) && `Once it is fixed: tracehound issues resolve ${short}`,
+  ]
+  print(paint('dim', printable(`\n${steps.filter(Boolean).join('\n')}`)))
 }
 
 export async function setIssueState(
@@ -132,6 +158,6 @@ export async function setIssueState(
   const issue = await withClient(destination, { create: false }, async (client) =>
     callApi<Issue>(client, `/api/issues/${await completeId(client, id)}/state`, { state, since, reason }, 'PUT'),
   )
-  const note = issue.state === 'regressed' ? ', since a turn that began after that time has it' : ''
+  const note = STATE_NOTES[issue.state] ?? ''
   print(printable(`"${issue.title}" is now ${issue.state}${note}.`))
 }

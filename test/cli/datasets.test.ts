@@ -43,7 +43,7 @@ test('with no server, a file goes in and comes out the same, and a bad one is na
 test('an issue is added by the start of its id, collected, varied, shown and deleted', async () => {
   const issueId = await issueOf(app.server, 'shop')
   expect(await remote('add', 'loops', '--issue', issueId.slice(0, 6), '--collect', '5')).toMatch(
-    /^1 added\. loops has 1 case, at version 1\.\n.*up to 5 cases/,
+    /^1 added\. loops has 1 case, at version 1\.\n.*up to 5 cases.*export loops > loops\.jsonl\n.*eval loops\.jsonl/s,
   )
   app.model.play(() => finish('Ruder.', { variations: [{ input: 'Boots, \u001b[2Jnow' }] }))
   expect((await local(['synthesise', 'loops', '--server', app.server.url])).stdout).toContain('Added 1 synthetic case')

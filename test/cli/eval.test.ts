@@ -165,6 +165,10 @@ test('unusable input exits with 2 before any model is called', async () => {
   const overwriting = await run('--save-baseline', './cases.jsonl')
   expect(overwriting).toMatchObject({ code: 2, stderr: expect.stringContaining('would write over ./cases.jsonl') })
   expect(model.requests).toEqual([])
+  expect(await tracehound(['eval', 'cases.jsonl'], { cwd })).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/^no model is set\nSet .* for this command\..*--command or --url\.\n$/),
+  })
 
   const reading = (name) => readCases(join(cwd, name), readLines, 'Name another.')
   await expect(reading('empty.jsonl')).rejects.toThrow('has no cases')

@@ -51,7 +51,7 @@ test('a run is followed to its end, and the issues show what it found and report
 
   await run('issues', 'mute', short, '--reason', ' A person refunds these ')
   expect((await run('issues', 'show', short)).stdout).toMatch(
-    /invented-fact, by a model.*having read 3.*Reason: A person refunds these\n.*medium confidence.*Fix to the prompt.*as filed/s,
+    /invented-fact, by a model.*having read 3.*Reason: A person refunds these\n.*medium confidence.*Fix to the prompt.*as filed.*In the browser: http:\S+\/issues\/\w{16}\n/s,
   )
 })
 

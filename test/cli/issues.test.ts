@@ -20,11 +20,20 @@ beforeEach(() => {
 afterEach(() => folder.remove())
 
 test('issues are listed with what could not be checked, shown, and resolved by the start of their id', async () => {
-  await run('import', 'loop.json')
+  const own = agentTurn([say('Hello.')], { trace: 2, content: false })
+  write('own.json', JSON.stringify(request(own, { 'service.name': 'tracehound' })))
+  await run('import', 'loop.json', 'own.json')
   const { stdout } = await run('issues')
   expect(stdout).toContain('search is called over and over with no progress  450 ms, 360 tokens, $0.0006')
   expect(stdout).toContain('Not fully checked in shop:')
+  expect(stdout).not.toContain('checked in tracehound')
   const [id] = /^[0-9a-f]{8}/m.exec(stdout)
+  expect(stdout).toContain(`tracehound issues show ${id}`)
+  await run('issues', 'resolve', id, '--since', '2020-01-01')
+  const regressed = (await run('issues', 'show', id)).stdout
+  expect(regressed).toMatch(/Resolved 2020-01-01 .*, but it came back/)
+  expect(regressed).toContain(`\n\nTo have a model explain it: tracehound investigate --issue ${id}`)
+  expect(regressed).toContain(`tracehound issues resolve ${id}`)
   expect((await run('issues', 'resolve', id, '--since', '2026-12-02')).stdout).toContain('is now resolved')
   expect((await run('issues', 'show', id)).stdout).toContain('0 clean turns since the fix')
   expect(JSON.parse((await run('issues', '--json')).stdout)).toMatchObject({ issues: [], counts: { resolved: 1 } })

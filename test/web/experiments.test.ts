@@ -53,6 +53,18 @@ it('starts from a link, compares the transcripts, and switches the prompt', asyn
   expect((await app.server.get('/api/prompts/support')).inUse).toBe(2)
 })
 
+it("offers the user's own prompts, and begins a new text as the recorded one", async () => {
+  const page = await app.open('/experiments?new=true&dataset=few')
+  const variant = page.getByRole('group', { name: 'Variant 1', exact: true })
+  const [prompt, text] = [variant.getByLabel('Prompt'), variant.getByLabel('Text', { exact: true })]
+  await eventually(async () => {
+    await prompt.selectOption('As recorded')
+    await prompt.selectOption('A text of my own')
+    return text.inputValue()
+  }).toBe('You answer questions about orders.')
+  expect(await prompt.getByRole('option').allInnerTexts()).toEqual(['As recorded', 'A text of my own', 'support'])
+})
+
 it('cancels and resumes, shows what is undecided, and deletes', async () => {
   model.play(() => ({ text: 'One moment, please.', until: new Promise(() => {}) }))
   const id = await startExperiment(app.server, {

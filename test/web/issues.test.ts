@@ -97,7 +97,9 @@ test('a resolved issue regresses with a later turn', async () => {
   const page = await openIssue('fixed')
   await page.keyboard.press('r')
   await page.getByText('0 clean turns since the fix').waitFor()
-  await page.getByRole('region', { name: 'Rate over time' }).getByText('Resolved').waitFor()
+  const trend = page.getByRole('region', { name: 'Rate over time' })
+  const [label, chart] = [await trend.getByText('Resolved').boundingBox(), await trend.locator('figure').boundingBox()]
+  expect(label.x + label.width).toBeLessThanOrEqual(chart.x + chart.width)
   await goTo(page, 'Issues')
   await page.getByRole('button', { name: 'Resolved 1' }).waitFor()
 
@@ -167,6 +169,15 @@ test('no findings do not pass for health when data was missing', async () => {
   await page.getByRole('heading', { name: 'No open issues in what could be checked' }).waitFor()
   const gaps = page.getByRole('region', { name: 'Coverage gaps' }).getByRole('listitem')
   expect(await gaps.filter({ hasText: '100% of tool calls carry no arguments' }).innerText()).toContain('tool-loop')
+})
+
+test('the coverage gaps of our own agents show only in their project', async () => {
+  for (const project of ['gappy', 'tracehound']) await send(project, loop(), { content: false })
+  const gapsAt = async (path) => (await app.open(path)).getByText('Some rules could not check').innerText()
+  expect(await gapsAt('/issues?project=tracehound')).toContain('in tracehound')
+  const ofAll = await gapsAt('/issues')
+  expect(ofAll).toContain('gappy')
+  expect(ofAll).not.toContain('tracehound')
 })
 
 test('markup in a title stays text, and fits a phone', async () => {

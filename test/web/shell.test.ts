@@ -49,7 +49,7 @@ test('keys walk the rows and the sections on any layout, but not in a field or a
   expect(await page.locator(':focus').innerText()).toBe(second)
 
   await type(page, { key: '?', code: 'Minus', shiftKey: true })
-  await page.getByRole('dialog', { name: 'Keys' }).getByText('Next row').waitFor()
+  await page.getByRole('dialog', { name: 'Shortcuts' }).getByText('Next row').waitFor()
   await expectAccessible(page)
   for (const key of ['g', 'i', 'Escape']) await page.keyboard.press(key)
   await page.getByRole('dialog').waitFor({ state: 'detached' })

@@ -54,6 +54,9 @@ export function Chart<Point>(props: ChartProps<Point>): ReactNode {
   const formatTick = props.isShare ? formatShareTick : (props.formatTick ?? props.format ?? formatCompact)
   const barSize = `${(100 * BAR_SHARE * axis.slot) / (kind === 'bars' ? series.length : 1)}%`
 
+  // A marker's label runs towards the middle, or the edge would cut it off.
+  const middle = (axis.domain[0] + axis.domain[1]) / 2
+
   const read = ({ point, title }: Axis<Point>['places'][number]): Reading => ({
     title: props.titleOf?.(point) ?? title,
     rows: series.map((one, index) => {
@@ -115,7 +118,12 @@ export function Chart<Point>(props: ChartProps<Point>): ReactNode {
               <ReferenceLine
                 x={marker.time}
                 className="chart-marker"
-                label={{ value: marker.label, position: 'top', ...TEXT }}
+                label={{
+                  value: marker.label,
+                  position: 'top',
+                  textAnchor: marker.time > middle ? 'end' : 'start',
+                  ...TEXT,
+                }}
               />
             )}
             {frame && <Cursor label={label} axis={axis} frame={frame} read={read} onSelect={props.onSelect} />}

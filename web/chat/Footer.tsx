@@ -2,6 +2,7 @@ import { Link } from '@tanstack/react-router'
 import { ListTree, Timer } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Label } from '../data/chats.ts'
+import { OWN_PROJECT } from '../data/projects.ts'
 import { Button } from '../ui/Button.tsx'
 import { CopyButton } from '../ui/CopyButton.tsx'
 import { formatCount, formatDuration } from '../ui/format.ts'
@@ -44,7 +45,7 @@ export function Footer({ chatId, exchange, ending, label, onAsk }: FooterProps):
         <Link
           to="/turns/$turnId"
           params={{ turnId }}
-          search={{ project: 'tracehound' }}
+          search={{ project: OWN_PROJECT }}
           className="button"
           data-variant="icon"
           aria-label="Open this answer's trace"

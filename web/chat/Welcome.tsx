@@ -40,8 +40,7 @@ export function NoModel({ status: { problem, howToSet } }: { status: AssistantSt
         </p>
       )}
       <p className="muted">
-        Run one of these, then start <code>tracehound serve</code> again in the same terminal. Everything else works
-        without a model.
+        Stop the server, run one of these in its terminal, and start it again. Everything else works without a model.
       </p>
       {howToSet.map(({ title, commands }) => (
         <section key={title} aria-label={title}>

@@ -1,5 +1,5 @@
 import { keepPreviousData, type UseQueryResult, useMutation, useQueryClient } from '@tanstack/react-query'
-import type { Answer, BodyOf } from '../../api/types.ts'
+import type { Answer, BodyOf, Case } from '../../api/types.ts'
 import { stringifySearch } from '../search.ts'
 import { type Action, LIVE_MS, SETTLED_MS, useApi, useChange } from './hooks.ts'
 import { callApi, request } from './request.ts'
@@ -46,6 +46,22 @@ export function useCase(
     { params: { name, caseId }, query: { version } },
     { placeholderData: keepPreviousData },
   )
+}
+
+/** Its first case, from which a form can tell what kind of agent the dataset is for. */
+export function useSampleCase(dataset: Dataset | undefined): Case | undefined {
+  const { name = '', version, cases = 0 } = dataset ?? {}
+  const page = useApi(
+    'GET /api/datasets/{name}/cases',
+    { params: { name }, query: { version, limit: 1 } },
+    { enabled: cases > 0 },
+  )
+  const caseId = page.data?.cases[0]?.id ?? ''
+  return useApi(
+    'GET /api/datasets/{name}/cases/{caseId}',
+    { params: { name, caseId }, query: { version } },
+    { enabled: caseId !== '' },
+  ).data?.case
 }
 
 export function useVersions(name: string): UseQueryResult<{ versions: Version[] }> {

@@ -1,6 +1,7 @@
 import { keepPreviousData, type UseQueryResult } from '@tanstack/react-query'
 import type { BodyOf, CoverageGap, IssueDetail, IssueList, Mark } from '../../api/types.ts'
 import { type Action, LIVE_MS, SETTLED_MS, useApi, useChange } from './hooks.ts'
+import { OWN_PROJECT } from './projects.ts'
 import { callApi } from './request.ts'
 import { TIME_ZONE } from './time-zone.ts'
 
@@ -38,8 +39,10 @@ export function useIssue(id: string): UseQueryResult<IssueDetail> {
   )
 }
 
+/** The gaps of our own agents are not the user's to close, so they show only in that project. */
 export function useCoverage(project: string | undefined): UseQueryResult<CoverageGap[]> {
-  return useApi('GET /api/coverage', { query: { project } }, { refetchInterval: SETTLED_MS })
+  const select = (gaps: CoverageGap[]): CoverageGap[] => gaps.filter((gap) => project || gap.project !== OWN_PROJECT)
+  return useApi('GET /api/coverage', { query: { project } }, { refetchInterval: SETTLED_MS, select })
 }
 
 export function useSetIssueState(id: string): Action<BodyOf<'PUT /api/issues/{issueId}/state'>> {

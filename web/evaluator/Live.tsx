@@ -2,7 +2,7 @@ import { Link } from '@tanstack/react-router'
 import { type ReactNode, useState } from 'react'
 import { type Evaluator, useSetLive } from '../data/evaluators.ts'
 import { useInvestigator } from '../data/investigator.ts'
-import { useProjects } from '../data/projects.ts'
+import { OWN_PROJECT, useProjects } from '../data/projects.ts'
 import { NumberInput } from '../evals/check-fields/inputs.tsx'
 import { usePageSearch } from '../search.ts'
 import { Button } from '../ui/Button.tsx'
@@ -49,7 +49,7 @@ function LiveDialog({ evaluator, onClose }: { evaluator: Evaluator; onClose(): v
   const [chosen, setChosen] = useState(usePageSearch().project)
   const [percent, setPercent] = useState<number | undefined>(agreement ? 10 : 100)
   const setLive = useSetLive(name)
-  const project = chosen ?? names.find((one) => one !== 'tracehound') ?? names[0] ?? ''
+  const project = chosen ?? names.find((one) => one !== OWN_PROJECT) ?? names[0] ?? ''
   const unit = unitOf(shown.check)
   return (
     <Dialog title="Score live traffic" onClose={onClose}>

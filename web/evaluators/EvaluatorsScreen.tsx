@@ -1,5 +1,4 @@
 import { Link, useNavigate } from '@tanstack/react-router'
-import { Plus } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { type EvaluatorSummary, useEvaluatorList } from '../data/evaluators.ts'
 import { useCommand } from '../keys/commands.ts'
@@ -42,7 +41,6 @@ export function EvaluatorsScreen(): ReactNode {
   useCommand({ label: 'New evaluator', forAdmins: true, keys: 'n', run: () => setIsMaking(true) })
   const button = (
     <Button forAdmins variant="primary" onClick={() => setIsMaking(true)}>
-      <Plus size={14} />
       New evaluator
     </Button>
   )

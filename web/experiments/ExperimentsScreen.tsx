@@ -41,7 +41,9 @@ export function ExperimentsScreen(): ReactNode {
             </Button>
           )
         }
-      />
+      >
+        <p className="muted">A dataset's cases, tried with and without a change.</p>
+      </PageHeader>
       {search.new && <NewExperiment key={JSON.stringify(search)} search={search} onClose={close} />}
       <Loaded query={query}>
         {({ experiments }) =>

@@ -1,6 +1,6 @@
 import { Link, useNavigate } from '@tanstack/react-router'
 import { type FormEvent, type ReactNode, useState } from 'react'
-import { type Dataset, useDatasetList } from '../data/datasets.ts'
+import { type Dataset, useDatasetList, useSampleCase } from '../data/datasets.ts'
 import { useStartExperiment } from '../data/experiments.ts'
 import { type PromptSummary, usePromptList } from '../data/prompts.ts'
 import { Button } from '../ui/Button.tsx'
@@ -62,6 +62,7 @@ function Form({ search, datasets, prompts, onClose }: FormProps): ReactNode {
     navigate({ to: '/experiments/$experimentId', params: { experimentId }, search: { project: search.project } }),
   )
   const dataset = datasets.find((one) => one.name === chosen)
+  const sample = useSampleCase(dataset)
   const [cases, repeats] = [dataset?.cases ?? 0, Number(counts.repeats)]
   const sum = [formatCount(cases, 'case'), formatCount(drafts.length, 'variant'), formatCount(repeats, 'repeat')]
   const last = drafts.at(-1) as Draft
@@ -138,6 +139,7 @@ function Form({ search, datasets, prompts, onClose }: FormProps): ReactNode {
             title={place === 0 ? 'Baseline' : `Variant ${place}`}
             draft={draft}
             prompts={prompts}
+            sample={sample}
             onChange={(changed) => setDrafts(drafts.with(place, changed))}
             onRemove={drafts.length > 1 ? () => setDrafts(drafts.toSpliced(place, 1)) : undefined}
           />

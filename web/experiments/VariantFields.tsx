@@ -1,6 +1,7 @@
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Target } from '../../api/types.ts'
+import type { Case, Target } from '../../api/types.ts'
+import { OWN_PROJECT } from '../data/projects.ts'
 import type { PromptSummary } from '../data/prompts.ts'
 import { TargetFields } from '../evals/TargetFields.tsx'
 import { IconButton } from '../ui/Button.tsx'
@@ -11,6 +12,8 @@ interface VariantFieldsProps {
   title: string
   draft: Draft
   prompts: PromptSummary[]
+  /** One of the dataset's cases, once it has loaded. */
+  sample: Case | undefined
   onChange(draft: Draft): void
   onRemove: (() => void) | undefined
 }
@@ -18,14 +21,19 @@ interface VariantFieldsProps {
 /** No prompt's name has a space. */
 const OWN_TEXT = 'own text'
 
-export function VariantFields({ title, draft, prompts, onChange, onRemove }: VariantFieldsProps): ReactNode {
+export function VariantFields({ title, draft, prompts, sample, onChange, onRemove }: VariantFieldsProps): ReactNode {
   const { name, target, prompt } = draft
   const stored = prompts.find((one) => one.name === prompt?.name)
   const suits = (one: PromptSummary, { type }: Target): boolean => (type === 'assistant') === isAssistants(one)
+  // The prompts of our other agents mean nothing to the user's own.
+  const isOffered = (one: PromptSummary): boolean =>
+    suits(one, target) && (one.kind === 'user' || isAssistants(one) || sample?.source?.project === OWN_PROJECT)
+  // A fix is mostly a line changed, so the text begins as the recorded one.
+  const recorded = target.type === 'assistant' ? '' : (sample?.system ?? '')
 
   function choose(choice: string): void {
     const one = prompts.find((other) => other.name === choice)
-    const own = choice === OWN_TEXT ? { text: '' } : undefined
+    const own = choice === OWN_TEXT ? { text: recorded } : undefined
     onChange({ ...draft, prompt: one ? { name: one.name, version: one.latest } : own })
   }
 
@@ -52,7 +60,7 @@ export function VariantFields({ title, draft, prompts, onChange, onRemove }: Var
               <option value="">{target.type === 'assistant' ? 'As it is now' : 'As recorded'}</option>
               <option value={OWN_TEXT}>A text of my own</option>
               {prompts
-                .filter((one) => one === stored || suits(one, target))
+                .filter((one) => one === stored || isOffered(one))
                 .map((one) => (
                   <option key={one.name}>{one.name}</option>
                 ))}
@@ -96,12 +104,14 @@ export function VariantFields({ title, draft, prompts, onChange, onRemove }: Var
         </Field>
       </div>
       {prompt?.text !== undefined && (
-        <Field label="Text" hint="It takes the place of the whole system prompt">
+        <Field label="Text" hint="It takes the place of the whole system prompt, in every case">
           {(control) => (
             <textarea
               {...control}
               required
-              rows={6}
+              className="mono"
+              rows={8}
+              dir="auto"
               value={prompt.text}
               onChange={({ target }) => onChange({ ...draft, prompt: { text: target.value } })}
             />

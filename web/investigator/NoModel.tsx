@@ -10,8 +10,7 @@ export function NoModel({ problem }: { problem: string | null }): ReactNode {
     <Section title="The investigator needs a model">
       {problem && <Problem error={problem} hint="" />}
       <p className="muted">
-        Run one of these, then start <code>tracehound serve</code> again in the same terminal. The rules work without a
-        model.
+        Stop the server, run one of these in its terminal, and start it again. The rules work without a model.
       </p>
       <div className="model-ways">
         {howToSet.map(({ title, commands }) => (

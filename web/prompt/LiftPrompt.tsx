@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react'
+import { OWN_PROJECT } from '../data/projects.ts'
 import { useLiftPrompt, usePromptList } from '../data/prompts.ts'
 import type { Turn } from '../data/types.ts'
 import { useCommand } from '../keys/commands.ts'
@@ -9,7 +10,7 @@ import { useOpenSaved } from './search.ts'
 
 /** Our own agents' prompts are stored already, so for their turns it asks nothing. */
 export function LiftPrompt({ turn: { turnId, project } }: { turn: Turn }): ReactNode {
-  const isOwn = project === 'tracehound'
+  const isOwn = project === OWN_PROJECT
   const [name, setName] = useState<string | null>(null)
   const lift = useLiftPrompt(useOpenSaved())
   const label = isOwn ? 'Open its prompt' : 'Lift its prompt'

@@ -2,6 +2,7 @@ import { Link } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import { ForAdmins, useIsAdmin } from '../access/me.tsx'
 import { useResults } from '../data/experiments.ts'
+import { OWN_PROJECT } from '../data/projects.ts'
 import type { PromptVersion } from '../data/prompts.ts'
 import { formatPassRate, formatShift, type Measure, shiftOf } from '../experiment/words.ts'
 import { usePageSearch } from '../search.ts'
@@ -20,7 +21,7 @@ export function Proposal({ proposal }: { proposal: NonNullable<PromptVersion['pr
   const { reasoning, model, traceId, dataset, shown, experimentId } = proposal
   const { project } = usePageSearch()
   const trace = useIsAdmin() && traceId && (
-    <Link to="/turns/$turnId" params={{ turnId: traceId }} search={{ project: 'tracehound' }} className="button">
+    <Link to="/turns/$turnId" params={{ turnId: traceId }} search={{ project: OWN_PROJECT }} className="button">
       What it was shown
     </Link>
   )

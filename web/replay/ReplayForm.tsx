@@ -3,6 +3,7 @@ import { useNavigate } from '@tanstack/react-router'
 import { type ReactNode, useRef, useState } from 'react'
 import type { BodyOf, Case, SavedReplay, Target } from '../../api/types.ts'
 import { useApi } from '../data/hooks.ts'
+import { OWN_PROJECT } from '../data/projects.ts'
 import { usePromptList } from '../data/prompts.ts'
 import { callApi } from '../data/request.ts'
 import { TargetFields } from '../evals/TargetFields.tsx'
@@ -122,7 +123,7 @@ export function ReplayForm({ replayed, dataset, earlier }: ReplayFormProps): Rea
 
 function firstTarget({ source }: Case, earlier: SavedReplay | undefined): Target {
   if (earlier && earlier.target.type !== 'command') return earlier.target
-  return { type: source?.project === 'tracehound' && source.agent === ASSISTANT ? ASSISTANT : 'model' }
+  return { type: source?.project === OWN_PROJECT && source.agent === ASSISTANT ? ASSISTANT : 'model' }
 }
 
 function firstWording(earlier: SavedReplay | undefined): Wording {

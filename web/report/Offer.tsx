@@ -32,9 +32,7 @@ function HowToSet(): ReactNode {
   return (
     <>
       {problem && <Problem error={problem} hint="" />}
-      <p className="muted">
-        Run one of these, then start <code>tracehound serve</code> again in the same terminal.
-      </p>
+      <p className="muted">Stop the server, run one of these in its terminal, and start it again.</p>
       {useAssistant().data?.howToSet.map(({ title, commands }) => (
         <section key={title} aria-label={title}>
           <h3>{title}</h3>

@@ -10,7 +10,7 @@ export function KeyList({ onClose }: { onClose(): void }): ReactNode {
     General: commands.filter(({ general }) => general),
   }
   return (
-    <Dialog title="Keys" onClose={onClose}>
+    <Dialog title="Shortcuts" onClose={onClose}>
       {Object.entries(groups)
         .filter(([, group]) => group.some(({ keys }) => keys))
         .map(([heading, group]) => (

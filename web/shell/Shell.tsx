@@ -17,7 +17,7 @@ export function Shell(): ReactNode {
   const close = (): void => setDialog(null)
   const togglePalette = (): void => setDialog(dialog === 'palette' ? null : 'palette')
   useCommand({ label: 'Open the command palette', keys: 'mod+k', general: true, run: togglePalette })
-  useCommand({ label: 'List the keys', keys: '?', general: true, run: () => setDialog('keys') })
+  useCommand({ label: 'List the shortcuts', keys: '?', general: true, run: () => setDialog('keys') })
   return (
     <>
       {/* Not a link to #main, which would add to the history. */}

@@ -58,7 +58,7 @@ export function Sidebar({ onPalette, onKeys }: { onPalette(): void; onKeys(): vo
           <ThemeButton />
           <button type="button" className="side-item side-keys" onClick={onKeys}>
             <Keyboard size={16} />
-            <span className="side-label">Keys</span>
+            <span className="side-label">Shortcuts</span>
             <Kbd keys="?" />
           </button>
           <SignOut />

@@ -108,7 +108,7 @@ ${imports}
 const sdk = new NodeSDK({
   serviceName: 'my-agent', // Names the project.
   traceExporter: new OTLPTraceExporter({ url: '${origin}/v1/traces' }),${flattensMessages ? MORE_ATTRIBUTES : ''}
-  metricReaders: [], // Tracehound takes traces only.
+  metricReaders: [], // Tracehound keeps no metrics.
   logRecordProcessors: [],
 })
 sdk.start()
