@@ -3,15 +3,13 @@ import { backtest } from '../../rules/custom/backtest.ts'
 import { customRuleSchema, ruleIdSchema, UNSEEN } from '../../rules/custom/definition.ts'
 import type { Rulebook } from '../../rules/rulebook.ts'
 import type { Telemetry } from '../../store/telemetry.ts'
-import { defineTool, type Tool, ToolError } from '../harness/tool.ts'
+import { definePlannedTool } from '../harness/planned-tool.ts'
+import { type Tool, ToolError } from '../harness/tool.ts'
 import { asToolError } from './query.ts'
 
 const input = z.object({ rule_id: ruleIdSchema, ...customRuleSchema.omit({ enabled: true, dialect: true }).shape })
 
 export function saveRule(telemetry: Telemetry, rulebook: Rulebook): Tool {
-  /** For each call, the rule that its approval said it would replace. */
-  const approved = new WeakMap<object, string | undefined>()
-
   function savedAs(id: string): string | undefined {
     const entry = rulebook.current().entries.find(({ rule }) => rule.id === id)
     if (entry && entry.source !== 'saved')
@@ -22,18 +20,16 @@ export function saveRule(telemetry: Telemetry, rulebook: Rulebook): Tool {
     return entry && JSON.stringify(entry.custom)
   }
 
-  return defineTool({
+  return definePlannedTool({
     name: 'save_rule',
     description: 'Saves a rule and switches it on for every project, once the person approves.',
     input,
-    async approval(call) {
-      const { rule_id, title, severity, advice, sql } = call
+    async propose({ rule_id, title, severity, advice, sql }) {
       if (UNSEEN.test(`${title}${advice}${sql}`))
         throw new ToolError('the rule holds a control character', 'Leave it out, or write it in SQL with chr().')
       const replaced = savedAs(rule_id)
       await backtest(telemetry, { sql, turns: 0 }).catch(asToolError)
-      approved.set(call, replaced)
-      return [
+      const action = [
         `${replaced ? 'Replace the saved rule' : 'Save the new rule'} ${rule_id}, and run it on all projects' stored and future turns`,
         title && `Title: ${title}`,
         `Severity: ${severity}`,
@@ -42,11 +38,11 @@ export function saveRule(telemetry: Telemetry, rulebook: Rulebook): Tool {
       ]
         .filter(Boolean)
         .join('\n')
+      return { action, plan: { replaced } }
     },
-    async run(call) {
-      const { rule_id: id, ...rule } = call
+    async run(plan, { rule_id: id, ...rule }) {
       const replaced = savedAs(id)
-      if (replaced !== approved.get(call))
+      if (replaced !== plan.replaced)
         throw new ToolError(
           `${id} changed while the person decided, so nothing was saved`,
           'Read it with rules, then call save_rule again.',

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { definePlannedTool } from '../../agent/harness/planned-tool.ts'
 import { defineTool, type Tool, type ToolResult } from '../../agent/harness/tool.ts'
 import { formatCount, formatList } from '../../store/format.ts'
 import { waitAWhile } from '../tasks.ts'
@@ -11,9 +12,6 @@ const id = z.string().trim().describe('Its id')
 const MOST_LISTED = 15
 
 export function experimentTools(lab: Lab): Tool[] {
-  /** What was approved is what runs, whatever has changed while the person decided. */
-  const approved = new WeakMap<object, Plan>()
-
   async function afterWaiting(experimentId: string, signal: AbortSignal): Promise<ToolResult> {
     await waitAWhile(lab.ended(experimentId), signal)
     const experiment = lab.get(experimentId)
@@ -24,29 +22,17 @@ export function experimentTools(lab: Lab): Tool[] {
   }
 
   return [
-    defineTool({
+    definePlannedTool({
       name: 'start_experiment',
       description:
         "Replays a dataset's cases under each variant, and compares each with the first, once the person approves. It waits a while for the results.",
       input: designSchema.omit({ concurrency: true }),
-      async approval(design) {
+      async propose(design) {
         const plan = await lab.plan(design)
-        approved.set(design, plan)
-        const { total, cases, variants, repeats } = plan.experiment
-        const sum = [
-          formatCount(cases, 'case'),
-          formatCount(variants.length, 'variant'),
-          formatCount(repeats, 'repeat'),
-        ]
-        const texts = variants.flatMap(({ name, prompt }, place) =>
-          prompt?.version === null ? `\nThe prompt of ${name}:\n${plan.tryings[place]?.prompt?.text}` : [],
-        )
-        return [`Run ${formatCount(total, 'trial')} (${sum.join(' × ')}) ${against(plan.experiment)}`, ...texts].join(
-          '\n',
-        )
+        return { action: describePlan(plan), plan }
       },
-      async run(design, { signal }) {
-        const { experimentId } = await lab.run(approved.get(design) ?? (await lab.plan(design)))
+      async run(plan, _, { signal }) {
+        const { experimentId } = await lab.run(plan)
         return afterWaiting(experimentId, signal)
       },
     }),
@@ -86,6 +72,15 @@ export function experimentTools(lab: Lab): Tool[] {
       },
     }),
   ]
+}
+
+function describePlan({ experiment, tryings }: Plan): string {
+  const { total, cases, variants, repeats } = experiment
+  const sum = [formatCount(cases, 'case'), formatCount(variants.length, 'variant'), formatCount(repeats, 'repeat')]
+  const texts = variants.flatMap(({ name, prompt }, place) =>
+    prompt?.version === null ? `\nThe prompt of ${name}:\n${tryings[place]?.prompt?.text}` : [],
+  )
+  return [`Run ${formatCount(total, 'trial')} (${sum.join(' × ')}) ${against(experiment)}`, ...texts].join('\n')
 }
 
 function against({ dataset, version, variants, evaluators }: Experiment): string {

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { defineTool } from '../../agent/harness/tool.ts'
+import { definePlannedTool } from '../../agent/harness/planned-tool.ts'
 import { formatCount, formatList } from '../../store/format.ts'
 import { FEWEST } from '../experiments/interval.ts'
 import type { Prompt } from '../prompts/book.ts'
@@ -19,20 +19,17 @@ export async function openOptimiser(bench: Workbench, parts: Parts & { replayer:
   const { tasks } = bench
   const begin = (plan: Plan): Promise<Task> =>
     tasks.begin({ kind: 'optimise', subject: plan.prompt.name }, (io) => optimise(bench, parts, plan, io))
-  /** What was approved is what runs, whatever has changed while the person decided. */
-  const approved = new WeakMap<object, Plan>()
 
-  const tool = defineTool({
+  const tool = definePlannedTool({
     name: 'optimise_prompt',
     description:
       'Has a model rewrite a prompt from the failing cases of half a dataset, and tries the new version on the other half, once the person approves. It does not switch.',
     input: optimisingSchema.extend({ name: z.string().trim().describe("The prompt's") }),
-    async approval(call) {
+    async propose(call) {
       const plan = await planFor(bench, parts, call.name, call)
-      approved.set(call, plan)
-      return describe(plan)
+      return { action: describe(plan), plan }
     },
-    run: async (call, { signal }) => afterWaiting(tasks, (await begin(approved.get(call) as Plan)).taskId, signal),
+    run: async (plan, _, { signal }) => afterWaiting(tasks, (await begin(plan)).taskId, signal),
   })
 
   return {

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { definePlannedTool } from '../../agent/harness/planned-tool.ts'
 import { defineTool, type Tool, ToolError, type ToolResult } from '../../agent/harness/tool.ts'
 import { excerpt } from '../../store/format.ts'
 import type { Json } from '../../store/json.ts'
@@ -75,9 +76,7 @@ function readTool(book: PromptBook, planLift: (lifting: Lifting) => Promise<Lift
 }
 
 function saveTool(book: PromptBook): Tool {
-  /** What was approved is what is saved, whatever is switched while the person decides. */
-  const approved = new WeakMap<object, Draft>()
-  return defineTool({
+  return definePlannedTool({
     name: 'save_prompt',
     description:
       'Saves a new version of a prompt, or a new prompt, once the person approves. It does not switch to it.',
@@ -88,55 +87,53 @@ function saveTool(book: PromptBook): Tool {
       edits: editsSchema.optional(),
       text: z.string().optional().describe('The whole text, in place of edits'),
     }),
-    async approval(call) {
+    async propose(call) {
       const { name, note, edits } = call
       if (!edits === (call.text === undefined)) throw new ToolError('give either edits or text', 'Prefer edits.')
       const prompt = await (edits || call.parent !== undefined ? book.get(name) : book.find(name))
       const parent = prompt && (await book.read(name, call.parent))
       const text = edits ? applyEdits(parent?.text ?? '', edits) : tidy(call.text ?? '')
       vetText(text, prompt?.own)
-      approved.set(call, { text, note, parent: parent?.version, origin: 'assistant' })
+      const plan: Draft = { text, note, parent: parent?.version, origin: 'assistant' }
       if (!parent) {
         vetName(name)
-        return shown(`Save the new prompt ${name}\nNote: ${excerpt(note, 500)}\n\n${text}`)
+        return { action: shown(`Save the new prompt ${name}\nNote: ${excerpt(note, 500)}\n\n${text}`), plan }
       }
       if (text === parent.text) throw new ToolError(`that is version ${parent.version} as it is`, 'Change something.')
       const patch = patchOf({ label: `version ${parent.version}`, text: parent.text }, { label: 'new version', text })
-      return shown(`Save a new version of ${name}, without switching to it\nNote: ${excerpt(note, 500)}\n\n${patch}`)
+      const action = `Save a new version of ${name}, without switching to it\nNote: ${excerpt(note, 500)}\n\n${patch}`
+      return { action: shown(action), plan }
     },
-    run: async (call) => told(await book.save(call.name, approved.get(call) as Draft)),
+    run: async (draft, { name }) => told(await book.save(name, draft)),
   })
 }
 
 function liftTool(book: PromptBook, planLift: (lifting: Lifting) => Promise<Lift>): Tool {
-  const approved = new WeakMap<object, Lift>()
-  return defineTool({
+  return definePlannedTool({
     name: 'lift_prompt',
     description: "Stores a turn's system prompt as a version, once the person approves.",
     input: z.object({ turn_id: z.string(), name: name.optional().describe("By default made from the agent's") }),
-    async approval(call) {
+    async propose(call) {
       const planned = await planLift({ turnId: call.turn_id, name: call.name })
       if (planned.found) {
         const { name, version, inUse } = planned.found
         throw new ToolError(`it is stored already, as version ${version ?? inUse} of ${name}`, 'Go on with that one.')
       }
-      approved.set(call, planned)
       const prompt = await book.find(planned.name)
       if (!prompt) vetName(planned.name)
       vetText(planned.text, prompt?.own)
       const what = prompt
         ? `a new version of ${planned.name}, without switching to it`
         : `the new prompt ${planned.name}`
-      return shown(`Save the system prompt of the turn ${planned.turnId} as ${what}\n\n${planned.text}`)
+      const action = `Save the system prompt of the turn ${planned.turnId} as ${what}\n\n${planned.text}`
+      return { action: shown(action), plan: planned }
     },
-    run: async (call) => told(await lift(book, approved.get(call) as Lift)),
+    run: async (planned) => told(await lift(book, planned)),
   })
 }
 
 function switchTool(book: PromptBook): Tool {
-  /** The version that the approval's diff was from. */
-  const approved = new WeakMap<object, number>()
-  return defineTool({
+  return definePlannedTool({
     name: 'switch_prompt',
     description: 'Puts a version in use, or goes back, once the person has seen the diff and approves.',
     input: z.object({
@@ -144,21 +141,19 @@ function switchTool(book: PromptBook): Tool {
       version: number.optional(),
       back: z.boolean().optional().describe('Undo the latest switch'),
     }),
-    async approval(call) {
-      const { name, version, back = false } = call
+    async propose({ name, version, back = false }) {
       if (back === (version !== undefined)) throw new ToolError('give either version or back', 'Leave one out.')
       const { inUse, own, switches } = await book.get(name)
       const to = version ?? previousOf(switches)
       if (to === null) throw new ToolError(`${name} has no switch to go back on`, 'Name a version.')
       if (to === inUse) throw new ToolError(`version ${to} of ${name} is in use already`, 'Tell the person so.')
       const { patch } = await compareVersions(book, name, { from: inUse, to })
-      approved.set(call, inUse)
       const when = own ? 'from the next turn on' : 'for every agent that fetches it'
-      return shown(`Switch the prompt ${name} from version ${inUse} ${back ? 'back ' : ''}to ${to}, ${when}\n${patch}`)
+      const action = `Switch the prompt ${name} from version ${inUse} ${back ? 'back ' : ''}to ${to}, ${when}\n${patch}`
+      return { action: shown(action), plan: { from: inUse } }
     },
-    async run(call) {
-      const { name, version = 'previous' as const } = call
-      const { inUse, switches } = await book.use(name, { version, from: approved.get(call) }, 'assistant')
+    async run({ from }, { name, version = 'previous' as const }) {
+      const { inUse, switches } = await book.use(name, { version, from }, 'assistant')
       return { value: { name, version_in_use: inUse, going_back_leads_to: previousOf(switches), page: pageOf(name) } }
     },
   })

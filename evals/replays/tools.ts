@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { definePlannedTool } from '../../agent/harness/planned-tool.ts'
 import { defineTool, type Tool, ToolError, type ToolResult } from '../../agent/harness/tool.ts'
 import { tidy } from '../../agent/tools/numbers.ts'
 import { UNSEEN } from '../../rules/custom/definition.ts'
@@ -19,27 +20,22 @@ const input = z.strictObject({ turn_id: turnId, exchange, dataset, case_id: case
 const ROOM = 2500
 
 export function replayTools({ models }: Workbench, replayer: Replayer, replays: Omit<Replays, 'tools'>): Tool[] {
-  const approved = new WeakMap<object, Plan>()
-  const planFor = ({ turn_id, case_id, target: _, ...rest }: z.output<typeof input>): Promise<Plan> =>
-    replays.plan({ ...rest, turnId: turn_id, caseId: case_id })
-
-  const replay = defineTool({
+  const replay = definePlannedTool({
     name: 'replay',
     description:
       "Tries one turn, or a dataset's case, again: on a model with tools answered from the recording, on the person's " +
       'own agent by HTTP, or on you. Gives the recorded and the replayed side by side. The person approves it first.',
     input,
-    async approval(call) {
-      replayer.vet(call.target)
-      const plan = await planFor(call)
-      const text = describePlan(plan, call.target, models.status().models.chat)
-      if (UNSEEN.test(call.prompt?.text ?? ''))
+    async propose({ turn_id, case_id, target, ...rest }) {
+      replayer.vet(target)
+      const plan = await replays.plan({ ...rest, turnId: turn_id, caseId: case_id })
+      const action = describePlan(plan, target, models.status().models.chat)
+      if (UNSEEN.test(rest.prompt?.text ?? ''))
         throw new ToolError('the prompt holds a control character', 'Leave it out.')
-      approved.set(call, plan)
-      return text
+      return { action, plan }
     },
-    async run(call, { signal }) {
-      const { replayId } = await replays.begin(approved.get(call) ?? (await planFor(call)), call.target)
+    async run(plan, { target }, { signal }) {
+      const { replayId } = await replays.begin(plan, target)
       const saved = await replays.wait(replayId, signal)
       return resultOf(signal.aborted ? await replays.cancel(replayId) : saved)
     },
