@@ -1,3 +1,4 @@
+import { DAY } from '../store/buckets.ts'
 import { formatCount, formatUsd } from '../store/format.ts'
 import type { Usage } from '../store/turn.ts'
 import type { Workspace } from '../store/workspace.ts'
@@ -53,8 +54,6 @@ interface Day {
   unpricedTokens: number
 }
 
-const DAY_MS = 86_400_000
-
 export async function openSpending(workspace: Workspace, limits: () => DailyLimits, price: Price): Promise<Spending> {
   const stored = await workspace.collection<Day>('spending')
   // Ahead of the store, so that calls at the same time each see what the others have set aside.
@@ -82,7 +81,7 @@ export async function openSpending(workspace: Workspace, limits: () => DailyLimi
     limits,
     today() {
       const { tokens, usd, unpricedTokens } = spentOn(dateNow())
-      return { tokens, usd: unpricedTokens > 0 ? null : usd, resetsAt: (Math.floor(Date.now() / DAY_MS) + 1) * DAY_MS }
+      return { tokens, usd: unpricedTokens > 0 ? null : usd, resetsAt: (Math.floor(Date.now() / DAY) + 1) * DAY }
     },
     isPriced: (provider) => costOf(provider, { input: 1, cacheRead: 0, cacheWrite: 0, output: 1 }).usd !== null,
     async pay(provider, prompt, call) {

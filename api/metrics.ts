@@ -1,13 +1,12 @@
 import { type Context, Hono } from 'hono'
 import { OWN_PROJECT } from '../agent/own-project.ts'
 import type { Intake } from '../collector/intake.ts'
+import { DAY } from '../store/buckets.ts'
 import type { Services } from './services.ts'
 
 type Sample = [labels: Record<string, string>, value: number]
 /** The name says the type: a counter's ends in `_total`. */
 type Metric = [name: string, help: string, samples: number | Sample[]]
-
-const DAY_MS = 86_400_000
 
 export function metricRoutes(services: Services): Hono {
   return new Hono().get('/metrics', async (c) => {
@@ -54,7 +53,7 @@ function ofBudget({ spending }: Services): Metric[] {
 }
 
 async function ofStore({ telemetry, engine }: Services): Promise<Metric[]> {
-  const since = Math.floor(Date.now() / DAY_MS) * DAY_MS
+  const since = Math.floor(Date.now() / DAY) * DAY
   const [pending, { waitingSince, spend }] = await Promise.all([
     engine.pending(),
     telemetry.vitals({ project: OWN_PROJECT, since }),

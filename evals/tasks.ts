@@ -1,9 +1,9 @@
-import { randomBytes } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 import { SHUTDOWN } from '../agent/harness/endings.ts'
 import { defineTool, type Tool, ToolError } from '../agent/harness/tool.ts'
 import { Refusal } from '../agent/refusal.ts'
+import { randomId } from '../store/ids.ts'
 import type { Workspace } from '../store/workspace.ts'
 
 export const TASK_KINDS = ['synthesise', 'optimise', 'score', 'align'] as const
@@ -85,7 +85,7 @@ export async function openTasks(workspace: Workspace, onError: (error: unknown) 
       const key = `${about.kind} ${about.subject}`
       if (tasks.get(key)?.state === 'running')
         throw new Refusal('conflict', `that is running already for ${about.subject}`, 'Wait for it, or cancel it.')
-      const taskId = randomBytes(12).toString('hex')
+      const taskId = randomId()
       const task: Task = {
         ...about,
         taskId,

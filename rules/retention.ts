@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
+import { DAY } from '../store/buckets.ts'
 import type { Erasure } from '../store/erasure.ts'
 import type { Upkeep } from '../store/upkeep.ts'
 
 const MB = 1_000_000
 const UNITS: Record<string, number> = { MB, GB: 1000 * MB, TB: 1000 ** 2 * MB }
-const DAY_MS = 86_400_000
 const SIZE = /^(\d+(?:\.\d+)?) ?(MB|GB|TB)$/
 const SIZE_HINT = 'expected a size such as 500MB or 20GB'
 /** The write-ahead log alone grows to 16 MiB. */
@@ -101,7 +101,7 @@ export function createRetention({
   }
 
   async function byAge(days: number): Promise<Pass> {
-    const turns = await removeOldest(Math.round(Date.now() - days * DAY_MS))
+    const turns = await removeOldest(Math.round(Date.now() - days * DAY))
     const live = turns > 0 ? await upkeep.reclaim() : Number.POSITIVE_INFINITY
     const compacted =
       live <= SHRINK.maxLiveBytes && (await sizes()).telemetry - live > Math.max(live, SHRINK.minFreeBytes)

@@ -123,3 +123,11 @@ export function withRows<Periods extends readonly Period[], Row>(
   const found = new Map(rows.map(({ period, ...row }) => [period, row]))
   return periods.map((period, index) => ({ ...period, ...(found.get(index) ?? empty) })) as Each<Periods, Row>
 }
+
+export function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en-US', { timeZone }))
+  } catch {
+    return false
+  }
+}

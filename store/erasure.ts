@@ -1,3 +1,5 @@
+import { escapeRegExp } from './escape.ts'
+
 export const SUBJECT_KINDS = ['session', 'user', 'project'] as const
 
 /** Whose data is to be deleted. */
@@ -86,20 +88,16 @@ export function traceIdsIn(text: string): string[] {
   return text.replace(new RegExp(ESCAPE, 'g'), ' ').match(new RegExp(TRACE_ID, 'g')) ?? []
 }
 
-export function literal(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
-}
-
 /** Finds a name in JSON, but not as part of a longer one: `customer-12` is not in `customer-123`. */
 export function namePattern(name: string): string {
-  return `(^|[^\\w.-]|\\\\[nrt])${literal(JSON.stringify(name).slice(1, -1))}($|[^\\w.-]|\\.($|\\W))`
+  return `(^|[^\\w.-]|\\\\[nrt])${escapeRegExp(JSON.stringify(name).slice(1, -1))}($|[^\\w.-]|\\.($|\\W))`
 }
 
 const KEY_WORDS = { session: 'session|conversation|thread', user: 'user|customer|account' }
 
 /** Finds an id in JSON, under a key such as `app.user_id`. */
 export function keyPattern(kind: keyof typeof KEY_WORDS, id: string): string {
-  const value = literal(JSON.stringify(id).slice(1, -1))
+  const value = escapeRegExp(JSON.stringify(id).slice(1, -1))
   return `(?i:(${KEY_WORDS[kind]})([._-]?(id|uuid|name|email))?)":"?${value}"?[,}]`
 }
 

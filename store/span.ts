@@ -88,6 +88,13 @@ export function withLogs(span: Span, logs: Span[]): Span {
   return { ...span, events: [...span.events, ...events] }
 }
 
+/** One of some records, with the log records among them as its events. */
+export function spanAmong(records: Span[], spanId: string): Span | null {
+  const span = records.find((record) => record.spanId === spanId)
+  const logs = records.filter(({ log }) => log)
+  return span ? withLogs(span, logs) : null
+}
+
 export interface Timed {
   /** Milliseconds since 1970, to the microsecond. */
   startTime: number

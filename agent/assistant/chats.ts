@@ -1,5 +1,5 @@
-import { randomBytes } from 'node:crypto'
 import { excerpt } from '../../store/format.ts'
+import { randomId } from '../../store/ids.ts'
 import type { Workspace } from '../../store/workspace.ts'
 import { type EventLog, reopenLog } from '../harness/log.ts'
 
@@ -34,7 +34,7 @@ export async function openChats(workspace: Workspace): Promise<Chats> {
     get: (user, chatId) =>
       chats.items.get(chatId)?.user === user && !leaving.has(chatId) ? chats.items.get(chatId) : undefined,
     create: (user, question) => ({
-      chatId: randomBytes(12).toString('hex'),
+      chatId: randomId(),
       user,
       title: excerpt(question, 100),
       updatedAt: Date.now(),

@@ -1,3 +1,4 @@
+import { isTimeZone } from '../../store/buckets.ts'
 import { decodeJson, isObject } from '../../store/json.ts'
 import type { Reads } from '../../store/reads.ts'
 import { ASSISTANT_PROMPT_NAME, fillIn, type Wording } from '../wording.ts'
@@ -64,12 +65,4 @@ export function pageIn(situation: string): PageContext | undefined {
   const page = decodeJson(/^They are looking at (\{.*\})\. Take "this"/m.exec(situation)?.[1] ?? '')
   const texts = Object.entries(isObject(page) ? page : {}).filter(([, value]) => typeof value === 'string')
   return { ...Object.fromEntries(texts), timeZone: isTimeZone(timeZone) ? timeZone : undefined }
-}
-
-function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }))
-  } catch {
-    return false
-  }
 }

@@ -30,7 +30,7 @@ export interface Clock {
   timeZone: string
 }
 
-export const MAX_TEXT = 500
+const MAX_TEXT = 500
 
 /** Both at once. Undefined if a key would need two values, or if nothing could meet both. */
 export function combine(first: Filter, second: Filter): Filter | undefined {

@@ -24,7 +24,7 @@ export interface EventLog {
   readFile(handle: string): Promise<string | null>
 }
 
-export async function openLog(journal: Journal, id: string): Promise<EventLog> {
+async function openLog(journal: Journal, id: string): Promise<EventLog> {
   const events = await journal.read<AgentEvent>(id)
   const waiting = new Set<() => void>()
   let draft: LiveDraft | undefined

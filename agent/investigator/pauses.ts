@@ -1,3 +1,4 @@
+import { HOUR } from '../../store/buckets.ts'
 import { excerpt } from '../../store/format.ts'
 import type { Workspace } from '../../store/workspace.ts'
 import { type DailyLimits, MAKE_ROOM, noRoom, type Spending } from '../spending.ts'
@@ -21,7 +22,6 @@ export interface Pauses {
 
 const FAILED_JOBS_IN_A_ROW = 3
 const FIRST_WAIT_MS = 60_000
-const HOUR_MS = 3_600_000
 
 export async function openPauses(workspace: Workspace, spending: Spending, worker: string): Promise<Pauses> {
   const { limits } = spending
@@ -46,13 +46,13 @@ export async function openPauses(workspace: Workspace, spending: Spending, worke
       return set({ why: 'budget', message, until: spending.today().resetsAt }, failures())
     },
     forProvider(message) {
-      const wait = Math.min(HOUR_MS, FIRST_WAIT_MS * 2 ** failures())
+      const wait = Math.min(HOUR, FIRST_WAIT_MS * 2 ** failures())
       return set({ why: 'provider', message, until: Date.now() + wait }, failures() + 1)
     },
     async forFailedJob(outcome) {
       const failed = failures() + 1
       const isStreak = failed >= FAILED_JOBS_IN_A_ROW
-      const wait = Math.min(24, 2 ** (failed - FAILED_JOBS_IN_A_ROW)) * HOUR_MS
+      const wait = Math.min(24, 2 ** (failed - FAILED_JOBS_IN_A_ROW)) * HOUR
       const message = `${failed} jobs in a row have failed, so this model may not be up to the work. The last: ${excerpt(outcome, 300)}`
       const pause = await set({ why: 'model', message, until: isStreak ? Date.now() + wait : 0 }, failed)
       return isStreak ? pause : null

@@ -1,5 +1,5 @@
-import { randomBytes } from 'node:crypto'
 import type { Finding } from '../../store/finding.ts'
+import { randomId } from '../../store/ids.ts'
 import type { Picked } from '../../store/investigations.ts'
 import type { Workspace } from '../../store/workspace.ts'
 import { NOTHING_SPENT, type Spent } from '../spending.ts'
@@ -67,13 +67,9 @@ export interface Run {
   note: string | null
 }
 
-export function newId(): string {
-  return randomBytes(12).toString('hex')
-}
-
 export function newJob(job: Pick<Job, 'kind' | 'project'> & Partial<Job>): Job {
   return {
-    jobId: newId(),
+    jobId: randomId(),
     title: '',
     issueId: null,
     watchId: null,
@@ -95,7 +91,7 @@ export function newJob(job: Pick<Job, 'kind' | 'project'> & Partial<Job>): Job {
 
 export function newRun(run: Pick<Run, 'trigger'> & Partial<Run>): Run {
   const blank = { request: '', scope: [], stages: [], jobs: [], endedAt: null, cancelled: false, note: null }
-  return { runId: newId(), startedAt: Date.now(), ...blank, ...run }
+  return { runId: randomId(), startedAt: Date.now(), ...blank, ...run }
 }
 
 export function projectsOf({ scope, jobs }: Run): string[] {

@@ -3,14 +3,7 @@ import { type Dialect, PHRASES } from '../../store/dialects.ts'
 // Each query follows `groupsOf`, and is in the SQL that both databases speak. A list such as `turns` has the earlier
 // group's figure and then the later one's.
 
-export const MEASURES = [
-  'duration_ms',
-  'cost_usd',
-  'input_tokens',
-  'output_tokens',
-  'model_calls',
-  'tool_calls',
-] as const
+const MEASURES = ['duration_ms', 'cost_usd', 'input_tokens', 'output_tokens', 'model_calls', 'tool_calls'] as const
 
 export function groupsOf(scope: string, before: string, after: string): string {
   return `WITH marked AS (

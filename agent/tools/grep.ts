@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { escapeRegExp } from '../../store/escape.ts'
 import { defineTool, type Tool } from '../harness/tool.ts'
 import { pathsAt } from './json-paths.ts'
 import { tidy } from './numbers.ts'
@@ -74,7 +75,7 @@ function compile(pattern: string): { expression: RegExp; isLiteral: boolean } {
   try {
     return { expression: new RegExp(pattern.replace(/^\(\?i\)/, ''), 'gim'), isLiteral: false }
   } catch {
-    return { expression: new RegExp(pattern.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'gi'), isLiteral: true }
+    return { expression: new RegExp(escapeRegExp(pattern), 'gi'), isLiteral: true }
   }
 }
 

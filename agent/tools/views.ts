@@ -1,7 +1,6 @@
 import type { Json } from '../../store/json.ts'
 
-/** What people are shown of a tool's result. */
-export type View = TableView | ChartView
+// What people are shown of a tool's result.
 
 export interface TableView {
   type: 'table'

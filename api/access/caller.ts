@@ -12,6 +12,9 @@ export interface Caller {
   project: string | null
 }
 
+/** One who may send spans without a key. */
+export const ANY_SENDER: Caller = { name: null, role: 'ingest', project: null }
+
 declare module 'hono' {
   interface ContextVariableMap {
     caller: Caller | null

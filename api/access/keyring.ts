@@ -2,7 +2,7 @@ import { createHash, randomBytes } from 'node:crypto'
 import pLimit from 'p-limit'
 import { Refusal } from '../../agent/refusal.ts'
 import type { Workspace } from '../../store/workspace.ts'
-import type { Caller } from './caller.ts'
+import { ANY_SENDER, type Caller } from './caller.ts'
 
 export interface Key extends Caller {
   name: string
@@ -41,7 +41,6 @@ interface Session {
 export const SESSION_SECONDS: number = 30 * 86_400
 const MAX_SESSIONS_A_KEY = 50
 const OWNER: Caller = { name: null, role: 'admin', project: null }
-const ANY_SENDER: Caller = { name: null, role: 'ingest', project: null }
 
 const newSecret = (): string => `th_${randomBytes(24).toString('hex')}`
 /** A secret has 192 random bits, so a slow hash would add nothing, and the time of a look-up tells nothing. */

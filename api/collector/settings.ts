@@ -1,5 +1,5 @@
 import { Refusal } from '../../collector/otlp/reply.ts'
-import type { Caller } from '../access/caller.ts'
+import { ANY_SENDER, type Caller } from '../access/caller.ts'
 import { hashOf } from '../access/keyring.ts'
 import type { Answer } from '../types.ts'
 
@@ -26,7 +26,6 @@ interface Options {
 
 /** So long a revoked key may still be let in, and a new one refused. */
 const REFRESH_MS = 2000
-const ANYONE: Caller = { name: null, role: 'ingest', project: null }
 
 /** Resolves once the main node has been asked for the first time, whether or not it answered. */
 export async function followMainNode({ ask, isExposed, onError }: Options): Promise<MainNodeSettings> {
@@ -56,7 +55,7 @@ export async function followMainNode({ ask, isExposed, onError }: Options): Prom
     isExposed,
     identify(key) {
       const { keysRequired, keys } = current()
-      if (!keysRequired && !isExposed) return ANYONE
+      if (!keysRequired && !isExposed) return ANY_SENDER
       const hash = hashOf(key ?? '')
       return keys.find((one) => one.hash === hash) ?? null
     },

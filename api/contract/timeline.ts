@@ -1,13 +1,6 @@
 import { z } from 'zod'
+import { isTimeZone } from '../../store/buckets.ts'
 import { time } from './common.ts'
-
-function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat('en-US', { timeZone }))
-  } catch {
-    return false
-  }
-}
 
 export const inTimeZone = {
   timeZone: z

@@ -8,7 +8,7 @@ export type Wire = Record<string, unknown>
 /** The data breaks the protocol. The message says how, for whoever reads the exporter's log. */
 export class MalformedError extends Error {}
 
-export const MAX_VALUE_DEPTH = 32
+const MAX_VALUE_DEPTH = 32
 
 const snakeNames = new Map<string, string>()
 

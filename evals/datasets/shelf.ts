@@ -1,7 +1,7 @@
-import { randomBytes } from 'node:crypto'
 import pLimit from 'p-limit'
 import { Refusal } from '../../agent/refusal.ts'
 import { excerpt, formatCount } from '../../store/format.ts'
+import { randomId } from '../../store/ids.ts'
 import type { Workspace } from '../../store/workspace.ts'
 import { privacyOf } from '../admins-only.ts'
 import { type Case, nameSchema } from '../case.ts'
@@ -100,7 +100,7 @@ export async function openShelf({ collection, journal }: Workspace): Promise<She
     if (heads.items.size >= LIMITS.datasets)
       throw new Refusal('conflict', `there are ${LIMITS.datasets} datasets, which is the limit`, 'Delete one first.')
     const createdAt = Date.now()
-    const log = `dataset-${randomBytes(12).toString('hex')}`
+    const log = `dataset-${randomId()}`
     return {
       name,
       description,

@@ -37,7 +37,7 @@ const LEAST_OF_EACH = 10
 const GOOD_KAPPA = 0.6
 const LEAST_LOW = 0.4
 
-export function confusionOf(pairs: Pair[]): Confusion {
+function confusionOf(pairs: Pair[]): Confusion {
   const count = (good: boolean, agrees: boolean): number =>
     pairs.filter((pair) => pair.good === good && pair.agrees === agrees).length
   return {

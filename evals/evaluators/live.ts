@@ -19,7 +19,7 @@ export interface LiveScoring {
 }
 
 /** A score is never recomputed, so it waits for the spans that exporters send after the root, and for a session's end. */
-export const QUIET_MS = { turn: 10_000, session: 30 * 60_000 }
+const QUIET_MS = { turn: 10_000, session: 30 * 60_000 }
 /** What the budget has left unscored for this long is let go. */
 const REACH_MS = 2 * DAY
 /** Small for judges, so that a slow one does not hold up the others. */

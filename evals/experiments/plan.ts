@@ -1,8 +1,8 @@
-import { randomBytes } from 'node:crypto'
 import { z } from 'zod'
 import { Refusal } from '../../agent/refusal.ts'
 import { ASSISTANT_PROMPT_NAME, promptNameOfSkill } from '../../agent/wording.ts'
 import { excerpt, formatCount } from '../../store/format.ts'
+import { randomId } from '../../store/ids.ts'
 import { privacyOf } from '../admins-only.ts'
 import { type Case, familyOf } from '../case.ts'
 import { describeCheck } from '../checks/words.ts'
@@ -56,7 +56,7 @@ export async function planFor(bench: Workbench, parts: Parts, design: Design): P
       checks,
     })),
     experiment: {
-      experimentId: randomBytes(12).toString('hex'),
+      experimentId: randomId(),
       name: asked.name ?? excerpt(names.join(' vs '), 100),
       dataset: asked.dataset,
       version,

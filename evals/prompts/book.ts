@@ -1,8 +1,8 @@
-import { randomBytes } from 'node:crypto'
 import pLimit from 'p-limit'
 import { Refusal } from '../../agent/refusal.ts'
 import { promptNameOfSkill, type Wording } from '../../agent/wording.ts'
 import { excerpt } from '../../store/format.ts'
+import { randomId } from '../../store/ids.ts'
 import type { Workbench } from '../workbench.ts'
 import { type OwnPrompt, ownPrompts } from './own.ts'
 import { hashOf, type Proposal, previousOf, type Switch, tidy, type Version } from './versions.ts'
@@ -74,7 +74,7 @@ export async function openBook({ workspace, skills }: Pick<Workbench, 'workspace
   const usersNames = (): string[] => [...heads.items].flatMap(([name, { isOwn }]) => (isOwn ? [] : name)).sort()
 
   function headOf(name: string): Head {
-    const log = `prompt-${randomBytes(12).toString('hex')}`
+    const log = `prompt-${randomId()}`
     return heads.items.get(name) ?? { log, isOwn: true, inUse: 0, text: null, versions: [], switches: [] }
   }
 

@@ -72,7 +72,7 @@ export const promptChoiceSchema = z
     'A prompt is a name, perhaps with a version, or else a text',
   )
 
-export const ENDINGS = ['answered', 'diverged', 'unfinished', 'error'] as const
+const ENDINGS = ['answered', 'diverged', 'unfinished', 'error'] as const
 
 export const replaySchema = conductSchema.extend({
   traceId: z.string().nullable(),

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { DAY } from '../../store/buckets.ts'
 import { isAtLeast, type Severity } from '../../store/finding.ts'
 import { stableId } from '../../store/ids.ts'
 import type { Workspace } from '../../store/workspace.ts'
@@ -44,7 +45,6 @@ export interface OutboxOptions {
 }
 
 const MINUTE = 60_000
-const DAY = 24 * 60 * MINUTE
 const FLOOD = { alerts: 20, withinMs: 10 * MINUTE }
 /** A root can arrive just before its children, and the turn then looks wrong for a moment. */
 const SETTLE_MS = 2000

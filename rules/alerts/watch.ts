@@ -1,3 +1,4 @@
+import { HOUR } from '../../store/buckets.ts'
 import { type Finding, isAtLeast } from '../../store/finding.ts'
 import { formatCount } from '../../store/format.ts'
 import { groupBy } from '../../store/group.ts'
@@ -9,7 +10,6 @@ import { chanceOfExcess } from '../issues/statistics.ts'
 import { KEEP_MS, type Occasion } from './outbox.ts'
 import type { Alert } from './targets.ts'
 
-const HOUR = 3_600_000
 const LOOP_QUIET_MS = HOUR / 4
 const SPIKE = {
   windowMs: HOUR,

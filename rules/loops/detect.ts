@@ -58,7 +58,7 @@ export function findRepetition(turn: Turn, budgets: Budgets): Repetition {
   return { loops: found.flatMap(({ loops }) => loops), repeats: found.flatMap(({ repeats }) => repeats) }
 }
 
-export function stepCount(moves: Move[]): number {
+function stepCount(moves: Move[]): number {
   return new Set(moves.map((move) => move.step)).size
 }
 

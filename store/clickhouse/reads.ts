@@ -8,7 +8,7 @@ import {
   type StoredToolCall,
   type TurnDetail,
 } from '../reads.ts'
-import { withLogs } from '../span.ts'
+import { spanAmong } from '../span.ts'
 import { built } from '../statement.ts'
 import type { SpanOutline, TurnSummary } from '../turn.ts'
 import type { Database } from './database.ts'
@@ -34,16 +34,7 @@ export function createReads(database: Database): Reads {
       return (await database.select<StoredToolCall>(sql, { ...(await turnOf(traceId)), callId }))[0] ?? null
     },
     matches: (query) => readMatches(database, query),
-    async span(traceId, spanId) {
-      const records = await loadSpan(database, traceId, spanId)
-      const span = records.find((record) => record.spanId === spanId)
-      return span
-        ? withLogs(
-            span,
-            records.filter(({ log }) => log),
-          )
-        : null
-    },
+    span: async (traceId, spanId) => spanAmong(await loadSpan(database, traceId, spanId), spanId),
     spansOfTurns: async (turnIds) => (await loadTurns(database, turnIds)).map(spansOf),
     async retoldTurn(traceId) {
       const sql = `SELECT turn_id FROM internal.outlines WHERE ${ofTurns()} LIMIT 1`

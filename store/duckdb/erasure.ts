@@ -11,12 +11,12 @@ import {
 } from '../erasure.ts'
 import type { Parameters } from '../statement.ts'
 import type { Connect } from './database.ts'
+import { OF_TURNS } from './fragments.ts'
 import { removeTurns } from './pruning.ts'
 import type { Recent } from './recent.ts'
 import { execute, inTransaction, select, selectOne } from './rows.ts'
 import { ALL, type Summaries } from './summaries/upkeep.ts'
 
-const OF_TURNS = 'turn_id IN (SELECT unnest($turnIds))'
 const IN_PROJECT = 'project = coalesce($project, project)'
 
 const OLDEST = `

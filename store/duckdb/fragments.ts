@@ -1,4 +1,6 @@
-// Pieces of SQL that several reads share.
+// Pieces of SQL that several statements share.
+
+export const OF_TURNS = 'turn_id IN (SELECT unnest($turnIds))'
 
 /** The findings that flag a session. */
 export const FLAGS: string = `(

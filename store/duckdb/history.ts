@@ -3,14 +3,13 @@ import { type History, MAX_NAMES, type TurnSize } from '../history.ts'
 import { withReach } from '../samples.ts'
 import type { Connect } from './database.ts'
 import { readFeatures } from './features.ts'
+import { OF_TURNS } from './fragments.ts'
 import { IN_PROJECT } from './periods.ts'
 import { inTransaction, select } from './rows.ts'
 import { sampleReader } from './samples.ts'
 import { GAP_SLICES, readGaps } from './summaries/gaps.ts'
 import type { Summaries } from './summaries/upkeep.ts'
 import { readTranscript } from './transcript.ts'
-
-const IN_TURNS = 'turn_id IN (SELECT unnest($turnIds))'
 
 export function createHistory(connect: Connect, { reusing }: Summaries): History {
   const atOneMoment: Connect = (work) => connect((connection) => inTransaction(connection, () => work(connection)))
@@ -35,7 +34,7 @@ export function createHistory(connect: Connect, { reusing }: Summaries): History
       const sizes = await connect((connection) =>
         select<TurnSize>(
           connection,
-          `WITH wanted AS (FROM internal.traces WHERE ${IN_TURNS})
+          `WITH wanted AS (FROM internal.traces WHERE ${OF_TURNS})
            SELECT wanted.turn_id, count(*) AS spans, sum(size)::BIGINT AS characters
            FROM internal.spans JOIN wanted USING (trace_id) WHERE seq >= (SELECT min(first_seq) FROM wanted) GROUP BY ALL`,
           { turnIds },
@@ -49,13 +48,13 @@ export function createHistory(connect: Connect, { reusing }: Summaries): History
       connect((connection) =>
         select(
           connection,
-          `SELECT turn_id, finding_id, rule, severity, message, span_ids FROM internal.findings WHERE model IS NULL AND ${IN_TURNS}`,
+          `SELECT turn_id, finding_id, rule, severity, message, span_ids FROM internal.findings WHERE model IS NULL AND ${OF_TURNS}`,
           { turnIds },
         ),
       ),
 
     async marksIn(turnIds) {
-      const sql = `SELECT finding_id, mark FROM internal.marks WHERE ${IN_TURNS}`
+      const sql = `SELECT finding_id, mark FROM internal.marks WHERE ${OF_TURNS}`
       const marks = await connect((connection) =>
         select<{ findingId: string; mark: Mark }>(connection, sql, { turnIds }),
       )

@@ -1,11 +1,10 @@
-import pLimit from 'p-limit'
 import { groupBy } from '../group.ts'
 import { evidenceText, type Investigations, type Report, type SampleCounts } from '../investigations.ts'
-import type { Parameters } from '../statement.ts'
 import type { Connect } from './database.ts'
 import { FLAGGED_TURNS } from './fragments.ts'
 import { insert } from './insert.ts'
-import { execute, inTransaction, select } from './rows.ts'
+import { accessRecords } from './records.ts'
+import { execute, select } from './rows.ts'
 
 const CLOSED = '(FROM internal.turns WHERE is_agent AND closed)'
 
@@ -35,11 +34,7 @@ const SAMPLES = `
   FROM wanted JOIN cohorts USING (project) LEFT JOIN judged USING (issue_id, cohort)`
 
 export function createInvestigations(connect: Connect): Investigations {
-  const rows = <Row>(sql: string, parameters: Parameters): Promise<Row[]> =>
-    connect((connection) => select<Row>(connection, sql, parameters))
-  const oneAtATime = pLimit(1)
-  const write: Connect = (work) =>
-    oneAtATime(() => connect((connection) => inTransaction(connection, () => work(connection))))
+  const { rows, write } = accessRecords(connect)
 
   return {
     arrivals: (only) =>

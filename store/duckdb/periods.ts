@@ -4,7 +4,7 @@ import type { Connect } from './database.ts'
 import { select } from './rows.ts'
 
 export const IN_PROJECT = '($project IS NULL OR project = $project)'
-export const IN_PERIOD = 'start_time >= epoch_ms($from) AND start_time < epoch_ms($to)'
+const IN_PERIOD = 'start_time >= epoch_ms($from) AND start_time < epoch_ms($to)'
 
 /** Those of some turns that began in one of the periods, each with its index as `period`. Takes `periodParameters`. */
 export function byPeriod(turns: string): string {

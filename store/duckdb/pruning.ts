@@ -1,7 +1,6 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
+import { OF_TURNS } from './fragments.ts'
 import { execute, inTransaction, select, selectOne } from './rows.ts'
-
-const OF_TURNS = 'turn_id IN (SELECT unnest($turnIds))'
 
 /** Asked of the schema, so that no new table can be forgotten. */
 function tablesWith(connection: DuckDBConnection, column: string): Promise<{ name: string; hasRevision: boolean }[]> {

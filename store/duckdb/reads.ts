@@ -1,7 +1,7 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import { spansOf } from '../gathering.ts'
 import { PREVIEW, type Reads, type StoredToolCall, type TurnDetail } from '../reads.ts'
-import { type Span, withLogs } from '../span.ts'
+import { type Span, spanAmong } from '../span.ts'
 import { fromSpanRow, type SpanRow } from '../span-rows.ts'
 import type { SpanOutline, TurnSummary } from '../turn.ts'
 import type { Connect } from './database.ts'
@@ -135,14 +135,7 @@ async function readSpan(connection: DuckDBConnection, traceId: string, spanId: s
        AND (span_id = $spanId OR is_log AND parent_span_id = $spanId) ORDER BY seq`,
     { firstSeq: trace.firstSeq, lastSeq: trace.lastSeq, traceId, spanId },
   )
-  const records = rows.map(fromSpanRow)
-  const span = records.find((record) => record.spanId === spanId)
-  return span
-    ? withLogs(
-        span,
-        records.filter(({ log }) => log),
-      )
-    : null
+  return spanAmong(rows.map(fromSpanRow), spanId)
 }
 
 async function readRetoldTurn(connection: DuckDBConnection, traceId: string): Promise<string | null> {

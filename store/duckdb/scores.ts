@@ -1,13 +1,12 @@
-import pLimit from 'p-limit'
 import { withRows } from '../buckets.ts'
 import { HELPFUL } from '../labels.ts'
 import { POOL_SIZE, poolParameters, type ScoredTurn, type Scores, type Tally } from '../scores.ts'
-import type { Parameters } from '../statement.ts'
 import type { Connect } from './database.ts'
 import { FLAGGED_TURNS } from './fragments.ts'
 import { insert } from './insert.ts'
 import { byPeriod, extentOf, periodParameters } from './periods.ts'
-import { execute, inTransaction, select } from './rows.ts'
+import { accessRecords } from './records.ts'
+import { execute, select } from './rows.ts'
 
 const IN_POOL = `is_agent AND coalesce(project = $project, project <> $special) AND (project <> $special OR agent = $agent)`
 const UNIT = `if($scope = 'session', session_id, turn_id)`
@@ -70,11 +69,7 @@ const TALLIES = `
   FROM ${byPeriod(scored('sampled'))} GROUP BY period`
 
 export function createScores(connect: Connect): Scores {
-  const rows = <Row>(sql: string, parameters: Parameters): Promise<Row[]> =>
-    connect((connection) => select<Row>(connection, sql, parameters))
-  const oneAtATime = pLimit(1)
-  const write: Connect = (work) =>
-    oneAtATime(() => connect((connection) => inTransaction(connection, () => work(connection))))
+  const { rows, write } = accessRecords(connect)
 
   return {
     save: (score, options) =>

@@ -25,7 +25,7 @@ const DERIVED: [TableName, (turn: Turn, source: Source, stamp: Stamp) => object[
   ['ties', (_, { ties }) => ties.map((tie) => ({ ...tie, clues: JSON.stringify(tie.clues) }))],
 ]
 
-export const DERIVED_TABLES: TableName[] = DERIVED.map(([table]) => table)
+const DERIVED_TABLES: TableName[] = DERIVED.map(([table]) => table)
 
 /** Each step is harmless to repeat, and what a repeat needs to know is written first. */
 export async function replaceTurns(database: Database, sources: Source[], turns: Turn[], stamp: Stamp): Promise<void> {
