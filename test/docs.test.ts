@@ -1,4 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { parseConfig } from '../cli/config.ts'
@@ -27,4 +28,40 @@ test('the SQL in the docs runs, and the example rule finds what it says', async 
   for (const sql of examplesIn('sql')) messages.push(...(await server.sql(sql)).flatMap((row) => row.message ?? []))
   await server.close()
   expect(messages).toEqual(['Refunded 900'])
+})
+
+const proseOf = (page) => readFileSync(pathOf(page), 'utf8').replace(/```.*?```/gs, '')
+const anchorOf = (heading) =>
+  heading
+    .toLowerCase()
+    .replace(/[^\w -]/g, '')
+    .replaceAll(' ', '-')
+const anchorsIn = (page) => [...proseOf(page).matchAll(/^#+ (.+)$/gm)].map(([, heading]) => anchorOf(heading))
+
+test('every link leads to a file and a heading, and the README leads to every page', () => {
+  const inDocs = pages.map((name) => `docs/${name}`)
+  const others = [
+    'README.md',
+    'CONTRIBUTING.md',
+    'examples/README.md',
+    'examples/python/README.md',
+    'test/released/README.md',
+  ]
+  const links = [...inDocs, ...others].flatMap((page) =>
+    [
+      ...proseOf(page)
+        .replace(/`[^`]*`/g, '')
+        .matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g),
+    ].map(([, path, anchor]) => ({
+      page,
+      target: path ? join(dirname(page), path) : page,
+      anchor,
+    })),
+  )
+  const isBroken = ({ target, anchor }) =>
+    !existsSync(pathOf(target)) || (anchor && !anchorsIn(target).includes(anchor))
+  expect(links.filter(isBroken)).toEqual([])
+  expect(inDocs.filter((name) => !links.some(({ page, target }) => page === 'README.md' && target === name))).toEqual(
+    [],
+  )
 })

@@ -6,6 +6,7 @@ import { hasData } from '../data-folder.ts'
 import { type Check, problemOf } from '../doctor/check.ts'
 import { checkDataFolder, checkPorts } from '../doctor/machine.ts'
 import { checkModels, checkRules, checkTraces, NOTHING_ARRIVED } from '../doctor/product.ts'
+import { checkRefusals } from '../doctor/refusals.ts'
 import { UsageError } from '../errors.ts'
 import { createModels } from '../models.ts'
 import { VERSION } from '../package.ts'
@@ -69,4 +70,5 @@ async function checkServer(client: Client, tell: Tell): Promise<void> {
   const backlog = waiting > 0 ? `, with ${formatCount(waiting, 'turn')} to scan` : ''
   tell({ subject: 'port', state: 'ok', text: `A server is running at ${client.name}${backlog}.` })
   tell(checkModels(await callApi<ModelStatus>(client, '/api/assistant')))
+  tell(...(await checkRefusals(client)))
 }

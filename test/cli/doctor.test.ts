@@ -49,6 +49,9 @@ test('it tells what has arrived and what that lacks, through the server and with
   const env = { TRACEHOUND_MODEL: 'compatible:local', OPENAI_BASE_URL: 'http://127.0.0.1:9/v1' }
   const server = await startTestServer({ data, env })
   await server.send(request(agentTurn([call('find', {}, 'ok'), say('Done.')], { content: false })))
+  for (const type of ['text/plain', 'text/xml'])
+    await fetch(`${server.url}/v1/traces`, { method: 'POST', headers: { 'content-type': type }, body: 'spans' })
+  await server.send(request([{ traceId: 'short', spanId: 'short', name: 'chat' }]))
   const arrived = [
     /^ok traces: shop: 1 turn in 4 spans, the latest at 2026-12-01 00:00 UTC/,
     /^note coverage: shop: .*arguments/,
@@ -62,6 +65,10 @@ test('it tells what has arrived and what that lacks, through the server and with
     code: 0,
     said: saying(/^ok port: A server is running/, /^ok model: compatible:local for chat/, ...arrived),
   })
+  expect(through.said.filter((line) => line.includes('Since it started'))).toEqual([
+    expect.stringMatching(/refused 2 requests for the content type.*http\/protobuf/),
+    expect.stringContaining('left out 1 span of'),
+  ])
   expect(beside).toEqual({ code: 1, said: saying(/^problem port: .* has another data folder/) })
 
   expect(await doctor(cwd, ['--data', data])).toEqual({
