@@ -2,12 +2,13 @@ import type { ModelStatus } from '../../agent/providers/models.ts'
 import { formatCount } from '../../store/format.ts'
 import { type Client, callApi, type Destination, pendingTurns, withClient } from '../client.ts'
 import { type Config, loadConfig, withSecrets } from '../config.ts'
-import { hasData } from '../data-folder.ts'
+import { checkNotInUse, type FolderInUseError, hasData } from '../data-folder.ts'
 import { type Check, problemOf } from '../doctor/check.ts'
 import { checkDataFolder, checkPorts } from '../doctor/machine.ts'
 import { checkModels, checkRules, checkTraces, NOTHING_ARRIVED } from '../doctor/product.ts'
 import { checkRefusals } from '../doctor/refusals.ts'
 import { UsageError } from '../errors.ts'
+import { keyLeftIn } from '../local-key.ts'
 import { createModels } from '../models.ts'
 import { VERSION } from '../package.ts'
 import { paint, print, printable } from '../terminal.ts'
@@ -31,36 +32,50 @@ export async function doctor(options: DoctorOptions): Promise<void> {
 type Tell = (...checks: Check[]) => void
 
 async function examine(options: DoctorOptions, tell: Tell): Promise<void> {
-  const { server, data, port, grpcPort } = options
-  const config = server ? undefined : readConfig(options, tell)
-  if (!server) tell(await checkDataFolder(data))
+  const { data, key, port, grpcPort } = options
+  if (options.server) return checkData(options, tell)
 
-  async function withoutServer(): Promise<void> {
-    tell(...(await checkPorts(port, grpcPort)))
-    if (config) tell(checkModels(createModels(process.env, () => config.models).status()))
-  }
+  const server = await serverHolding(data)
+  const config = readConfig(options, { needsSecrets: !server }, tell)
+  tell(await checkDataFolder(data))
+  if (server) return checkData({ data, server, key: key || (await keyLeftIn(data)) }, tell)
 
-  if (!server && (!config || !hasData(data))) {
-    await withoutServer()
-    return hasData(data) ? undefined : tell(NOTHING_ARRIVED)
-  }
+  tell(...(await checkPorts(port, grpcPort)))
+  if (config) tell(checkModels(createModels(process.env, () => config.models).status()))
+  if (!hasData(data)) tell(NOTHING_ARRIVED)
+  else if (config) await checkData(options, tell)
+}
+
+function serverHolding(data: string): Promise<string | undefined> {
+  return checkNotInUse(data).then(
+    () => undefined,
+    (error: FolderInUseError) => error.serverUrl,
+  )
+}
+
+/** A server that runs already has the alerts' secrets in its own environment. */
+function readConfig(
+  { config: file }: DoctorOptions,
+  { needsSecrets }: { needsSecrets: boolean },
+  tell: Tell,
+): Config | undefined {
   try {
-    await withClient(options, { create: false }, async (client) => {
-      await (client.name === data ? withoutServer() : checkServer(client, tell))
+    return needsSecrets ? withSecrets(loadConfig(file)) : loadConfig(file)
+  } catch (error) {
+    tell(problemOf('config', error))
+    return undefined
+  }
+}
+
+async function checkData(destination: Destination, tell: Tell): Promise<void> {
+  try {
+    await withClient(destination, { create: false }, async (client) => {
+      if (destination.server) await checkServer(client, tell)
       tell(...(await checkTraces(client)), ...(await checkRules(client)))
     })
   } catch (error) {
     if (!(error instanceof UsageError)) throw error
-    tell(problemOf(server ? 'port' : 'folder', error))
-  }
-}
-
-function readConfig({ config: file }: DoctorOptions, tell: Tell): Config | undefined {
-  try {
-    return withSecrets(loadConfig(file))
-  } catch (error) {
-    tell(problemOf('config', error))
-    return undefined
+    tell(problemOf(destination.server ? 'port' : 'folder', error))
   }
 }
 

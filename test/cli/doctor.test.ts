@@ -56,8 +56,13 @@ test('it tells what has arrived and what that lacks, through the server and with
     /^ok traces: shop: 1 turn in 4 spans, the latest at 2026-12-01 00:00 UTC/,
     /^note coverage: shop: .*arguments/,
   ]
-  const [through, beside] = await Promise.all([
-    doctor(cwd, ['--data', data]),
+  const [withAlert, withTypo] = [join(cwd, 'alert.yaml'), join(cwd, 'typo.yaml')]
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: the config's own syntax
+  writeFileSync(withAlert, 'alerts: [{ name: team, type: slack, url: "${ONLY_THE_SERVER_HAS_IT}" }]')
+  writeFileSync(withTypo, 'retension: { days: 3 }')
+  const [through, mistyped, beside] = await Promise.all([
+    doctor(cwd, ['--data', data, '--config', withAlert]),
+    doctor(cwd, ['--data', data, '--config', withTypo]),
     doctor(cwd, ['--port', new URL(server.url).port]),
   ])
   await server.close()
@@ -69,15 +74,18 @@ test('it tells what has arrived and what that lacks, through the server and with
     expect.stringMatching(/refused 2 requests for the content type.*http\/protobuf/),
     expect.stringContaining('left out 1 span of'),
   ])
+  expect(mistyped).toEqual({
+    code: 1,
+    said: saying(/^problem config: .*Unknown key "retension"/s, /^ok port: A server is running/, ...arrived),
+  })
   expect(beside).toEqual({ code: 1, said: saying(/^problem port: .* has another data folder/) })
 
   expect(await doctor(cwd, ['--data', data])).toEqual({
     code: 0,
     said: saying(/^note port: No server/, /^note model: No model/, ...arrived),
   })
-  writeFileSync(join(cwd, 'tracehound.yaml'), 'retension: { days: 3 }')
-  expect(await doctor(cwd, ['--data', data])).toEqual({
+  expect(await doctor(cwd, ['--data', data, '--config', withAlert])).toEqual({
     code: 1,
-    said: saying(/^problem config: .*Unknown key "retension"/s),
+    said: saying(/^problem config: .*ONLY_THE_SERVER_HAS_IT/),
   })
 })
