@@ -1,3 +1,4 @@
+import { deadlineIn } from '../../store/deadline.ts'
 import { excerpt } from '../../store/format.ts'
 import type { Reads } from '../../store/reads.ts'
 import { type AgentEvent, ofType } from '../harness/events.ts'
@@ -42,6 +43,6 @@ export async function untilReadable(turns: OwnTurn[], tracer: Tracer, reads: Rea
   await tracer.flush()
   await reads.untilScanned(
     turns.map(({ turnId }) => turnId),
-    AbortSignal.any([stop, AbortSignal.timeout(PATIENCE_MS)]),
+    AbortSignal.any([stop, deadlineIn(PATIENCE_MS)]),
   )
 }

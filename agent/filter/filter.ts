@@ -1,4 +1,5 @@
 import type { Rulebook } from '../../rules/rulebook.ts'
+import { deadlineIn } from '../../store/deadline.ts'
 import type { Sessions } from '../../store/sessions.ts'
 import type { Reply } from '../harness/provider.ts'
 import type { Models } from '../providers/models.ts'
@@ -77,7 +78,7 @@ export function createFilterReader({
 
       const prompt = promptFor(request.text, reading, context, rules(), wording)
       const trace = (await tracer()).start({ agent: 'filter', sessionId: undefined, user, question: request.text })
-      const signal = AbortSignal.any([cancelled, AbortSignal.timeout(timeoutMs)])
+      const signal = AbortSignal.any([cancelled, deadlineIn(timeoutMs)])
       const reply = await trace.model(provider, prompt, () => provider.respond(prompt, { signal }))
       const result = reply.stop === 'end' ? withReply(reading, reply.text, context) : undefined
       if (!result) {

@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import { Worker } from 'node:worker_threads'
 import pLimit from 'p-limit'
+import { deadlineIn } from '../../store/deadline.ts'
 import { type ToolContext, ToolError } from '../harness/tool.ts'
 
 export interface Job {
@@ -32,18 +33,16 @@ export async function inWorker<Answer>({ source, data, timeMs, hint }: Job, sign
       stderr: true,
       resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
     })
-    const late = new AbortController()
-    const timer = setTimeout(() => late.abort(), timeMs)
+    const late = deadlineIn(timeMs)
     try {
-      const [answer] = await once(worker, 'message', { signal: AbortSignal.any([signal, late.signal]) })
+      const [answer] = await once(worker, 'message', { signal: AbortSignal.any([signal, late]) })
       return answer
     } catch (error) {
-      if (late.signal.aborted) throw new ToolError(`stopped after ${timeMs / 1000} s`, hint)
+      if (late.aborted) throw new ToolError(`stopped after ${timeMs / 1000} s`, hint)
       if (error instanceof RangeError || (error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY')
         throw new ToolError('it ran out of memory', hint)
       throw error
     } finally {
-      clearTimeout(timer)
       await worker.terminate()
     }
   })

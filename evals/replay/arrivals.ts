@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { deadlineIn } from '../../store/deadline.ts'
 import type { Reads, TurnDetail } from '../../store/reads.ts'
 import { rootSpanIdOf } from '../../store/replays.ts'
 import { endTimeOf } from '../../store/span.ts'
@@ -12,7 +13,7 @@ const SILENCE_MS = 30_000
 
 /** The turn with its findings, as far as its spans have arrived. */
 export async function readScanned(reads: Reads, traceId: string, signal: AbortSignal): Promise<TurnDetail | null> {
-  const patience = AbortSignal.timeout(SCAN_MS)
+  const patience = deadlineIn(SCAN_MS)
   const scanned = (): Promise<void> => reads.untilScanned([traceId], AbortSignal.any([signal, patience]))
   await scanned()
   signal.throwIfAborted()

@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import { request as httpRequest, type IncomingMessage, validateHeaderValue } from 'node:http'
 import { request as httpsRequest } from 'node:https'
 import { Refusal } from '../../agent/refusal.ts'
+import { deadlineIn } from '../../store/deadline.ts'
 import { excerpt, formatDuration } from '../../store/format.ts'
 import type { Attempt } from './attempt.ts'
 import { type AgentReply, answerIn, MAX_ANSWER_BYTES, requestOf, TOO_LARGE, traceparentOf } from './own-agent.ts'
@@ -43,7 +44,7 @@ export function headersFor(url: string, { agents }: ReplaySettings, env: Record<
 
 /** Not `fetch`, which gives up after 300 s whatever the limit, and hides whether it ever connected. */
 export async function postToAgent(attempt: Attempt, url: string, given: Headers, limitMs: number): Promise<AgentReply> {
-  const timeout = AbortSignal.timeout(limitMs)
+  const timeout = deadlineIn(limitMs)
   const address = new URL(url)
   const isSecure = address.protocol === 'https:'
   const request = (isSecure ? httpsRequest : httpRequest)(address, {

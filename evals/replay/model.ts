@@ -1,6 +1,7 @@
 import type { RunTrace } from '../../agent/harness/agent.ts'
 import type { Call, Message, Provider, Reply } from '../../agent/harness/provider.ts'
 import { answerInArguments } from '../../rules/answer.ts'
+import { deadlineIn } from '../../store/deadline.ts'
 import { excerpt, formatCount, formatDuration } from '../../store/format.ts'
 import type { Step, ToolStep } from '../case.ts'
 import type { Attempt, Outcome } from './attempt.ts'
@@ -35,7 +36,7 @@ export async function replayOnModel(
 ): Promise<Outcome> {
   const began = performance.now()
   const limitMs = Math.ceil(timeoutSeconds * 1000)
-  const timeout = AbortSignal.timeout(limitMs)
+  const timeout = deadlineIn(limitMs)
   const signal = AbortSignal.any([cancel, timeout])
   const provider = withAnyToolNames(given)
   const playback = playbackOf(replayed)

@@ -1,4 +1,5 @@
 import { createHmac } from 'node:crypto'
+import { deadlineIn } from '../../store/deadline.ts'
 import { excerpt } from '../../store/format.ts'
 import type { Alert, AlertTarget } from './targets.ts'
 
@@ -8,10 +9,7 @@ const TIMEOUT_MS = 10_000
 export async function sendAlert(target: AlertTarget, alert: Alert, stop: AbortSignal): Promise<string | null> {
   const body = JSON.stringify(target.type === 'slack' ? toSlack(alert) : alert)
   const headers = { 'content-type': 'application/json', ...(target.type === 'webhook' && sign(body, target.secret)) }
-  // Node 20 may collect an AbortSignal.timeout that only AbortSignal.any holds, and then it never fires.
-  const deadline = new AbortController()
-  const timer = setTimeout(() => deadline.abort(), TIMEOUT_MS)
-  const signal = AbortSignal.any([deadline.signal, stop])
+  const signal = AbortSignal.any([deadlineIn(TIMEOUT_MS), stop])
   try {
     const response = await fetch(target.url, { method: 'POST', headers, body, signal, redirect: 'manual' })
     await response.body?.cancel()
@@ -21,8 +19,6 @@ export async function sendAlert(target: AlertTarget, alert: Alert, stop: AbortSi
     return signal.aborted
       ? `it did not answer within ${TIMEOUT_MS / 1000} s`
       : `it could not be reached${code ? ` (${code})` : ''}`
-  } finally {
-    clearTimeout(timer)
   }
 }
 
