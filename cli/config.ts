@@ -14,6 +14,7 @@ import { parseRuleFile, type RuleFile } from '../rules/custom/definition.ts'
 import { type RetentionSettings, retentionSchema } from '../rules/retention.ts'
 import type { RuleConfig } from '../rules/rulebook.ts'
 import { settingsShape } from '../rules/settings.ts'
+import { decodeText } from '../store/text-files.ts'
 import { UsageError } from './errors.ts'
 import { modelsSchema } from './models.ts'
 
@@ -57,7 +58,7 @@ export interface Config extends RuleConfig {
 export function loadConfig(named: string | undefined): Config {
   const path = named ?? DEFAULT_CONFIG_FILE
   try {
-    const given = named || existsSync(path) ? (parse(readFileSync(path, 'utf8')) ?? {}) : {}
+    const given = named || existsSync(path) ? (parse(decodeText(readFileSync(path))) ?? {}) : {}
     const { rulesFolder = DEFAULT_RULES_FOLDER } = given
     const folder = isAbsolute(String(rulesFolder)) ? rulesFolder : join(dirname(path), String(rulesFolder))
     const config = parseConfig(given, given.rulesFolder || existsSync(folder) ? readRuleFiles(folder) : [])
@@ -108,7 +109,7 @@ function readRuleFiles(folder: string): RuleFile[] {
 }
 
 export function readRuleFile(path: string): RuleFile {
-  return parseRuleFile(basename(path, extname(path)), path, readFileSync(path, 'utf8'))
+  return parseRuleFile(basename(path, extname(path)), path, decodeText(readFileSync(path)))
 }
 
 /** Fills in `${NAME}` in the alert targets from the environment. Only a server needs them, so only it asks. */

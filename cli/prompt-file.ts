@@ -1,7 +1,7 @@
-import { isUtf8 } from 'node:buffer'
 import { createReadStream } from 'node:fs'
 import { MAX_PROMPT_LENGTH } from '../evals/replay/target.ts'
 import { formatCount } from '../store/format.ts'
+import { decodeText, isGarbled } from '../store/text-files.ts'
 import { UsageError } from './errors.ts'
 
 /** A prompt as any editor saves it. The path `-` is standard input. `givenAs` names the path in an error. */
@@ -18,10 +18,8 @@ export async function readPromptFile(path: string, isSkill: boolean, givenAs: st
     if (error === tooLong) throw error
     throw new UsageError(`Cannot read ${path} (${(error as NodeJS.ErrnoException).code}). Check ${givenAs}.`)
   }
-  // Windows PowerShell's `>` writes UTF-16.
-  const encoding = { '255,254': 'utf-16le', '254,255': 'utf-16be' }[bytes.subarray(0, 2).join()]
-  if (!encoding && (!isUtf8(bytes) || bytes.includes(0))) throw new UsageError(`${name} is not text. Save it as UTF-8.`)
-  const whole = new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n')
+  const whole = decodeText(bytes)
+  if (isGarbled(bytes) || whole.includes('\0')) throw new UsageError(`${name} is not text. Save it as UTF-8.`)
   // A skill's file begins with its description and tools, which are not part of its text.
   const text = (isSkill ? whole.replace(/^---\n[\s\S]*?\n---\n/, '') : whole).trim()
   if (!text) throw new UsageError(`${name} is empty. Write the prompt in it.`)

@@ -2,6 +2,7 @@ import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import pLimit from 'p-limit'
 import { stableId } from '../../store/ids.ts'
+import { decodeText } from '../../store/text-files.ts'
 import type { Wording } from '../wording.ts'
 
 export const MAX_MEMORY = 8000
@@ -52,7 +53,7 @@ export function createMemories(folder: string, wording: Wording): Memories {
 
 async function load(path: string): Promise<string> {
   try {
-    return (await readFile(path, 'utf8')).replaceAll('\r\n', '\n').trim()
+    return decodeText(await readFile(path)).trim()
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') return ''
     throw error

@@ -2,6 +2,7 @@ import { parse } from 'yaml'
 import type { Dialect } from '../../store/dialects.ts'
 import { excerpt } from '../../store/format.ts'
 import { isObject, type JsonObject } from '../../store/json.ts'
+import { decodeText } from '../../store/text-files.ts'
 
 export interface SkillFile {
   name: string
@@ -17,8 +18,7 @@ const FRONT_MATTER = /^---[ \t]*\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/
 
 /** Throws an error that says what to mend. */
 export function parseSkill(bytes: Uint8Array, folderName: string): SkillFile {
-  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8'
-  const text = new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n').trim()
+  const text = decodeText(bytes).trim()
   const [header = '', yaml = ''] = FRONT_MATTER.exec(text) ?? []
   if (!header && text.startsWith('---')) throw new Error('its front matter has no closing line of ---')
 

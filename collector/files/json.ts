@@ -5,12 +5,6 @@ import { type Document, damaged } from './document.ts'
 import { fromJson } from './json-shapes.ts'
 import { createJsonSplitter, type Piece } from './json-splitter.ts'
 
-const BY_BOM: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' }
-
-export function encodingOf(head: Buffer): string {
-  return BY_BOM[head.toString('hex', 0, 2)] ?? 'utf-8'
-}
-
 export async function* jsonDocuments(chunks: Chunks, encoding: string): AsyncGenerator<Document> {
   const splitter = createJsonSplitter()
   const decoder = encoding === 'utf-8' ? undefined : new TextDecoder(encoding)

@@ -1,11 +1,12 @@
 import { excerpt } from '../../store/format.ts'
 import type { Span } from '../../store/span.ts'
+import { encodingOf } from '../../store/text-files.ts'
 import { readRequest } from '../otlp/decode.ts'
 import { MalformedError } from '../otlp/values.ts'
 import { byteReader, type Chunks, readWhole } from './bytes.ts'
 import { decompressed } from './compression.ts'
 import { type Document, ForeignError } from './document.ts'
-import { encodingOf, jsonDocuments } from './json.ts'
+import { jsonDocuments } from './json.ts'
 import { isLengthPrefixed, prefixedDocuments } from './length-prefixed.ts'
 import { isProtobuf, readProtobuf } from './protobuf.ts'
 

@@ -1,9 +1,9 @@
-import { isUtf8 } from 'node:buffer'
 import type { z } from 'zod'
 import { Refusal } from '../../agent/refusal.ts'
 import { excerpt, formatCount } from '../../store/format.ts'
 import { stableId } from '../../store/ids.ts'
 import { isObject, type Json, type JsonObject, parseJson } from '../../store/json.ts'
+import { decodeText, isGarbled } from '../../store/text-files.ts'
 import { type Case, caseSchema, type Step } from '../case.ts'
 import { type Piece, piecesOf } from './pieces.ts'
 
@@ -79,7 +79,7 @@ export function readJsonLines<Item extends { id: string }>(
   file: Uint8Array | string,
   format: LineFormat<Item>,
 ): Item[] {
-  const { text, isDamaged } = typeof file === 'string' ? { text: file, isDamaged: false } : decode(file)
+  const [text, isDamaged] = typeof file === 'string' ? [file, false] : [decodeText(file), isGarbled(file)]
   const lines = text.split(/\r\n?|\n/)
   const where = (test: (line: string) => boolean, cause: string): Fault[] =>
     lines.flatMap((line, index) => (test(line) ? { line: index + 1, cause } : []))
@@ -110,12 +110,6 @@ export function readJsonLines<Item extends { id: string }>(
   }
   refuse(faults, format.hint)
   return cases
-}
-
-/** Windows PowerShell's `>` writes UTF-16. */
-function decode(bytes: Uint8Array): { text: string; isDamaged: boolean } {
-  const encoding = { '255,254': 'utf-16le', '254,255': 'utf-16be' }[bytes.subarray(0, 2).join()]
-  return { text: new TextDecoder(encoding).decode(bytes), isDamaged: !encoding && !isUtf8(bytes) }
 }
 
 /** The object, or why it is none. */
