@@ -35,5 +35,7 @@ export interface Journal {
 export interface Collection<Value> {
   items: ReadonlyMap<string, Value>
   put(key: string, value: Value): Promise<void>
+  /** For a value that was read a while ago: if its key has been removed since, it stays removed. */
+  update(key: string, value: Value): Promise<void>
   remove(key: string): Promise<void>
 }

@@ -49,7 +49,7 @@ export async function openDrafts(workspace: Workspace, telemetry: Telemetry, rul
       if (draft.state !== 'pending')
         throw new Refusal('conflict', `this draft was ${draft.state} already`, "Ask for a new one on its issue's page.")
       const changed = { ...draft, ...(await work(draft)) }
-      await drafts.put(draftId, changed)
+      await drafts.update(draftId, changed)
       return changed
     })
 

@@ -73,7 +73,7 @@ export async function openWatches(workspace: Workspace): Promise<WatchBook> {
     },
     async change(watchId, change) {
       const watch = watches.items.get(watchId)
-      if (watch) await watches.put(watchId, { ...watch, ...change })
+      if (watch) await watches.update(watchId, { ...watch, ...change })
     },
     remove: watches.remove,
   }

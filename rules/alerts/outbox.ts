@@ -104,7 +104,7 @@ export async function openOutbox({
     if (error && stopping.signal.aborted) return
     const state = !error ? 'sent' : Date.now() - item.raisedAt < DAY ? 'queued' : 'abandoned'
     const nextTry = Date.now() + Math.min(1000 * 2 ** item.attempts, MAX_RETRY_WAIT_MS)
-    await stored.put(id, { ...item, state, error, attempts: item.attempts + 1, nextTry })
+    await stored.update(id, { ...item, state, error, attempts: item.attempts + 1, nextTry })
     for (const [oldId, old] of stored.items)
       if (old.raisedAt < Date.now() - KEEP_MS && old.state !== 'queued') await stored.remove(oldId)
   }

@@ -52,6 +52,14 @@ export async function openWorkspace(path: string): Promise<Workspace> {
         })
         items.set(key, value)
       },
+      async update(key: string, value: Value): Promise<void> {
+        await write('UPDATE internal.documents SET value = $value WHERE collection = $collection AND key = $key', {
+          collection,
+          key,
+          value: JSON.stringify(value),
+        })
+        if (items.has(key)) items.set(key, value)
+      },
       async remove(key: string): Promise<void> {
         await write('DELETE FROM internal.documents WHERE collection = $collection AND key = $key', {
           collection,
@@ -69,8 +77,11 @@ export async function openWorkspace(path: string): Promise<Workspace> {
     upkeep,
     close: () => oneAtATime(close),
     collection<Value>(name: string): Promise<Collection<Value>> {
-      if (!loaded.has(name)) loaded.set(name, load(name))
-      return loaded.get(name) as Promise<Collection<Value>>
+      const loading = loaded.get(name) ?? load(name)
+      loaded.set(name, loading)
+      // The store may only have been down for a moment.
+      loading.catch(() => loaded.delete(name))
+      return loading as Promise<Collection<Value>>
     },
     search: (test) =>
       connect(async (connection) => {

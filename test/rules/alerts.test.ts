@@ -14,6 +14,7 @@ let folder
 let receiver
 let received
 let status
+let whileSending
 let server
 let nextTrace = 1
 
@@ -21,8 +22,10 @@ beforeEach(async () => {
   folder = scratchFolder()
   received = []
   status = 200
+  whileSending = undefined
   receiver = createServer(async (incoming, response) => {
     received.push({ path: incoming.url, headers: incoming.headers, body: await text(incoming), status })
+    await whileSending?.()
     response.writeHead(status).end()
   })
   await once(receiver.listen(0, '127.0.0.1'), 'listening')
@@ -207,6 +210,19 @@ test('an alert is dropped if its issue is gone before it is sent', async () => {
     'The tool export is slow',
     'Turns of helper are slow, with most of the time in the tool export',
   ])
+})
+
+test('an alert that is deleted while it is being sent stays deleted', async () => {
+  await start()
+  whileSending = async () => {
+    whileSending = undefined
+    await server.request('POST', '/api/deletions', { kind: 'project', id: 'shop', compact: false })
+    await server.send(request(turn(looping()), { 'service.name': 'other' }))
+  }
+  await send(turn(looping()))
+  // A target has one delivery under way, so the first is over once the second arrives.
+  await vi.waitUntil(() => received.length === 2, { timeout: 30_000 })
+  expect((await server.get('/api/alerts')).deliveries.map(({ alert }) => alert.project)).toEqual(['other'])
 })
 
 const putTarget = (name, change) => server.request('PUT', `/api/alerts/targets/${encodeURIComponent(name)}`, change)
