@@ -1,6 +1,6 @@
 import { contentAmong, contentOf } from '../collector/assembly/content.ts'
-import { asForest } from '../collector/assembly/parents.ts'
 import { criticalPath } from '../rules/critical-path.ts'
+import { asForest } from '../store/parents.ts'
 import { MAX_MATCHES, type TurnDetail } from '../store/reads.ts'
 import { isReplayId } from '../store/replays.ts'
 import { type Span, timingOf } from '../store/span.ts'

@@ -1,5 +1,6 @@
 import { criticalPath, type Stretch } from '../../rules/critical-path.ts'
 import { groupBy } from '../../store/group.ts'
+import { asForest } from '../../store/parents.ts'
 import type { TurnDetail } from '../../store/reads.ts'
 
 export interface TimeSpent extends Pick<Stretch, 'cause' | 'name'> {
@@ -8,13 +9,13 @@ export interface TimeSpent extends Pick<Stretch, 'cause' | 'name'> {
 
 /** What a turn was waiting for, stretch by stretch. */
 export function waitsOf(detail: TurnDetail): TimeSpent[] {
-  const ids = new Set(detail.spans.map(({ spanId }) => spanId))
-  const spans = detail.spans.map((span) => (ids.has(span.parentSpanId ?? '') ? span : { ...span, parentSpanId: null }))
-  return criticalPath({ ...detail.turn, ...detail, spans }).map(({ cause, name, durationMs }) => ({
-    cause,
-    name,
-    ms: durationMs,
-  }))
+  return criticalPath({ ...detail.turn, ...detail, spans: asForest(detail.spans) }).map(
+    ({ cause, name, durationMs }) => ({
+      cause,
+      name,
+      ms: durationMs,
+    }),
+  )
 }
 
 /** Summed by cause and name, the longest first. */

@@ -1,5 +1,5 @@
+import { linkParents } from '../../store/parents.ts'
 import { CLOCK_SLACK_MS, type Span, type Timed, timingOf } from '../../store/span.ts'
-import { linkParents } from './parents.ts'
 import { type Reading, readRecords } from './readings.ts'
 
 export interface SpanNode extends Reading, Timed {

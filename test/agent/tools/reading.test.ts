@@ -1,4 +1,4 @@
-import { afterAll, describe, expect, it } from 'vitest'
+import { afterAll, describe, expect, it, onTestFinished } from 'vitest'
 import {
   agentTurn,
   call,
@@ -71,6 +71,16 @@ describe('schema', () => {
 
 describe('turn_outline', () => {
   const outline = (trace) => tools.value('turn_outline', { turn_id: traceIdOf(trace) })
+
+  it('shares out the time of a turn whose parents form a cycle', async () => {
+    const spans = agentTurn([call('lookup', {}, 'ok', { ms: 800 }), say('Done.')], { trace: 777 })
+    const own = await openTools([
+      request(spans.map((one) => ({ ...one, parentSpanId: one.parentSpanId || spanIdOf(3) }))),
+    ])
+    onTestFinished(own.close)
+    const { time_went_to } = await own.value('turn_outline', { turn_id: traceIdOf(777) })
+    expect(time_went_to[0]).toMatchObject({ cause: 'tool', name: 'lookup', waited_ms: 800 })
+  })
 
   it('folds a loop, and gives the findings', async () => {
     const value = await outline(60)

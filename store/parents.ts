@@ -1,4 +1,4 @@
-import type { Span } from '../../store/span.ts'
+import type { Span } from './span.ts'
 
 interface Linked<Node> {
   span: Pick<Span, 'spanId' | 'parentSpanId'>
