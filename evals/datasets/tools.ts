@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { definePlannedTool } from '../../agent/harness/planned-tool.ts'
 import { previewOf } from '../../agent/harness/preview.ts'
 import { defineTool, type Tool } from '../../agent/harness/tool.ts'
 import { Refusal } from '../../agent/refusal.ts'
@@ -170,13 +171,13 @@ function editTool(datasets: Offered, shelf: Shelf): Tool {
     const words = `Replace the expectations of ${which}\nwith:${checks.join('') || ' none'}`
     return [words, () => datasets.setExpectations(dataset, ids, expect)]
   }
-  return defineTool({
+  return definePlannedTool({
     name: 'edit_dataset',
     description:
       'Sets what cases expect, removes cases, restores a version or stops collecting, once the person approves.',
     input,
-    approval: async (given) => (await plan(given))[0],
-    run: async (given) => ({ value: { ...(await (await plan(given))[1]()), page: pageOf(given.dataset) } }),
+    propose: (given) => plan(given).then(([action, change]) => ({ action, plan: change })),
+    run: async (change, { dataset }) => ({ value: { ...(await change()), page: pageOf(dataset) } }),
   })
 }
 

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { definePlannedTool } from '../../agent/harness/planned-tool.ts'
 import { defineTool, type Tool, ToolError } from '../../agent/harness/tool.ts'
 import { percent, tidy } from '../../agent/tools/numbers.ts'
 import { chooseProject, projectInput } from '../../agent/tools/project.ts'
@@ -107,19 +108,19 @@ export function evaluatorTools(keeper: Keeper, bench: Workbench): Tool[] {
         return { value: { turn_id: turnId, verdict: result.verdict, reason: result.detail } }
       },
     }),
-    defineTool({
+    definePlannedTool({
       name: 'save_evaluator',
       description: 'Makes an evaluator, or a new version of one, and puts it in use, once the person approves.',
       input: z.object({ name, check: checkSchema, note: z.string().max(1000).default('').describe('What changed') }),
-      async approval({ name: wanted, check }) {
+      async propose({ name: wanted, check }) {
         const known = book.find(wanted)
         if (known) vetRevision(known, check)
         else book.vetName(wanted)
         const action = known ? `Use a new version of the evaluator ${wanted}` : `Make the evaluator ${wanted}`
-        return `${action}\n\n${JSON.stringify(check, null, 2)}`
+        return { action: `${action}\n\n${JSON.stringify(check, null, 2)}`, plan: { isRevision: known !== undefined } }
       },
-      async run({ name: wanted, check, note }) {
-        const saved = await (book.find(wanted)
+      async run({ isRevision }, { name: wanted, check, note }) {
+        const saved = await (isRevision
           ? keeper.revise(wanted, { check, note, heldOutOnly: check.type === 'judge' })
           : keeper.create(wanted, { check, note }))
         return { value: { name: wanted, version: saved.version, page: `/evaluators/${wanted}` } }
@@ -155,13 +156,16 @@ export function evaluatorTools(keeper: Keeper, bench: Workbench): Tool[] {
         return { value: { name: wanted, in_use: inUse, live_share: live?.share ?? 0 } }
       },
     }),
-    defineTool({
+    definePlannedTool({
       name: 'score_turns',
       description: 'Scores a sample of stored turns, or those that people have labelled, once the person approves.',
       input: scoring,
-      approval: async (given) => (await jobs.score(given.name, await wishOf(given))).description,
-      async run(given, { signal }) {
-        const job = await jobs.score(given.name, await wishOf(given))
+      async propose(given) {
+        const wish = { ...(await wishOf(given)), version: given.version ?? book.get(given.name).inUse }
+        return { action: (await jobs.score(given.name, wish)).description, plan: wish }
+      },
+      async run(wish, given, { signal }) {
+        const job = await jobs.score(given.name, wish)
         return afterWaiting(tasks, (await job.begin()).taskId, signal)
       },
     }),

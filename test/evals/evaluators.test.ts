@@ -236,3 +236,28 @@ describe('a judge', () => {
     expect(await standing()).toBe('aligned')
   })
 })
+
+test('what is changed while a person decides does not change what they approve', async () => {
+  const saying = (contains) => ({ type: 'text', contains })
+  const meanwhile = [
+    () => make('raced', saying('here')),
+    () => server.request('POST', '/api/evaluators/raced/versions', { check: saying('away') }),
+  ]
+  model.play(
+    inTurn([
+      use('load_skill', { name: 'evaluators' }),
+      use('save_evaluator', { name: 'raced', check: saying('today') }),
+      use('score_turns', { name: 'raced', turns: 'sample', count: 2, project: 'small' }),
+      finish('Done.'),
+    ]),
+  )
+  async function approve({ type, callId }, chatId) {
+    if (type !== 'approval_asked') return
+    await meanwhile.shift()()
+    await server.request('PUT', `/api/chats/${chatId}/approvals/${callId}`, { approved: true })
+  }
+  const run = await askAt(server.url, 'Check the dates.', { onEvent: approve })
+  expect(run.all('tool_done')[1].text).toContain('there is an evaluator raced already')
+  expect((await page('raced')).versions.map(({ check }) => check.contains)).toEqual(['here', 'away'])
+  expect(await server.sql("SELECT DISTINCT version FROM scores WHERE evaluator = 'raced'")).toEqual([{ version: 1 }])
+})
