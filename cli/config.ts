@@ -8,7 +8,7 @@ import { type IdentityKeys, identityKeysSchema } from '../collector/assembly/ide
 import { type Prices, pricesSchema } from '../collector/prices.ts'
 import { type RedactionSettings, redactionSchema } from '../collector/redaction/settings.ts'
 import { type ReplaySettings, replaySettingsSchema } from '../evals/replay/settings.ts'
-import { type AlertTarget, targetsSchema } from '../rules/alerts/targets.ts'
+import { type AlertTarget, targetsSchema, targetUrlSchema } from '../rules/alerts/targets.ts'
 import { BUILTIN_RULES } from '../rules/builtin/index.ts'
 import { parseRuleFile, type RuleFile } from '../rules/custom/definition.ts'
 import { type RetentionSettings, retentionSchema } from '../rules/retention.ts'
@@ -122,9 +122,8 @@ export function withSecrets(config: Config): Config {
         return value
       })
     const url = fill(target.url)
-    if (!z.url({ protocol: /^https?$/ }).safeParse(url).success) {
-      throw new UsageError(`The url of the alert target ${target.name} must be an http or https address.`)
-    }
+    const problem = targetUrlSchema.safeParse(url).error?.issues[0]?.message
+    if (problem) throw new UsageError(`The url of the alert target ${target.name} cannot be used: ${problem}.`)
     return target.type === 'webhook' ? { ...target, url, secret: fill(target.secret) } : { ...target, url }
   })
   return { ...config, alerts }

@@ -29,15 +29,17 @@ export const targetsSchema = z
     'Two targets have the same name or url. Give each a name of its own',
   )
 
+/** `fetch` refuses one with a password. */
+export const targetUrlSchema: z.ZodType<string, string> = z
+  .url({ protocol: /^https?$/, error: 'it must be an address that begins with http:// or https://', abort: true })
+  .refine((url) => !new URL(url).username && !new URL(url).password, 'it cannot hold a user name or password')
+
 /** A target as the API takes it. What is left out stays as it is. */
 export const targetChangeSchema = z.strictObject({
   type: z.enum(['webhook', 'slack']),
   project: common.project.nullable().describe('Null for all projects'),
   minSeverity: z.enum(SEVERITIES).optional(),
-  url: z
-    .url({ protocol: /^https?$/, error: 'it must be an address that begins with http:// or https://', abort: true })
-    .refine((url) => !new URL(url).username && !new URL(url).password, 'it cannot hold a user name or password')
-    .optional(),
+  url: targetUrlSchema.optional(),
   secret: z.string().min(1).optional(),
   events: z.array(z.enum(ALERT_EVENTS)).min(1, 'choose at least one').optional(),
 })
