@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import { type DestinationStream, destination, type Logger, pino } from 'pino'
 import { findSecrets } from '../collector/redaction/secrets.ts'
 import { UsageError } from './errors.ts'
@@ -14,7 +15,7 @@ export function createLog(
   output: DestinationStream = process.stderr.isTTY ? { write: showPlainly } : standardError(),
 ): Logger {
   if (!LEVELS.includes(level)) throw new UsageError(`TRACEHOUND_LOG_LEVEL must be one of ${LEVELS.join(', ')}.`)
-  const written = new Map<string, { at: number; repeats: number }>()
+  const written = new LRUCache<string, { at: number; repeats: number }>({ max: MAX_REMEMBERED })
   return pino(
     {
       level,
@@ -29,7 +30,6 @@ export function createLog(
           const key = `${message} ${JSON.stringify({ ...fields, err: fields.err.message })}`
           const last = written.get(key)
           if (last && performance.now() - last.at < REPEAT_AFTER_MS) return void last.repeats++
-          if (written.size === MAX_REMEMBERED) written.clear()
           written.set(key, { at: performance.now(), repeats: 0 })
           write.call(this, { ...fields, repeats: last?.repeats || undefined }, message)
         },

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import { createEngine, type Engine, type ScanPlan } from '../rules/engine.ts'
 import type { Unchecked } from '../rules/replays.ts'
 import type { Rulebook } from '../rules/rulebook.ts'
@@ -27,7 +28,7 @@ const REMEMBERED = 1000
 const RECIPE = 'replay'
 
 export function createReplayStore({ open, plan, rulebook, keep, onError }: ReplayStoreOptions): ReplayStore {
-  const unchecked = new Map<string, Unchecked>()
+  const unchecked = new LRUCache<string, Unchecked>({ max: REMEMBERED })
   let opening: Promise<Telemetry> | undefined
   let engine: Engine | undefined
 
@@ -41,7 +42,6 @@ export function createReplayStore({ open, plan, rulebook, keep, onError }: Repla
       async check(turns) {
         const scan = await checkReplays(turns, sql)
         for (const [turnId, rules] of scan.unchecked) unchecked.set(turnId, rules)
-        for (const turnId of [...unchecked.keys()].slice(0, -REMEMBERED)) unchecked.delete(turnId)
         return scan.findings
       },
     }

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import { DAY, HOUR } from './buckets.ts'
 import type { History, Measure, Sample } from './history.ts'
 
@@ -14,7 +15,7 @@ export type SampleReader = (
 
 /** The busier a series is, the less of the past is read for it: first twice as much as it took the last time. */
 export function withReach(read: SampleReader): History['samples'] {
-  const reaches = new Map<string, number>()
+  const reaches = new LRUCache<string, number>({ max: MOST_SERIES_KNOWN })
   return async (query) => {
     const series = JSON.stringify([query.project, query.measure, query.name])
     const from = Math.floor(query.from)
@@ -26,7 +27,6 @@ export function withReach(read: SampleReader): History['samples'] {
     let samples = await readBack(reach)
     if (!isFull(samples) && reach < LOOKBACK_MS) samples = await readBack(LOOKBACK_MS)
     const taken = isFull(samples) ? Math.ceil(from - (samples[0] as Sample).startTime) : LOOKBACK_MS
-    if (reaches.size >= MOST_SERIES_KNOWN) reaches.clear()
     reaches.set(series, Math.min(LOOKBACK_MS, taken * 2))
     return samples
   }

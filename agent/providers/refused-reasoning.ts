@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import { stableId } from '../../store/ids.ts'
 import type { Message } from '../harness/provider.ts'
 
@@ -17,19 +18,15 @@ export function withoutReasoning(message: Message): Message {
 
 /** Past the limit, what was met longest ago is forgotten. That costs its chat one more refusal. */
 export function refusedReasoning(limit = 10_000): RefusedReasoning {
-  const ids = new Set<string>()
+  const ids = new LRUCache<string, true>({ max: limit })
   const idOf = (message: Message): string => stableId(JSON.stringify(message))
   return {
     remember(messages) {
-      for (const message of messages.filter(hasReasoning)) ids.add(idOf(message))
-      for (const id of ids) if (ids.size > limit) ids.delete(id)
+      for (const message of messages.filter(hasReasoning)) ids.set(idOf(message), true)
     },
     leaveOut: (messages) =>
-      messages.map((message) => {
-        const id = ids.size > 0 && hasReasoning(message) && idOf(message)
-        if (!id || !ids.delete(id)) return message
-        ids.add(id)
-        return withoutReasoning(message)
-      }),
+      messages.map((message) =>
+        ids.size > 0 && hasReasoning(message) && ids.get(idOf(message)) ? withoutReasoning(message) : message,
+      ),
   }
 }

@@ -55,11 +55,11 @@ export async function callTool(
     if (!tool)
       throw new ToolError(`there is no tool ${name}`, `The tools are ${tools.map((one) => one.name).join(', ')}.`)
     const input = readArguments(tool.input, { id: '', tool: name, arguments: JSON.stringify(given) })
-    const readFile = async (handle: string): Promise<string | null> => handles.read(handle)
+    const readFile = async (handle: string): Promise<string | null> => handles.get(handle) ?? null
     const { value } = await tool.run(input as never, { signal, readFile, project: undefined })
     const handle = newHandle()
     const { text, whole } = fitResult(value, MAX_RESULT, handle)
-    if (whole !== undefined) handles.save(handle, whole)
+    if (whole !== undefined) handles.set(handle, whole)
     return { content: [{ type: 'text', text }] }
   } catch (error) {
     if (signal.aborted) return errorResult('stopped before it was done', 'Call it again if it is needed.')

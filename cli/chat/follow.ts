@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { EventSourceParserStream } from 'eventsource-parser/stream'
 import type { ChatDraft, ChatEvent } from '../../api/types.ts'
 import { type Client, readAnswer } from '../client.ts'
 import { UsageError } from '../errors.ts'
@@ -28,16 +29,11 @@ export async function* follow(client: Client, chatId: string, afterSeq: number):
   }
 }
 
-/** Ends quietly when the stream breaks. Not by readline, which also splits at a U+2028 inside JSON. */
+/** Ends quietly when the stream breaks. */
 async function* eventsIn(body: ReadableStream<Uint8Array>): AsyncGenerator<ChatEvent | ChatDraft> {
-  const decoder = new TextDecoder()
-  let rest = ''
+  const events = body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream())
   try {
-    for await (const bytes of body) {
-      const lines = (rest + decoder.decode(bytes, { stream: true })).split('\n')
-      rest = lines.pop() ?? ''
-      for (const line of lines) if (line.startsWith('data:')) yield JSON.parse(line.slice('data:'.length))
-    }
+    for await (const { data } of events) yield JSON.parse(data)
   } catch {
     // The caller resumes.
   }

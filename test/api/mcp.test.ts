@@ -130,11 +130,11 @@ it('follows a data folder as servers come and go, and holds no lock between call
 
 it('drops the handles that have gone unused for longest', () => {
   const handles = createHandles(10, 3)
-  const kept = () => [...'abcde'].filter((handle) => handles.read(handle) !== null).join('')
-  for (const handle of 'abc') handles.save(handle, 'x')
-  handles.read('a')
-  handles.save('d', 'x')
+  const kept = () => [...'abcde'].filter((handle) => handles.has(handle)).join('')
+  for (const handle of 'abc') handles.set(handle, 'x')
+  handles.get('a')
+  handles.set('d', 'x')
   expect(kept()).toBe('acd')
-  handles.save('e', 'x'.repeat(11))
+  handles.set('e', 'x'.repeat(11))
   expect(kept()).toBe('e')
 })

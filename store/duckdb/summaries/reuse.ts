@@ -1,4 +1,5 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
+import { LRUCache } from 'lru-cache'
 import type { Connect } from '../database.ts'
 import { select } from '../rows.ts'
 
@@ -36,7 +37,7 @@ async function stateOf(connection: DuckDBConnection): Promise<string | null> {
 export function createReuse(
   connect: Connect,
 ): <Result>(key: unknown[], compute: (isPending: boolean) => Promise<Result>) => Promise<Result> {
-  const kept = new Map<string, { state: string; until: number; answer: unknown }>()
+  const kept = new LRUCache<string, { state: string; answer: unknown }>({ max: MOST_KEPT, ttl: KEPT_MS })
   let asked: Promise<string | null> | undefined
   /** Those who ask in the same tick share the answer. */
   function readState(): Promise<string | null> {
@@ -50,13 +51,11 @@ export function createReuse(
     const state = await readState()
     const name = JSON.stringify(key)
     const had = kept.get(name)
-    if (had?.state === state && performance.now() < had.until) return structuredClone(had.answer) as Result
+    if (had?.state === state) return structuredClone(had.answer) as Result
     const answer = await compute(state === null)
     // A mark can be set and taken back, so an answer counts only for a state that held before and after.
     if (state === null || state !== (await readState())) return answer
-    kept.delete(name)
-    kept.set(name, { state, until: performance.now() + KEPT_MS, answer: structuredClone(answer) })
-    for (const oldest of kept.keys()) if (kept.size > MOST_KEPT) kept.delete(oldest)
+    kept.set(name, { state, answer: structuredClone(answer) })
     return answer
   }
 }
