@@ -1,7 +1,7 @@
 import { contentAmong, contentOf } from '../collector/assembly/content.ts'
 import { criticalPath } from '../rules/critical-path.ts'
 import { asForest } from '../store/parents.ts'
-import { MAX_MATCHES, type TurnDetail } from '../store/reads.ts'
+import { ARRIVAL_MS, MAX_MATCHES, type TurnDetail } from '../store/reads.ts'
 import { isReplayId } from '../store/replays.ts'
 import { type Span, timingOf } from '../store/span.ts'
 import { searchPatterns } from '../store/text-search.ts'
@@ -9,9 +9,6 @@ import type { TURN_ENDPOINTS } from './contract/turns.ts'
 import type { Handlers } from './endpoint.ts'
 import { found } from './errors.ts'
 import type { Services } from './services.ts'
-
-/** A link to a turn may be followed the moment that its spans are sent. */
-const ARRIVAL_MS = 2000
 
 export function turnHandlers({ anyTurn: { reads, sessions } }: Services): Handlers<typeof TURN_ENDPOINTS> {
   const findSpan = async ({ traceId, spanId }: Pick<Span, 'traceId' | 'spanId'>): Promise<Span> =>

@@ -23,6 +23,9 @@ export interface Reads {
   findings(): Promise<Finding[]>
 }
 
+/** A turn may be asked for the moment that its spans are sent. So long it is waited for. */
+export const ARRIVAL_MS = 2000
+
 export interface ProjectSummary {
   project: string
   turns: number

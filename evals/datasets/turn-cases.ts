@@ -1,10 +1,9 @@
 import { Refusal } from '../../agent/refusal.ts'
-import { excerpt } from '../../store/format.ts'
 import { decodeJson, isObject } from '../../store/json.ts'
-import type { TurnDetail } from '../../store/reads.ts'
-import type { Exchange, Happening } from '../../store/recording.ts'
+import type { Happening } from '../../store/recording.ts'
 import type { TurnSummary } from '../../store/turn.ts'
 import type { Case, Step } from '../case.ts'
+import { exchangesOf, happeningsOf, scannedTurn } from '../turns.ts'
 import type { Workbench } from '../workbench.ts'
 import { complaintsAbout } from './expectations.ts'
 import { inferTools } from './inferred.ts'
@@ -20,8 +19,6 @@ export interface TurnCases {
 /** With an issue, only its findings count. */
 export type ReadTurn = (turnId: string, issueId?: string) => Promise<TurnCases>
 
-/** A turn may be asked for the moment that its spans are sent. */
-const ARRIVAL_MS = 2000
 /** Of a session whose prompts were not recorded. */
 const MOST_EARLIER_TURNS = 50
 
@@ -29,31 +26,21 @@ const MOST_EARLIER_TURNS = 50
 export function turnReader({ telemetry: { reads, sessions }, record }: Workbench): ReadTurn {
   const told = new Map<string, Happening[]>()
 
-  async function exchangesOf(turnId: string): Promise<Exchange[]> {
-    const [spans] = await reads.spansOfTurns([turnId])
-    return spans ? record(spans).exchanges : []
-  }
-
-  async function find(traceId: string): Promise<TurnDetail> {
-    await reads.untilScanned([traceId], AbortSignal.timeout(ARRIVAL_MS))
-    const detail = await reads.turn(traceId)
-    if (detail) return detail
-    throw new Refusal('absent', `no turn ${excerpt(traceId)}`, "Give the whole id of a turn, as in its page's address.")
-  }
-
   async function before({ sessionId, project, turnId }: TurnSummary): Promise<Happening[]> {
     const turns = ((await sessions.get(sessionId, project))?.turns ?? []).filter(({ isAgent }) => isAgent)
     const place = turns.findIndex((turn) => turn.turnId === turnId)
     const earlier = turns.slice(Math.max(0, place - MOST_EARLIER_TURNS), Math.max(0, place)).map((turn) => turn.turnId)
-    for (const id of earlier) if (!told.has(id)) told.set(id, (await exchangesOf(id)).flatMap(conversationOf))
+    for (const id of earlier)
+      if (!told.has(id))
+        told.set(id, (await exchangesOf(reads, record, id)).filter(({ input }) => input).flatMap(happeningsOf))
     return earlier.flatMap((id) => told.get(id) ?? [])
   }
 
   return async (given, issueId) => {
-    const detail = await find(given.trim().toLowerCase())
+    const detail = await scannedTurn(reads, given)
     const { turn } = detail
     const { project, sessionId, turnId } = turn
-    const exchanges = await exchangesOf(turnId)
+    const exchanges = await exchangesOf(reads, record, turnId)
     if (!exchanges.some(({ input }) => input)) throw noInput(turn)
     const earlier = exchanges[0]?.history ? [] : await before(turn)
     const offered = exchanges.find(({ tools }) => tools.length > 0)?.tools
@@ -96,10 +83,6 @@ export function turnReader({ telemetry: { reads, sessions }, record }: Workbench
       flagged: made.flatMap(({ one, isFlagged }) => (isFlagged ? one : [])),
     }
   }
-}
-
-function conversationOf({ input, steps }: Exchange): Happening[] {
-  return input ? [{ role: 'user', text: input }, ...steps] : []
 }
 
 export function stepOf(happening: Happening): Step {

@@ -1,19 +1,16 @@
 import { Refusal } from '../../agent/refusal.ts'
-import { excerpt } from '../../store/format.ts'
 import type { TurnDetail } from '../../store/reads.ts'
 import type { Exchange } from '../../store/recording.ts'
-import { type TurnSummary, tokensOf } from '../../store/turn.ts'
-import type { Step } from '../case.ts'
+import { tokensOf } from '../../store/turn.ts'
 import { type Figures, type Subject, UNREAD } from '../conduct.ts'
 import { stepOf } from '../datasets/turn-cases.ts'
+import { exchangesOf, happeningsOf, storedTurn } from '../turns.ts'
 import type { Workbench } from '../workbench.ts'
 
 const MOST_EARLIER = { turn: 20, session: 200 }
 
 export async function findTurn({ telemetry }: Workbench, given: string): Promise<TurnDetail> {
-  const detail = await telemetry.reads.turn(given.trim().toLowerCase())
-  if (!detail)
-    throw new Refusal('absent', `no turn ${excerpt(given)}`, "Give the whole id of a turn, as in its page's address.")
+  const detail = await storedTurn(telemetry.reads, given)
   if (!detail.turn.isAgent)
     throw new Refusal('invalid', `the trace ${given} has no agent, model or tool span`, "Choose an agent's turn.")
   return detail
@@ -23,12 +20,7 @@ export async function findTurn({ telemetry }: Workbench, given: string): Promise
 export async function subjectOf(bench: Workbench, detail: TurnDetail, scope: 'turn' | 'session'): Promise<Subject> {
   const { reads, sessions } = bench.telemetry
   const { turn } = detail
-  async function exchangesOf({ turnId }: Pick<TurnSummary, 'turnId'>): Promise<Exchange[]> {
-    const [spans] = await reads.spansOfTurns([turnId])
-    return spans ? bench.record(spans).exchanges : []
-  }
-
-  const [first, ...rest] = await exchangesOf(turn)
+  const [first, ...rest] = await exchangesOf(reads, bench.record, turn.turnId)
   // A turn's context is what its prompt held. A session is read from its turns, as a prompt may have dropped some.
   const told = scope === 'turn' ? first?.history : null
   const turns = told ? [] : ((await sessions.get(turn.sessionId, turn.project))?.turns ?? [])
@@ -38,17 +30,17 @@ export async function subjectOf(bench: Workbench, detail: TurnDetail, scope: 'tu
   const before: Exchange[] = []
   const earlier = read.length < preceding.length ? [UNREAD] : []
   for (const one of read) {
-    before.push(...(await exchangesOf(one)))
+    before.push(...(await exchangesOf(reads, bench.record, one.turnId)))
     const other = scope === 'session' && (await reads.turn(one.turnId))
     if (other) earlier.push(figuresOf(other))
   }
 
-  const steps = [...(first?.steps.map(stepOf) ?? []), ...rest.flatMap(conversationOf)]
+  const steps = [...(first?.steps ?? []), ...rest.flatMap(happeningsOf)].map(stepOf)
   const answer = steps.at(-1)
   return {
     project: turn.project,
     system: first?.system ?? '',
-    history: [...(told ?? (before[0] ?? first)?.history ?? []).map(stepOf), ...before.flatMap(conversationOf)],
+    history: [...(told ?? (before[0] ?? first)?.history ?? []), ...before.flatMap(happeningsOf)].map(stepOf),
     input: first?.input ?? turn.input ?? '',
     steps,
     // The stored answer is cut short.
@@ -57,10 +49,6 @@ export async function subjectOf(bench: Workbench, detail: TurnDetail, scope: 'tu
     isPartial: false,
     earlier,
   }
-}
-
-function conversationOf({ input, steps }: Exchange): Step[] {
-  return [...(input ? [{ role: 'user', text: input } as const] : []), ...steps.map(stepOf)]
 }
 
 function figuresOf({ turn, modelCalls, toolCalls, findings }: TurnDetail): Figures {

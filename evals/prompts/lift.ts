@@ -1,6 +1,7 @@
 import { INVESTIGATOR, OWN_PROJECT, SELF_INVESTIGATOR } from '../../agent/own-project.ts'
 import { Refusal } from '../../agent/refusal.ts'
-import { excerpt, formatCount } from '../../store/format.ts'
+import { formatCount } from '../../store/format.ts'
+import { exchangesOf, scannedTurn } from '../turns.ts'
 import type { Workbench } from '../workbench.ts'
 import type { Prompt, PromptBook, Saved } from './book.ts'
 import { isOwnName } from './own.ts'
@@ -20,22 +21,14 @@ export type Lifted = Omit<Saved, 'version'> & { version: number | null }
 /** Either the prompt has the text already, or this is what saving it would take. */
 export type Lift = { found: Lifted } | { found?: undefined; name: string; text: string; turnId: string }
 
-const ARRIVAL_MS = 2000
-
 /** Reads a turn's system prompt, and finds where it belongs. It stores nothing. */
 export async function planLift(
   { telemetry: { reads }, record }: Pick<Workbench, 'telemetry' | 'record'>,
   book: PromptBook,
   { turnId: given, name, exchange }: Lifting,
 ): Promise<Lift> {
-  const traceId = given.trim().toLowerCase()
-  await reads.untilScanned([traceId], AbortSignal.timeout(ARRIVAL_MS))
-  const turn = (await reads.turn(traceId))?.turn
-  const [spans] = turn ? await reads.spansOfTurns([turn.turnId]) : []
-  if (!turn || !spans)
-    throw new Refusal('absent', `no turn ${excerpt(traceId)}`, "Give the whole id of a turn, as in its page's address.")
-  const { project, turnId } = turn
-  const { exchanges } = record(spans)
+  const { project, turnId } = (await scannedTurn(reads, given)).turn
+  const exchanges = await exchangesOf(reads, record, turnId)
   if (exchange && exchange > exchanges.length)
     throw new Refusal(
       'absent',

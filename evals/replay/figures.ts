@@ -3,6 +3,7 @@ import { sumKnown, tokensOf, totalCost } from '../../store/turn.ts'
 import type { Step } from '../case.ts'
 import type { Conduct } from '../conduct.ts'
 import { stepOf } from '../datasets/turn-cases.ts'
+import { exchangesOf } from '../turns.ts'
 import type { Workbench } from '../workbench.ts'
 
 type Figures = Omit<Conduct, 'steps' | 'output' | 'durationMs'>
@@ -35,8 +36,7 @@ export async function stepsOfTrace(
   traceId: string,
   output: string,
 ): Promise<Step[]> {
-  const [spans] = await reads.spansOfTurns([traceId])
-  const steps = (spans ? record(spans).exchanges : []).flatMap((exchange) => exchange.steps).map(stepOf)
+  const steps = (await exchangesOf(reads, record, traceId)).flatMap((exchange) => exchange.steps).map(stepOf)
   const last = steps.at(-1)
   const isSaid = !output || (last?.role === 'assistant' && last.text.trim() === output)
   return isSaid ? steps : [...steps, { role: 'assistant', text: output }]

@@ -6,6 +6,7 @@ import type { Conduct } from '../conduct.ts'
 import type { Datasets } from '../datasets/index.ts'
 import type { Prompts } from '../prompts/index.ts'
 import { figuresOf, UNKNOWN_FIGURES } from '../replay/figures.ts'
+import { exchangesOf } from '../turns.ts'
 import type { Workbench } from '../workbench.ts'
 import { caseAt } from './exchange.ts'
 import type { Origin, SavedReplay } from './saved.ts'
@@ -53,8 +54,8 @@ async function recordedConduct({ telemetry: { reads }, record }: Workbench, repl
   if (!detail) return { ...told, ...UNKNOWN_FIGURES, durationMs: null }
   if (!source?.exchange) return { ...told, ...figuresOf(detail), durationMs: detail.turn.durationMs }
 
-  const [spans] = await reads.spansOfTurns([detail.turn.turnId])
-  const own = new Set(spans && record(spans).exchanges[source.exchange - 1]?.spanIds)
+  const exchanges = await exchangesOf(reads, record, detail.turn.turnId)
+  const own = new Set(exchanges[source.exchange - 1]?.spanIds)
   const modelCalls = detail.modelCalls.filter(({ spanId }) => own.has(spanId))
   const toolCalls = detail.toolCalls.filter(({ spanId }) => own.has(spanId))
   const findings = detail.findings.filter(({ spanIds }) => spanIds.some((spanId) => own.has(spanId)))
