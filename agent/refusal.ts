@@ -11,6 +11,14 @@ export class Refusal extends ToolError {
   }
 }
 
+/** What a person is told of a bug. */
+export const OWN_FAULT = "Tracehound failed. The server's log has the cause."
+
+/** For a note, which has no place of its own for the fix. */
+export function withHint({ message, hint }: ToolError): string {
+  return `${message.replace(/\.$/, '')}. ${hint}`.trim()
+}
+
 export function noModel(models: Models): Refusal {
   const ways = HOW_TO_SET.map(({ title, commands }) => `${title}:\n${commands.replace(/^/gm, '  ')}`).join('\n\n')
   const problem = models.status().problem ?? 'no model is set'

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 import { SHUTDOWN } from '../agent/harness/endings.ts'
 import { defineTool, type Tool, ToolError } from '../agent/harness/tool.ts'
-import { Refusal } from '../agent/refusal.ts'
+import { OWN_FAULT, Refusal, withHint } from '../agent/refusal.ts'
 import { randomId } from '../store/ids.ts'
 import type { Workspace } from '../store/workspace.ts'
 
@@ -68,10 +68,9 @@ export async function openTasks(workspace: Workspace, onError: (error: unknown) 
 
   function failureOf(error: unknown, { aborted, reason }: AbortSignal): Partial<Task> {
     if (aborted) return reason === SHUTDOWN ? { state: 'failed', note: CUT_OFF } : { state: 'cancelled', note: '' }
-    if (error instanceof ToolError)
-      return { state: 'failed', note: `${error.message.replace(/\.$/, '')}. ${error.hint}`.trim() }
+    if (error instanceof ToolError) return { state: 'failed', note: withHint(error) }
     onError(error)
-    return { state: 'failed', note: "Tracehound failed. The server's log has the cause." }
+    return { state: 'failed', note: OWN_FAULT }
   }
 
   async function cancel(taskId: string, reason?: string): Promise<Task> {

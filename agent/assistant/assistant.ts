@@ -9,6 +9,7 @@ import { begin, runAgent } from '../harness/loop.ts'
 import type { Memories } from '../harness/memory.ts'
 import type { Provider } from '../harness/provider.ts'
 import type { Skill, Tool } from '../harness/tool.ts'
+import { ASSISTANT } from '../own-project.ts'
 import type { Models } from '../providers/models.ts'
 import type { Tracer } from '../tracing.ts'
 import type { Wording } from '../wording.ts'
@@ -108,7 +109,7 @@ export async function openAssistant(options: AssistantOptions): Promise<Assistan
         project: page.project,
       },
       log,
-      trace: (await options.tracer()).start({ agent: 'assistant', sessionId: chatId, user, question }),
+      trace: (await options.tracer()).start({ agent: ASSISTANT, sessionId: chatId, user, question }),
       signal: state.stopper.signal,
       approve: state.approvals.wait,
       onBug: onError,

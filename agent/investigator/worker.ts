@@ -1,6 +1,7 @@
 import pLimit from 'p-limit'
 import { SHUTDOWN } from '../harness/endings.ts'
 import type { Provider } from '../harness/provider.ts'
+import { OWN_FAULT } from '../refusal.ts'
 import type { Pause, Pauses } from './pauses.ts'
 import { abandon, type Hindrance, perform, type Workshop } from './perform.ts'
 import { type Job, type Run, type RunBook, TRIGGERS } from './runs.ts'
@@ -84,7 +85,7 @@ export function createWorker({ workshop, pauses, provider, isOn, plan, openDue }
     } catch (error) {
       onError(error)
       // It would fail again at once, and for ever.
-      const outcome = "Tracehound failed. The server's log has the cause."
+      const outcome = OWN_FAULT
       const failed = { state: 'failed', outcome, endedAt: Date.now() }
       if (job) await abandon(run, job, 'failed', outcome, workshop).catch(() => job && Object.assign(job, failed))
       else Object.assign(run, { stages: [], endedAt: Date.now(), note: outcome })

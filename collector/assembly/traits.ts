@@ -21,7 +21,7 @@ export function traitsOf(
   ]
   const traits = new Set<string>()
   const add = (name: string, value: string | null): unknown =>
-    value && traits.add(`${name.replaceAll('	', ' ')}	${value.replaceAll('	', ' ')}`)
+    value && traits.add(`${name.replaceAll('\t', ' ')}\t${value.replaceAll('\t', ' ')}`)
   function addSettings(attributes: Attributes): void {
     for (const key in attributes) {
       const value = attributes[key]

@@ -1,13 +1,13 @@
 import pLimit from 'p-limit'
 import { SHUTDOWN } from '../../agent/harness/endings.ts'
-import { Refusal } from '../../agent/refusal.ts'
+import { OWN_FAULT, Refusal } from '../../agent/refusal.ts'
 import { excerpt } from '../../store/format.ts'
 import type { Workbench } from '../workbench.ts'
 import { type CaseTrials, type Design, type Experiment, LIMITS, type Results } from './experiment.ts'
 import { type Parts, type Plan, planFor } from './plan.ts'
 import { type Records, recordsOf } from './records.ts'
 import { resultsOf, trialsOf } from './results.ts'
-import { OWN_FAULT, runTrials } from './run.ts'
+import { runTrials } from './run.ts'
 
 /** All that take an id throw a `Refusal` if there is no such experiment. */
 export interface Lab {

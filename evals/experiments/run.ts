@@ -1,4 +1,5 @@
 import type { LimitFunction } from 'p-limit'
+import { OWN_FAULT } from '../../agent/refusal.ts'
 import type { Replayer } from '../replay/index.ts'
 import type { Workbench } from '../workbench.ts'
 import type { Experiment } from './experiment.ts'
@@ -7,7 +8,6 @@ import { runTrial, type Trying } from './trial.ts'
 
 /** One variant's trials that may end in an error in a row before the experiment stops. */
 export const MOST_IN_A_ROW = 5
-export const OWN_FAULT = "Tracehound failed. The server's log has the cause."
 
 interface Running {
   /** Its `done` and `errors` are kept up to date. */

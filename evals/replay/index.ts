@@ -1,6 +1,6 @@
 import type { Provider } from '../../agent/harness/provider.ts'
 import { ASSISTANT, OWN_PROJECT } from '../../agent/own-project.ts'
-import { noModel, Refusal } from '../../agent/refusal.ts'
+import { noModel, OWN_FAULT, Refusal, withHint } from '../../agent/refusal.ts'
 import type { ReplayTrace, Tracer } from '../../agent/tracing.ts'
 import type { Unchecked } from '../../rules/replays.ts'
 import type { Reads } from '../../store/reads.ts'
@@ -125,9 +125,9 @@ export async function openReplayer(bench: Workbench, options: ReplayOptions): Pr
     const signal = AbortSignal.any([given, stopper.signal])
     const done = work(signal).catch((error) => {
       if (signal.aborted) return notTried('The server stopped before it was done.')
-      if (error instanceof Refusal) return notTried(`${error.message.replace(/\.$/, '')}. ${error.hint}`)
+      if (error instanceof Refusal) return notTried(withHint(error))
       bench.onError(error)
-      return notTried("Tracehound failed. The server's log has the cause.")
+      return notTried(OWN_FAULT)
     })
     running.add(done)
     const replay = await done.finally(() => running.delete(done))

@@ -1,6 +1,7 @@
 import type { Span } from '../span.ts'
 import { fromSpanRow, type SpanRow } from '../span-rows.ts'
 import type { Parameters } from '../statement.ts'
+import { allOf } from '../statement.ts'
 import type { TurnSelection } from '../telemetry.ts'
 import type { Connect } from './database.ts'
 import { select, selectOne } from './rows.ts'
@@ -9,12 +10,18 @@ import { select, selectOne } from './rows.ts'
 const LISTED = 50_000
 const PAGE = { rows: 4096, characters: 4_000_000 }
 
-export const CONDITIONS: Record<keyof TurnSelection, string> = {
+const CONDITIONS: Record<keyof TurnSelection, string> = {
   project: 'project = $project',
   session: 'session_id = $session',
   turn: 'turn_id IN (SELECT turn_id FROM internal.traces WHERE trace_id = $turn)',
   from: 'start_time >= epoch_ms($from)',
   to: 'start_time < epoch_ms($to)',
+}
+
+/** On internal.turns. It has no parameter if it selects all. */
+export function selecting(selection: TurnSelection): [condition: string, parameters: Parameters] {
+  const given = Object.entries(selection).filter(([, value]) => value !== undefined)
+  return [allOf(given.map(([name]) => CONDITIONS[name as keyof TurnSelection])), Object.fromEntries(given)]
 }
 
 type Listed = { seq: number; size: number }
@@ -25,19 +32,18 @@ export async function* exportSpans(connect: Connect, selection: TurnSelection): 
 
 /** What had been derived when it began, since later rows may still hold second copies. */
 export async function* exportRows(connect: Connect, selection: TurnSelection, afterSeq = 0): AsyncGenerator<SpanRow[]> {
-  const given = Object.entries(selection).filter(([, value]) => value !== undefined)
-  const conditions = given.map(([name]) => CONDITIONS[name as keyof TurnSelection])
+  const [condition, selected] = selecting(selection)
   const list = `
     SELECT seq, size + length(extras) AS size FROM internal.spans
     WHERE seq > $after AND seq <= $through AND trace_id IN (
       SELECT trace_id FROM internal.traces
-      WHERE turn_id IN (SELECT turn_id FROM internal.turns WHERE ${conditions.join(' AND ') || 'true'}))
+      WHERE turn_id IN (SELECT turn_id FROM internal.turns WHERE ${condition}))
     ORDER BY seq LIMIT ${LISTED}`
   const { through } = await connect((connection) =>
     selectOne<{ through: number }>(connection, 'SELECT derived_through AS through FROM internal.progress'),
   )
   for (let after: number | undefined = afterSeq; after !== undefined; ) {
-    const parameters: Parameters = { ...Object.fromEntries(given), after, through }
+    const parameters: Parameters = { ...selected, after, through }
     const listed = await connect((connection) => select<Listed>(connection, list, parameters))
     for (const page of pagesOf(listed)) yield await readPage(connect, page)
     after = listed[LISTED - 1]?.seq

@@ -5,14 +5,14 @@ import type { Connect } from './database.ts'
 import { readFeatures } from './features.ts'
 import { OF_TURNS } from './fragments.ts'
 import { IN_PROJECT } from './periods.ts'
-import { inTransaction, select } from './rows.ts'
+import { select, transactional } from './rows.ts'
 import { sampleReader } from './samples.ts'
 import { GAP_SLICES, readGaps } from './summaries/gaps.ts'
 import type { Summaries } from './summaries/upkeep.ts'
 import { readTranscript } from './transcript.ts'
 
 export function createHistory(connect: Connect, { reusing }: Summaries): History {
-  const atOneMoment: Connect = (work) => connect((connection) => inTransaction(connection, () => work(connection)))
+  const atOneMoment = transactional(connect)
   return {
     features: (query) => atOneMoment((connection) => readFeatures(connection, query)),
     transcript: (turnId) => atOneMoment((connection) => readTranscript(connection, turnId)),

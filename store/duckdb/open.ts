@@ -3,7 +3,7 @@ import type { Telemetry } from '../telemetry.ts'
 import type { Upkeep } from '../upkeep.ts'
 import { createAppend } from './append.ts'
 import { createChangeFeed } from './changes.ts'
-import { type Connect, openDatabase } from './database.ts'
+import { openDatabase } from './database.ts'
 import { createSqlDoor } from './door/door.ts'
 import { readersWithout } from './door/readers.ts'
 import { createErasure } from './erasure.ts'
@@ -16,7 +16,7 @@ import { TELEMETRY_MIGRATIONS } from './migrations.ts'
 import { createOverview } from './overview.ts'
 import { writeParquet } from './parquet.ts'
 import { createReads } from './reads.ts'
-import { inTransaction } from './rows.ts'
+import { transactional } from './rows.ts'
 import { createScores } from './scores.ts'
 import { createSessions } from './sessions.ts'
 import { createSummaries } from './summaries/upkeep.ts'
@@ -31,8 +31,7 @@ export async function openDuckDB(path: string, sqlLimits: SqlLimits = SQL_LIMITS
     openDatabase(path, TELEMETRY_MIGRATIONS, CREATE_VIEWS),
   )
   const door = createSqlDoor(connect, sqlLimits)
-  // A transaction gives all the statements of one read the same moment to look at.
-  const read: Connect = (work) => connect((connection) => inTransaction(connection, () => work(connection)))
+  const read = transactional(connect)
   const { append, recent } = await createAppend(connect)
   const summaries = createSummaries(connect)
   return {

@@ -1,6 +1,6 @@
-import type { ParquetJob, TurnSelection } from '../telemetry.ts'
+import type { ParquetJob } from '../telemetry.ts'
 import type { Connect } from './database.ts'
-import { CONDITIONS } from './export.ts'
+import { selecting } from './export.ts'
 import { execute, select } from './rows.ts'
 import { quoted, writeOut } from './upkeep.ts'
 import { VIEWS } from './views.ts'
@@ -18,8 +18,8 @@ export async function writeParquet(
   { view, selection, file }: ParquetJob,
 ): Promise<void> {
   if (!Object.hasOwn(VIEWS, view)) throw new Error(`No view ${view}`)
-  const given = Object.entries(selection).filter(([, value]) => value !== undefined)
-  const turns = `FROM internal.turns WHERE ${given.map(([name]) => CONDITIONS[name as keyof TurnSelection]).join(' AND ')}`
+  const [condition, parameters] = selecting(selection)
+  const turns = `FROM internal.turns WHERE ${condition}`
   await connect(async (connection) => {
     const columns = await select<{ columnName: string; columnType: string }>(connection, `DESCRIBE main.${view}`)
     // Parquet has no integer as wide as a sum's, which would become a double.
@@ -27,11 +27,11 @@ export async function writeParquet(
       columnType === 'HUGEINT' ? `"${name}"::BIGINT AS "${name}"` : `"${name}"`,
     )
     const names = columns.map(({ columnName }) => columnName)
-    const query = `SELECT ${list.join()} FROM main.${view} WHERE ${given.length > 0 ? conditionOf(names, turns) : 'true'}`
+    const query = `SELECT ${list.join()} FROM main.${view} WHERE ${Object.keys(parameters).length > 0 ? conditionOf(names, turns) : 'true'}`
     // Row groups are held in memory until they are full, and a row can be a whole conversation.
     const format = 'FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 8192'
     await writeOut(path, file, (made) =>
-      execute(connection, `COPY (${query}) TO ${quoted(made)} (${format})`, Object.fromEntries(given)),
+      execute(connection, `COPY (${query}) TO ${quoted(made)} (${format})`, parameters),
     )
   })
 }

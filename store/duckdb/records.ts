@@ -1,7 +1,7 @@
 import pLimit from 'p-limit'
 import type { Parameters } from '../statement.ts'
 import type { Connect } from './database.ts'
-import { inTransaction, select } from './rows.ts'
+import { select, transactional } from './rows.ts'
 
 interface RecordAccess {
   rows<Row>(sql: string, parameters: Parameters): Promise<Row[]>
@@ -14,6 +14,6 @@ export function accessRecords(connect: Connect): RecordAccess {
   const oneAtATime = pLimit(1)
   return {
     rows: (sql, parameters) => connect((connection) => select(connection, sql, parameters)),
-    write: (work) => oneAtATime(() => connect((connection) => inTransaction(connection, () => work(connection)))),
+    write: (work) => oneAtATime(() => transactional(connect)(work)),
   }
 }

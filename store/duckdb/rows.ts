@@ -13,6 +13,7 @@ import {
   VARCHAR,
 } from '@duckdb/node-api'
 import { camelCase, type Parameters } from '../statement.ts'
+import type { Connect } from './database.ts'
 
 // Between objects and rows: `turnId` is the column `turn_id`, and a TIMESTAMP is milliseconds since 1970.
 
@@ -56,6 +57,11 @@ export async function inTransaction<Result>(
     await connection.run('ROLLBACK').catch(() => undefined)
     throw error
   }
+}
+
+/** Each piece of work is a transaction, so all the statements of a read look at the same moment. */
+export function transactional(connect: Connect): Connect {
+  return (work) => connect((connection) => inTransaction(connection, () => work(connection)))
 }
 
 function bindable(parameters: Parameters): [Record<string, DuckDBValue>, Record<string, DuckDBType>] {

@@ -1,3 +1,4 @@
+import type { Parameters } from '../../statement.ts'
 import type { Freshness } from '../../telemetry.ts'
 import type { Database } from '../database.ts'
 
@@ -18,6 +19,12 @@ export interface Due {
   noteOpen(anchor: number): void
 }
 
+interface Conditions extends Record<'isOpen' | 'isClosing' | 'isStale', string> {
+  /** The rescan is over, so no turn is stale. */
+  isFresh: boolean
+  parameters: Parameters
+}
+
 const TURNS_AT_ONCE = 512
 const COLUMNS = 'anchor, turn_id, trace_ids'
 const NOWHERE = Number.MAX_SAFE_INTEGER
@@ -28,7 +35,7 @@ export function createDue(database: Database): Due {
   let rescan = { recipe: '', anchor: 0, turnId: '' }
   const lost = new Set<string>()
 
-  function conditions({ recipe, quietBefore }: Freshness) {
+  function conditions({ recipe, quietBefore }: Freshness): Conditions {
     const { anchor, turnId } = rescan.recipe === recipe ? rescan : { anchor: 0, turnId: '' }
     const isOpen = 'anchor >= $openSince AND NOT closed AND turn_id NOT IN $lost'
     return {

@@ -7,7 +7,7 @@ import { createIssues } from '../issues.ts'
 import { createLabels } from '../labels.ts'
 import { createOverview } from '../overview.ts'
 import { createReads } from '../reads.ts'
-import { inTransaction } from '../rows.ts'
+import { transactional } from '../rows.ts'
 import { createScores } from '../scores.ts'
 import { createSessions } from '../sessions.ts'
 import type { Summaries } from '../summaries/upkeep.ts'
@@ -26,7 +26,7 @@ export function readersWithout(connectToAll: Connect, door: DuckDBDoor, summarie
 /** Whatever lends a connection to these readers must go through `narrow`. */
 function openReaders(project: string, connectToAll: Connect, door: DuckDBDoor, ofAll: Summaries): Readers {
   const narrow = leavingOut(project, connectToAll)
-  const readAll: Connect = (work) => connectToAll((connection) => inTransaction(connection, () => work(connection)))
+  const readAll = transactional(connectToAll)
   const [connect, read] = [narrow(connectToAll), narrow(readAll)]
   // Each member is written out, so that a new one cannot come through with all projects in it.
   const summaries: Summaries = {

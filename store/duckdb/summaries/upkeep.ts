@@ -1,7 +1,7 @@
 import type { DuckDBConnection } from '@duckdb/node-api'
 import pLimit from 'p-limit'
 import type { Connect } from '../database.ts'
-import { execute, inTransaction, selectOne } from '../rows.ts'
+import { execute, inTransaction, selectOne, transactional } from '../rows.ts'
 import { FIGURE_SLICES } from './figures.ts'
 import { GAP_SLICES } from './gaps.ts'
 import { createReuse } from './reuse.ts'
@@ -73,7 +73,7 @@ export function createSummaries(connect: Connect): Summaries {
     (...wanted) =>
     (work) =>
       Promise.all(wanted.map(refresh)).then(
-        () => connect((connection) => inTransaction(connection, () => work(connection))),
+        () => transactional(connect)(work),
         () => withoutSaving(wanted, work),
       )
   const reuse = createReuse(connect)
