@@ -21,6 +21,7 @@ import { issueHandlers } from './issues.ts'
 import { keyHandlers } from './keys.ts'
 import { labellingHandlers } from './labelling.ts'
 import { mcpRoutes } from './mcp.ts'
+import { memoryHandlers } from './memory.ts'
 import { metricRoutes } from './metrics.ts'
 import { mount } from './mount.ts'
 import { overviewHandlers } from './overview.ts'
@@ -65,6 +66,7 @@ function createRoutes(services: Services, first: MiddlewareHandler, { version, w
     ...alertHandlers(services),
     ...demoHandlers(services),
     ...chatHandlers(services),
+    ...memoryHandlers(services),
     ...filterHandlers(services),
     ...investigatorHandlers(services),
     ...reportHandlers(services),

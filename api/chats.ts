@@ -5,7 +5,6 @@ import { type Assistant, AssistantRefusal, MAX_RUNNING } from '../agent/assistan
 import type { Chat } from '../agent/assistant/chats.ts'
 import { ownTurnsIn } from '../agent/assistant/own-turns.ts'
 import type { AgentEvent } from '../agent/harness/events.ts'
-import { MAX_MEMORY } from '../agent/harness/memory.ts'
 import { rerun } from '../agent/harness/rerun.ts'
 import { ToolError } from '../agent/harness/tool.ts'
 import { OWN_PROJECT } from '../agent/own-project.ts'
@@ -33,13 +32,7 @@ function own(assistant: Assistant, user: string, chatId: string): Chat {
   return chat
 }
 
-export function chatHandlers({
-  assistant,
-  models,
-  memories,
-  toolkit,
-  telemetry,
-}: Services): Handlers<typeof CHAT_ENDPOINTS> {
+export function chatHandlers({ assistant, models, toolkit, telemetry }: Services): Handlers<typeof CHAT_ENDPOINTS> {
   const describe = (chat: Chat): Answer<'POST /api/chats/{chatId}/cancel'> => {
     const { chatId, title, updatedAt } = chat
     return { chatId, title, updatedAt, running: assistant.isRunning(chat) }
@@ -47,13 +40,6 @@ export function chatHandlers({
   const list = (user: string): Answer<'GET /api/chats'> => ({
     chats: assistant.list(user).slice(0, MAX_LISTED).map(describe),
   })
-  const memoryOf = async (user: string): Promise<Answer<'GET /api/memory'>> => ({
-    text: await memories.read(user),
-    instructions: await memories.instructions(user),
-    defaultInstructions: memories.defaultInstructions(),
-    maxLength: MAX_MEMORY,
-  })
-
   const turnIdsIn = (events: readonly AgentEvent[]): string[] => ownTurnsIn(events).map(({ turnId }) => turnId)
   const thumbsOn = async (turnIds: string[], user: string): Promise<Label[]> =>
     (await telemetry.labels.ofTurns(turnIds)).filter(({ name, author }) => name === HELPFUL && author === user)
@@ -125,12 +111,6 @@ export function chatHandlers({
     'PUT /api/chats/{chatId}/labels/{turnId}': ({ user, params, body }) =>
       changeThumb(user, params, { good: body.good, note: body.note || null }),
     'DELETE /api/chats/{chatId}/labels/{turnId}': ({ user, params }) => changeThumb(user, params, null),
-    'GET /api/memory': ({ user }) => memoryOf(user),
-    async 'PUT /api/memory'({ user, body: { text, instructions } }) {
-      if (text !== undefined) await memories.write(user, text)
-      if (instructions !== undefined) await memories.setInstructions(user, instructions)
-      return memoryOf(user)
-    },
   }
 }
 

@@ -5,15 +5,8 @@ import type { DataCare } from '../api/data.ts'
 import type { Services } from '../api/services.ts'
 import { heldByEvals } from '../evals/forget.ts'
 import { alertsOf } from '../rules/alerts/forget.ts'
-import {
-  type Clues,
-  type Doomed,
-  finderOf,
-  type Holding,
-  type Records,
-  type Subject,
-  type Trail,
-} from '../store/erasure.ts'
+import { finderOf } from '../store/clues.ts'
+import type { Clues, Doomed, Holding, Records, Subject, Trail } from '../store/erasure.ts'
 import type { Telemetry } from '../store/telemetry.ts'
 import type { Workspace } from '../store/workspace.ts'
 import { demoOf } from './demo.ts'

@@ -1,4 +1,5 @@
-import { type Holding, type Trail, traceIdsIn } from '../store/erasure.ts'
+import { traceIdsIn } from '../store/clues.ts'
+import type { Holding, Trail } from '../store/erasure.ts'
 import { documentsOf } from '../store/holdings.ts'
 import type { Workspace } from '../store/workspace.ts'
 import type { Case } from './case.ts'

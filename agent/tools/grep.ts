@@ -1,9 +1,10 @@
 import { z } from 'zod'
 import { escapeRegExp } from '../../store/escape.ts'
 import { defineTool, type Tool } from '../harness/tool.ts'
+import { looksLikeJson, textOfHandle } from './handles.ts'
 import { pathsAt } from './json-paths.ts'
 import { tidy } from './numbers.ts'
-import { inWorker, looksLikeJson, textOfHandle } from './worker.ts'
+import { inWorker } from './worker.ts'
 
 const MAX_SHOWN = 15
 const MAX_MATCH = 2000

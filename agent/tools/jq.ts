@@ -3,8 +3,9 @@ import { z } from 'zod'
 import { excerpt } from '../../store/format.ts'
 import { decodeJson, type Json, parseJson } from '../../store/json.ts'
 import { defineTool, type Tool, ToolError } from '../harness/tool.ts'
+import { looksLikeJson, textOfHandle } from './handles.ts'
 import { JQ_WORKER, type JqOutcome } from './jq-worker.ts'
-import { inWorker, looksLikeJson, textOfHandle } from './worker.ts'
+import { inWorker } from './worker.ts'
 
 export const JQ_LIMITS = { timeMs: 10_000, maxMemory: 200 * 2 ** 20, maxOutput: 2 ** 20 }
 

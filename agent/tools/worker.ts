@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { Worker } from 'node:worker_threads'
 import pLimit from 'p-limit'
 import { deadlineIn } from '../../store/deadline.ts'
-import { type ToolContext, ToolError } from '../harness/tool.ts'
+import { ToolError } from '../harness/tool.ts'
 
 export interface Job {
   /** CommonJS that posts one message. As text it runs alike from the sources and from the build, with no loader. */
@@ -46,18 +46,4 @@ export async function inWorker<Answer>({ source, data, timeMs, hint }: Job, sign
       await worker.terminate()
     }
   })
-}
-
-export async function textOfHandle(handle: string, { readFile }: ToolContext): Promise<string> {
-  const text = await readFile(handle.trim())
-  if (text === null)
-    throw new ToolError(
-      `there is no result with the handle ${handle}`,
-      'Only a result that came as a preview has a handle. If it had this one, make that call again.',
-    )
-  return text
-}
-
-export function looksLikeJson(text: string): boolean {
-  return /^[[{]/.test(text) && /[\]}]/.test(text.slice(-1))
 }

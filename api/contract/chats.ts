@@ -1,5 +1,4 @@
 import { z } from 'zod'
-import { MAX_MEMORY } from '../../agent/harness/memory.ts'
 import { TASKS } from '../../agent/providers/models.ts'
 import { MAX_NOTE } from '../../store/labels.ts'
 import type { Endpoints } from '../endpoint.ts'
@@ -38,17 +37,6 @@ const chat = z.object({ chatId: z.string(), title: z.string(), updatedAt: time, 
 const chatList = z.object({ chats: z.array(chat).describe('The latest 200') })
 const labels = z.array(label).describe("The user's thumbs on this chat's answers")
 const ASK_HINT = 'Send JSON such as {"question": "Why was checkout slow yesterday?"}'
-
-const notes = z
-  .string()
-  .overwrite((text) => text.replaceAll('\r\n', '\n').trim())
-  .max(MAX_MEMORY)
-const memory = z.object({
-  text: z.string(),
-  instructions: z.string(),
-  defaultInstructions: z.string(),
-  maxLength: z.int(),
-})
 
 export const CHAT_ENDPOINTS = {
   'GET /api/assistant': {
@@ -95,14 +83,4 @@ export const CHAT_ENDPOINTS = {
     hint: `Send JSON such as {"good": false, "note": "It counted the wrong day."}, with a note of at most ${MAX_NOTE} characters.`,
   },
   'DELETE /api/chats/{chatId}/labels/{turnId}': { summary: 'Takes that back', answer: z.object({ labels }) },
-  'GET /api/memory': {
-    summary: "The assistant's notes on the user, and the instructions of their writer",
-    answer: memory,
-  },
-  'PUT /api/memory': {
-    summary: 'Changes what is given. An empty text clears the notes, and empty instructions bring back the default',
-    body: z.strictObject({ text: notes.optional(), instructions: notes.optional() }),
-    answer: memory,
-    hint: `Send JSON such as {"text": "I look after the checkout agent."}, of at most ${MAX_MEMORY} characters.`,
-  },
 } satisfies Endpoints

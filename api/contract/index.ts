@@ -10,6 +10,7 @@ import { INVESTIGATOR_ENDPOINTS } from './investigator.ts'
 import { ISSUE_ENDPOINTS } from './issues.ts'
 import { KEY_ENDPOINTS } from './keys.ts'
 import { LABELLING_ENDPOINTS } from './labelling.ts'
+import { MEMORY_ENDPOINTS } from './memory.ts'
 import { OVERVIEW_ENDPOINTS } from './overview.ts'
 import { PROMPT_ENDPOINTS } from './prompts.ts'
 import { REPLAY_ENDPOINTS } from './replays.ts'
@@ -34,6 +35,7 @@ export const ENDPOINTS = {
   ...ALERT_ENDPOINTS,
   ...DEMO_ENDPOINTS,
   ...CHAT_ENDPOINTS,
+  ...MEMORY_ENDPOINTS,
   ...FILTER_ENDPOINTS,
   ...INVESTIGATOR_ENDPOINTS,
   ...REPORT_ENDPOINTS,

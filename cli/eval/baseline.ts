@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { Case } from '../../evals/case.ts'
-import { byId, lineOf, readJsonLines } from '../../evals/datasets/lines.ts'
+import { readJsonLines } from '../../evals/datasets/json-lines.ts'
+import { byId, lineOf } from '../../evals/datasets/lines.ts'
 import { stableId } from '../../store/ids.ts'
 import { canonicalJson } from '../../store/json.ts'
 

@@ -1,4 +1,5 @@
-import { type Holding, traceIdsIn } from '../../store/erasure.ts'
+import { traceIdsIn } from '../../store/clues.ts'
+import type { Holding } from '../../store/erasure.ts'
 import type { Revision, Workspace } from '../../store/workspace.ts'
 import { type Case, familyOf } from '../case.ts'
 import type { Experiment } from './experiment.ts'

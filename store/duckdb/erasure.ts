@@ -1,14 +1,5 @@
-import {
-  type Clues,
-  type Doomed,
-  type Erasure,
-  ESCAPE,
-  keyPattern,
-  namePattern,
-  type Records,
-  type Subject,
-  TRACE_ID,
-} from '../erasure.ts'
+import { ESCAPE, keyPattern, namePattern, TRACE_ID } from '../clues.ts'
+import type { Clues, Doomed, Erasure, Records, Subject } from '../erasure.ts'
 import type { Parameters } from '../statement.ts'
 import type { Connect } from './database.ts'
 import { OF_TURNS } from './fragments.ts'
