@@ -12,7 +12,7 @@ const DEEPEST = 200
 
 type Count = (level: number) => void
 
-/** Throws a `Refusal` for a request that would take too much memory or time to decode. */
+/** Throws an `OtlpRefusal` for a request that would take too much memory or time to decode. */
 export function refuseCrowded(body: Uint8Array, encoding: Encoding, signal: Signal): void {
   const most = LIMITS.request
   // An item takes two bytes at least.

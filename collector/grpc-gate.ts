@@ -1,7 +1,7 @@
 import * as grpc from '@grpc/grpc-js'
 import pLimit from 'p-limit'
 import { type Intake, MAX_READ_MS, tooSlow } from './intake.ts'
-import { Refusal, RPC_CODES } from './otlp/reply.ts'
+import { OtlpRefusal, RPC_CODES } from './otlp/reply.ts'
 
 /** gRPC tells a message's size only once it has read and inflated it, so only a few are read at a time. */
 const READ_AT_ONCE = 3
@@ -20,7 +20,7 @@ export function gateCalls(intake: Intake): grpc.ServerInterceptor {
       leave()
     }
 
-    function refuse(refusal: Refusal): void {
+    function refuse(refusal: OtlpRefusal): void {
       intake.noteRefusal(refusal)
       call.sendStatus({ code: RPC_CODES[refusal.status], details: refusal.message })
       end()
@@ -31,7 +31,7 @@ export function gateCalls(intake: Intake): grpc.ServerInterceptor {
       try {
         intake.admit().release()
       } catch (refusal) {
-        return refuse(refusal as Refusal)
+        return refuse(refusal as OtlpRefusal)
       }
       const timer = setTimeout(() => refuse(tooSlow()), MAX_READ_MS)
       await new Promise<void>((resolve) => {
@@ -44,7 +44,7 @@ export function gateCalls(intake: Intake): grpc.ServerInterceptor {
     const listener: grpc.ServerListener = {
       onReceiveMetadata(metadata, next) {
         if (readers.pendingCount < MAX_WAITING) void readers(read, () => next(metadata))
-        else refuse(new Refusal(503, 'Too many requests wait to be read. Send the request again shortly.'))
+        else refuse(new OtlpRefusal(503, 'Too many requests wait to be read. Send the request again shortly.'))
       },
       // The handler runs now, and from here on the queue counts the message.
       onReceiveHalfClose(next) {

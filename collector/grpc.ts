@@ -2,7 +2,7 @@ import { promisify } from 'node:util'
 import * as grpc from '@grpc/grpc-js'
 import { gateCalls } from './grpc-gate.ts'
 import { type Intake, MAX_REQUEST_BYTES, PROJECT_HEADER } from './intake.ts'
-import { type AnySignal, encodeSuccess, Refusal, RPC_CODES } from './otlp/reply.ts'
+import { type AnySignal, encodeSuccess, OtlpRefusal, RPC_CODES } from './otlp/reply.ts'
 
 const HELD_TO = 'tracehound-held-to-bin'
 const asIs = (bytes: Buffer): Buffer => bytes
@@ -76,9 +76,9 @@ function receiverOf(signal: AnySignal, intake: Intake): grpc.handleUnaryCall<Buf
     intake.submit({ signal, body: request, encoding: 'protobuf', project }).then(
       (rejections) => reply(null, Buffer.from(encodeSuccess(signal, rejections, 'protobuf'))),
       (error: Error) => {
-        if (error instanceof Refusal) intake.noteRefusal(error)
+        if (error instanceof OtlpRefusal) intake.noteRefusal(error)
         reply({
-          code: error instanceof Refusal ? RPC_CODES[error.status] : grpc.status.INTERNAL,
+          code: error instanceof OtlpRefusal ? RPC_CODES[error.status] : grpc.status.INTERNAL,
           details: error.message,
         })
       },

@@ -1,13 +1,13 @@
 import { createGunzip } from 'node:zlib'
 import { type Intake, MAX_READ_MS, MAX_REQUEST_BYTES, type Share, tooSlow } from './intake.ts'
 import { SMALLER_BATCHES } from './limits.ts'
-import { Refusal } from './otlp/reply.ts'
+import { OtlpRefusal } from './otlp/reply.ts'
 
-/** Reads and inflates a body. Each piece counts towards the queue as it comes. Rejects with a `Refusal`. */
+/** Reads and inflates a body. Each piece counts towards the queue as it comes. Rejects with an `OtlpRefusal`. */
 export async function readBody(request: Request, intake: Intake): Promise<Uint8Array> {
   const compression = request.headers.get('content-encoding')?.trim().toLowerCase() || 'identity'
   if (compression !== 'identity' && compression !== 'gzip') {
-    throw new Refusal(415, `Content-Encoding is "${compression}". Send gzip, or no compression.`)
+    throw new OtlpRefusal(415, `Content-Encoding is "${compression}". Send gzip, or no compression.`)
   }
   if (Number(request.headers.get('content-length')) > MAX_REQUEST_BYTES) throw tooLarge()
 
@@ -20,9 +20,9 @@ export async function readBody(request: Request, intake: Intake): Promise<Uint8A
   }
 }
 
-function tooLarge(): Refusal {
+function tooLarge(): OtlpRefusal {
   const limit = `${MAX_REQUEST_BYTES / 2 ** 20} MiB`
-  return new Refusal(413, `The request is over ${limit}, counted after decompression. ${SMALLER_BATCHES}`)
+  return new OtlpRefusal(413, `The request is over ${limit}, counted after decompression. ${SMALLER_BATCHES}`)
 }
 
 async function gather(pieces: AsyncIterable<Uint8Array>, share: Share): Promise<Buffer> {
@@ -50,8 +50,8 @@ async function receive({ body }: Request, share: Share): Promise<Buffer> {
   try {
     return await gather({ [Symbol.asyncIterator]: () => ({ next }) }, share)
   } catch (error) {
-    if (error instanceof Refusal) throw error
-    throw isLate ? tooSlow() : new Refusal(400, 'The connection ended before the body did. Send the request again.')
+    if (error instanceof OtlpRefusal) throw error
+    throw isLate ? tooSlow() : new OtlpRefusal(400, 'The connection ended before the body did. Send the request again.')
   } finally {
     clearTimeout(timer)
     reader.releaseLock()
@@ -62,7 +62,10 @@ async function inflate(body: Buffer, share: Share): Promise<Buffer> {
   try {
     return await gather(createGunzip({ chunkSize: 256 * 1024 }).end(body), share)
   } catch (error) {
-    if (error instanceof Refusal) throw error
-    throw new Refusal(400, `Content-Encoding is gzip, but the body is not valid gzip (${(error as Error).message}).`)
+    if (error instanceof OtlpRefusal) throw error
+    throw new OtlpRefusal(
+      400,
+      `Content-Encoding is gzip, but the body is not valid gzip (${(error as Error).message}).`,
+    )
   }
 }

@@ -1,7 +1,7 @@
 import { readBody } from './http-body.ts'
 import { type Intake, PROJECT_HEADER, type Submission } from './intake.ts'
 import type { Encoding } from './otlp/decode.ts'
-import { type AnySignal, encodeRefusal, encodeSuccess, MEDIA_TYPES, Refusal } from './otlp/reply.ts'
+import { type AnySignal, encodeRefusal, encodeSuccess, MEDIA_TYPES, OtlpRefusal } from './otlp/reply.ts'
 
 /** Where exporters post. Langfuse's SDKs add their own path to the address that they are given. */
 export const OTLP_PATHS: Record<string, AnySignal> = {
@@ -23,16 +23,16 @@ export async function receiveOverHttp(
   const replyEncoding = encoding ?? 'json'
   const headers = new Headers({ 'content-type': MEDIA_TYPES[replyEncoding] })
   try {
-    if (request.method !== 'POST') throw new Refusal(405, `Send ${overrides.signal} with POST.`)
+    if (request.method !== 'POST') throw new OtlpRefusal(405, `Send ${overrides.signal} with POST.`)
     if (!encoding) {
-      throw new Refusal(415, `Content-Type is "${mediaType}". Send ${Object.values(MEDIA_TYPES).join(' or ')}.`)
+      throw new OtlpRefusal(415, `Content-Type is "${mediaType}". Send ${Object.values(MEDIA_TYPES).join(' or ')}.`)
     }
     const body = await readBody(request, intake)
     const project = overrides.project ?? request.headers.get(PROJECT_HEADER) ?? undefined
     const rejections = await intake.submit({ ...overrides, body, encoding, project })
     return new Response(encodeSuccess(overrides.signal, rejections, encoding), { headers })
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error
+    if (!(error instanceof OtlpRefusal)) throw error
     intake.noteRefusal(error)
     if (!(await discardRest(request))) headers.set('connection', 'close')
     if (error.status === 503) headers.set('retry-after', '1')

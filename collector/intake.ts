@@ -5,7 +5,7 @@ import { type CommitOptions, createCommit } from './commits.ts'
 import { createSpanCheck, describeSpan, refuseRepetition } from './limits.ts'
 import { decodeRequest, type Encoding } from './otlp/decode.ts'
 import type { Decoded } from './otlp/origin.ts'
-import { type AnySignal, Refusal } from './otlp/reply.ts'
+import { type AnySignal, OtlpRefusal } from './otlp/reply.ts'
 import { MalformedError } from './otlp/values.ts'
 import type { Redactor } from './redaction/redactor.ts'
 
@@ -25,7 +25,7 @@ export interface Submission {
 
 /** One request's share of the queue. */
 export interface Share {
-  /** Throws a `Refusal` once the other requests fill the queue. */
+  /** Throws an `OtlpRefusal` once the other requests fill the queue. */
   grow(bytes: number): void
   release(): void
 }
@@ -44,19 +44,19 @@ export interface IntakeCounts {
   queueLimit: number
   taken: { spans: number; logs: number }
   /** Whole requests. */
-  refused: Record<(typeof REFUSALS)[Refusal['status']] | 'store' | 'key', number>
+  refused: Record<(typeof REFUSALS)[OtlpRefusal['status']] | 'store' | 'key', number>
   /** Single spans and log records. */
   rejected: Record<'malformed' | 'limit' | 'store', number>
 }
 
 /** Where every transport hands in its requests. */
 export interface Intake {
-  /** For a body that is still to be read. Throws a `Refusal` while the queue is full, so that it need not be. */
+  /** For a body that is still to be read. Throws an `OtlpRefusal` while the queue is full, so that it need not be. */
   admit(): Share
-  /** Resolves once the request's usable spans or log records are committed, with the reasons for the others. Rejects with a `Refusal`. */
+  /** Resolves once the request's usable spans or log records are committed, with the reasons for the others. Rejects with an `OtlpRefusal`. */
   submit(submission: Submission): Promise<string[]>
   /** A transport tells of each refusal that it sends. */
-  noteRefusal(refusal: Refusal): void
+  noteRefusal(refusal: OtlpRefusal): void
   /** For a sender who was not let in. */
   noteDenial(): void
   counts(): IntakeCounts
@@ -73,7 +73,7 @@ export interface IntakeOptions extends CommitOptions {
 
 const QUEUE_BYTES = 32 * 1024 * 1024
 
-class StoreRefusal extends Refusal {}
+class StoreRefusal extends OtlpRefusal {}
 
 export function createIntake({
   keepPace,
@@ -97,7 +97,7 @@ export function createIntake({
     let own = 0
     function grow(bytes: number): void {
       if (counts.queuedBytes - own >= queueBytes)
-        throw new Refusal(503, 'The ingest queue is full. Send the request again shortly.')
+        throw new OtlpRefusal(503, 'The ingest queue is full. Send the request again shortly.')
       own += bytes
       counts.queuedBytes += bytes
     }
@@ -122,7 +122,7 @@ export function createIntake({
       const fault = faultIn(span)
       if (!fault) usable.push({ span, imported })
       // A file can be mended and imported again, which is better than half a turn.
-      else if (imported) throw new Refusal(413, `The ${describeSpan(span)} cannot be taken: ${fault}.`)
+      else if (imported) throw new OtlpRefusal(413, `The ${describeSpan(span)} cannot be taken: ${fault}.`)
       else rejections.push(`${describeSpan(span)}: ${fault}`)
     }
     const unstored = usable.length > 0 ? await commit(usable).catch(refuseUnstored) : []
@@ -166,8 +166,8 @@ export function createIntake({
   }
 }
 
-export function tooSlow(): Refusal {
-  return new Refusal(
+export function tooSlow(): OtlpRefusal {
+  return new OtlpRefusal(
     503,
     `The request took over ${MAX_READ_MS / 1000} s to arrive. Send it again, or send smaller batches.`,
   )
@@ -186,6 +186,6 @@ function decode({ signal, body, encoding, project }: Submission): Decoded {
     if (!(error instanceof MalformedError)) throw error
     const gzipped = body[0] === 0x1f && body[1] === 0x8b
     const fix = gzipped ? 'It looks gzipped: set Content-Encoding: gzip' : 'Check that Content-Type matches the body'
-    throw new Refusal(400, `The request cannot be read: ${error.message}. ${fix}.`)
+    throw new OtlpRefusal(400, `The request cannot be read: ${error.message}. ${fix}.`)
   }
 }

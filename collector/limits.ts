@@ -1,6 +1,6 @@
 import type { Json } from '../store/json.ts'
 import type { Span } from '../store/span.ts'
-import { Refusal } from './otlp/reply.ts'
+import { OtlpRefusal } from './otlp/reply.ts'
 
 /** docs/sending.md states these. */
 export const LIMITS = {
@@ -19,8 +19,8 @@ const NEW_TRACE = 'begin a new trace for each turn'
 
 const figure = (count: number): string => count.toLocaleString('en-US')
 
-export function tooMany(what: string, limit: number): Refusal {
-  return new Refusal(413, `The request has over ${figure(limit)} ${what}. ${SMALLER_BATCHES}`)
+export function tooMany(what: string, limit: number): OtlpRefusal {
+  return new OtlpRefusal(413, `The request has over ${figure(limit)} ${what}. ${SMALLER_BATCHES}`)
 }
 
 export function describeSpan({ log, name, traceId }: Span): string {
@@ -42,7 +42,7 @@ export function refuseRepetition(spans: Span[]): void {
     total += size
     if (total > LIMITS.repeatedBytes) {
       const limit = `${LIMITS.repeatedBytes / 2 ** 20} MiB`
-      throw new Refusal(413, `The resource and scope, counted for each span, are over ${limit}. ${SMALLER_BATCHES}`)
+      throw new OtlpRefusal(413, `The resource and scope, counted for each span, are over ${limit}. ${SMALLER_BATCHES}`)
     }
   }
 }

@@ -1,6 +1,6 @@
 /** The care of a database that is a file. */
 export interface Upkeep {
-  usage(): Promise<Usage>
+  usage(): Promise<DiskUsage>
   /** Frees what deleted rows took, as far as that needs no copy, and estimates the size that a copy would have. */
   reclaim(): Promise<number>
   /** Writes what it holds at one moment to a new file on the same disk. Reads and writes go on meanwhile. */
@@ -9,7 +9,7 @@ export interface Upkeep {
   compact(): Promise<void>
 }
 
-export interface Usage {
+export interface DiskUsage {
   /** Of the file's bytes, those that new rows will take before it grows. */
   freeBytes: number
 }

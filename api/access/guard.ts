@@ -7,10 +7,10 @@ import type { Services } from '../services.ts'
 import type { ApiError } from '../types.ts'
 import type { Caller } from './caller.ts'
 import { keyIn, sessionIn } from './credentials.ts'
+import { type Denial, denialOf } from './denial.ts'
 import type { Keyring } from './keyring.ts'
 import { checkHost, checkOrigin } from './origins.ts'
 import { type Need, needOf } from './permissions.ts'
-import { type Denial, denialOf } from './refusal.ts'
 import { viewerServices } from './viewer.ts'
 
 /** All the routes over these services, each behind `first`. */

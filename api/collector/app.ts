@@ -2,13 +2,13 @@ import { type Context, Hono } from 'hono'
 import type { Doorman } from '../../collector/grpc.ts'
 import { OTLP_PATHS, receiveOverHttp } from '../../collector/http.ts'
 import type { Intake } from '../../collector/intake.ts'
-import { Refusal, RPC_CODES } from '../../collector/otlp/reply.ts'
+import { OtlpRefusal, RPC_CODES } from '../../collector/otlp/reply.ts'
 import { StoreUnavailableError } from '../../store/failures.ts'
 import { keyIn } from '../access/credentials.ts'
+import { denialOf } from '../access/denial.ts'
 import { doormanOf, refuse } from '../access/guard.ts'
 import { checkHost, checkOrigin } from '../access/origins.ts'
 import type { Need } from '../access/permissions.ts'
-import { denialOf } from '../access/refusal.ts'
 import { RequestError, STORE_IS_DOWN } from '../errors.ts'
 import { ofIngest, sendMetrics } from '../metrics.ts'
 import type { ApiError, Health } from '../types.ts'
@@ -55,7 +55,7 @@ export function createCollectorApp({ intake, settings, pending, onError }: Optio
       if (error instanceof RequestError)
         return c.json({ error: error.message, hint: error.hint } satisfies ApiError, error.status)
       c.header('retry-after', '1')
-      if (error instanceof Refusal)
+      if (error instanceof OtlpRefusal)
         return c.json({ error: error.message, hint: 'Its log has the cause.' } satisfies ApiError, 503)
       onError(error)
       return c.json(STORE_IS_DOWN, error instanceof StoreUnavailableError ? 503 : 500)

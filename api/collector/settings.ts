@@ -1,4 +1,4 @@
-import { Refusal } from '../../collector/otlp/reply.ts'
+import { OtlpRefusal } from '../../collector/otlp/reply.ts'
 import { ANY_SENDER, type Caller } from '../access/caller.ts'
 import { hashOf } from '../access/keyring.ts'
 import type { Answer } from '../types.ts'
@@ -7,7 +7,7 @@ type Settings = Answer<'GET /api/collector-settings'>
 
 /** What the main node has said. While it cannot be reached, its last word stands. */
 export interface MainNodeSettings {
-  /** Both throw a `Refusal` until it has answered once: nothing may be stored unchecked or unredacted. */
+  /** Both throw an `OtlpRefusal` until it has answered once: nothing may be stored unchecked or unredacted. */
   current(): Settings
   identify(key: string | undefined): Caller | null
   /** Others can reach this node, so it takes keys whatever the main node does. */
@@ -46,7 +46,7 @@ export async function followMainNode({ ask, isExposed, onError }: Options): Prom
 
   function current(): Settings {
     if (!known)
-      throw new Refusal(503, 'This collector has no settings from its main node. Send the request again shortly.')
+      throw new OtlpRefusal(503, 'This collector has no settings from its main node. Send the request again shortly.')
     return known
   }
 

@@ -7,10 +7,10 @@ export const MEDIA_TYPES: Record<Encoding, string> = { json: 'application/json',
 export const RPC_CODES = { 400: 3, 405: 12, 413: 8, 415: 3, 503: 14 } as const
 
 /** A request that is turned away whole. Of these, exporters send only 503 again. */
-export class Refusal extends Error {
+export class OtlpRefusal extends Error {
   readonly status: keyof typeof RPC_CODES
 
-  constructor(status: Refusal['status'], message: string) {
+  constructor(status: OtlpRefusal['status'], message: string) {
     super(message)
     this.status = status
   }
@@ -30,7 +30,7 @@ export function encodeSuccess(signal: AnySignal, rejections: string[], encoding:
   return encoding === 'json' ? Buffer.from(JSON.stringify(reply)) : TraceResponse.encode(reply).finish()
 }
 
-export function encodeRefusal({ status, message }: Refusal, encoding: Encoding): Uint8Array {
+export function encodeRefusal({ status, message }: OtlpRefusal, encoding: Encoding): Uint8Array {
   const reply = { code: RPC_CODES[status], message }
   return encoding === 'json' ? Buffer.from(JSON.stringify(reply)) : RpcStatus.encode(reply).finish()
 }

@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto'
 import { setImmediate } from 'node:timers/promises'
 import { stableId } from '../../store/ids.ts'
 import type { Span } from '../../store/span.ts'
-import { Refusal } from '../otlp/reply.ts'
+import { OtlpRefusal } from '../otlp/reply.ts'
 import { createMatcher } from './matcher.ts'
 import { findSecrets, isSecretKey, type Match } from './secrets.ts'
 import type { RedactionSettings } from './settings.ts'
@@ -58,7 +58,7 @@ export function createRedactor({ salt: loadSalt, settings, onSlow }: RedactorOpt
       onSlow(outcome.slow)
       if (slowTexts === MAX_SLOW_TEXTS) {
         const fix = 'Simplify it under redact.patterns in the config file'
-        throw new Refusal(503, `The pattern ${outcome.slow} is too slow, so nothing was stored. ${fix}.`)
+        throw new OtlpRefusal(503, `The pattern ${outcome.slow} is too slow, so nothing was stored. ${fix}.`)
       }
       const [text = ''] = texts.splice(outcome.index, 1)
       found.set(text, [[0, text.length, 'slow-pattern']])
@@ -70,7 +70,7 @@ export function createRedactor({ salt: loadSalt, settings, onSlow }: RedactorOpt
     const hasPatterns = Object.keys(patterns).length > 0
     if (!secrets && !hasPatterns) return spans
     const salt = await loadSalt().catch(() => {
-      throw new Refusal(503, "Redaction could not be set up in the server's data folder. Send the request again.")
+      throw new OtlpRefusal(503, "Redaction could not be set up in the server's data folder. Send the request again.")
     })
     const digest = (text: string): string => createHmac('sha256', salt).update(text).digest('hex')
 

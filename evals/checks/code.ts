@@ -6,7 +6,7 @@ import { excerpt, formatCount } from '../../store/format.ts'
 import { canonicalJson, isObject, type Json, parseJson } from '../../store/json.ts'
 import type { Figures, Subject } from '../conduct.ts'
 import type { Check, CheckOf, CheckResult } from './check.ts'
-import { boundsOf, LIMITS } from './words.ts'
+import { boundsOf, LIMIT_FORMATS } from './words.ts'
 
 export type Outcome = Pick<CheckResult, 'verdict' | 'detail'>
 
@@ -80,8 +80,8 @@ function checkTool(check: CheckOf<'tool'>, { history, steps, toolCalls, isPartia
 
 function checkLimits(check: CheckOf<'limit'>, subject: Subject): Outcome {
   let outcome = PASS
-  for (const [key, format] of Object.entries(LIMITS)) {
-    const most = check[key as keyof typeof LIMITS]
+  for (const [key, format] of Object.entries(LIMIT_FORMATS)) {
+    const most = check[key as keyof typeof LIMIT_FORMATS]
     if (most === undefined) continue
     const values = turnsIn(check.scope, subject).map(({ durationMs, costUsd, tokens, modelCalls, toolCalls }) => {
       const seconds = durationMs === null ? null : durationMs / 1000

@@ -1,7 +1,7 @@
 import { excerpt, formatCount, formatDuration, formatUsd } from '../../store/format.ts'
 import type { Check, CheckOf } from './check.ts'
 
-export const LIMITS = {
+export const LIMIT_FORMATS = {
   seconds: (value: number): string => (value < 1 ? formatDuration(value * 1000) : `${Number(value.toFixed(2))} s`),
   tokens: (value: number): string => formatCount(value, 'token'),
   usd: formatUsd,
@@ -38,8 +38,8 @@ function inWords(check: Check): string {
     case 'json':
       return `The answer is JSON${check.schema ? ' of the schema' : ''}`
     case 'limit': {
-      const parts = Object.entries(LIMITS).flatMap(([key, format]) => {
-        const most = check[key as keyof typeof LIMITS]
+      const parts = Object.entries(LIMIT_FORMATS).flatMap(([key, format]) => {
+        const most = check[key as keyof typeof LIMIT_FORMATS]
         return most === undefined ? [] : format(most)
       })
       return `At most ${parts.join(', ')}`

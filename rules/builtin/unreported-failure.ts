@@ -2,11 +2,11 @@ import { excerpt } from '../../store/format.ts'
 import { groupBy } from '../../store/group.ts'
 import { canonicalJson, decodeJson, isObject } from '../../store/json.ts'
 import type { ToolCall, Turn } from '../../store/turn.ts'
+import { readAnswer } from '../admissions.ts'
 import { answerOf, answerSpanId, endsByTool, ownModelCalls } from '../answer.ts'
 import { errorShape } from '../error-shape.ts'
 import { defineRule, type Rule } from '../rule.ts'
 import { onlyReads, wordsOf } from '../tool-names.ts'
-import { readAnswer } from '../wording.ts'
 
 export const unreportedFailure: Rule = defineRule({
   id: 'unreported-failure',

@@ -2,7 +2,7 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { refuseCrowded } from '../../collector/census.ts'
 import { decodeRequest } from '../../collector/otlp/decode.ts'
-import { Refusal } from '../../collector/otlp/reply.ts'
+import { OtlpRefusal } from '../../collector/otlp/reply.ts'
 import { LogsRequest, TraceRequest } from '../../collector/otlp/schema.ts'
 import { MalformedError } from '../../collector/otlp/values.ts'
 import { anyRequest } from '../support/any-request.ts'
@@ -120,7 +120,7 @@ test('counting the items of a large body ends on any bytes', () => {
       try {
         expect(refuseCrowded(Buffer.alloc(500_000, unit), encoding, signal)).toBeUndefined()
       } catch (error) {
-        expect(error).toBeInstanceOf(Refusal)
+        expect(error).toBeInstanceOf(OtlpRefusal)
       }
     }),
     { numRuns: 50 },
