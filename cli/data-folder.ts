@@ -91,7 +91,7 @@ async function openOnDuckDB(folder: string): Promise<Omit<Stores, 'workspace' | 
 }
 
 /** Refuses a folder that is in use, or in which any database is of a later format. It changes nothing. */
-export async function checkFolder(folder: string): Promise<void> {
+async function checkFolder(folder: string): Promise<void> {
   for (const [kind, name] of Object.entries(DATABASES)) {
     if (!existsSync(join(folder, name))) continue
     const format = await formatOf(join(folder, name)).catch(async (error) => {

@@ -5,7 +5,7 @@ import { TABLES, type Table } from './tables.ts'
 import { viewStatements } from './views.ts'
 
 /** Goes up with each released change to the tables. */
-export const FORMAT = 1
+const FORMAT = 1
 
 /** Each is harmless to repeat, so a start that was cut short is finished by the next. */
 export function tableStatements(address: Address): string[] {
