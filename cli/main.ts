@@ -1,13 +1,15 @@
 #!/usr/bin/env node
 import { Command, CommanderError, Option } from 'commander'
 import { SEVERITIES } from '../store/finding.ts'
-import { count, port } from './arguments.ts'
+import { port } from './arguments.ts'
 import { declareData } from './declare/data.ts'
 import { declareDatasets } from './declare/datasets.ts'
 import { declareEval } from './declare/eval.ts'
+import { declareIssues } from './declare/issues.ts'
 import { declareKeys } from './declare/keys.ts'
 import { declarePrompts } from './declare/prompts.ts'
 import { declareReplay } from './declare/replay.ts'
+import { declareRules } from './declare/rules.ts'
 import { UsageError } from './errors.ts'
 import { VERSION } from './package.ts'
 import { warn } from './terminal.ts'
@@ -17,14 +19,12 @@ import {
   configOption,
   dataOption,
   examplesText,
+  explainMistakes,
   storeOption,
-  subcommand,
   withDestination,
 } from './usage.ts'
 
 // Commands are loaded when they run, so that --help need not load a database.
-
-const reasonOption = (): Option => new Option('--reason <text>', 'why; it steers the investigator')
 
 const program = new Command('tracehound')
   .description("Finds the loops, retries and slow turns in your AI agents' OpenTelemetry traces.")
@@ -174,83 +174,18 @@ withDestination(
   .option('--json', 'print JSON')
   .action(async (options) => (await import('./commands/doctor.ts')).doctor(options))
 
-const issueCommands = (): Promise<typeof import('./commands/issues.ts')> => import('./commands/issues.ts')
-const ruleCommands = (): Promise<typeof import('./commands/rules.ts')> => import('./commands/rules.ts')
-
-const issues = withDestination(
-  command(
-    program,
-    'issues',
-    'list what to fix, by impact',
-    'issues',
-    'issues --project shop --state all',
-    'issues show 3fa8',
-  ),
-)
-  .option('--project <name>', 'only this project')
-  .option('--state <states>', 'any of open, regressed, resolved and muted, or all', 'open,regressed')
-  .option('--json', 'print JSON')
-  .action(async (options) => (await issueCommands()).listIssues(options))
-
-subcommand(
-  issues,
-  'show <id>',
-  'its latest report, trend, what sets its turns apart, advice and examples',
-  'issues show 3fa8',
-  'issues show 3fa8 --prompt > fix.md',
-)
-  .option('--prompt', 'print only the report, as a prompt for a coding agent')
-  .action(async (id, _, self) => (await issueCommands()).showIssue(id, self.optsWithGlobals()))
-
-subcommand(
-  issues,
-  'resolve <id>',
-  'mark it as fixed; it regresses if a later turn has it',
-  'issues resolve 3fa8',
-  'issues resolve 3fa8 --since 2026-12-01T09:00:00Z',
-)
-  .option('--since <time>', 'when the fix went live, in ISO 8601 (default: now)')
-  .addOption(reasonOption())
-  .action(async (id, _, self) => (await issueCommands()).setIssueState(id, 'resolved', self.optsWithGlobals()))
-
-subcommand(issues, 'mute <id>', 'hide it, and send no alerts for it', 'issues mute 3fa8 --reason "It is meant to poll"')
-  .addOption(reasonOption())
-  .action(async (id, _, self) => (await issueCommands()).setIssueState(id, 'muted', self.optsWithGlobals()))
-
-subcommand(issues, 'reopen <id>', 'undo resolve or mute', 'issues reopen 3fa8').action(async (id, _, self) =>
-  (await issueCommands()).setIssueState(id, 'open', self.optsWithGlobals()),
-)
-
-const rules = withDestination(
-  command(
-    program,
-    'rules',
-    'list the rules, with their findings and precision',
-    'rules',
-    'rules test tracehound-rules/large-refund.sql',
-  ),
-)
-  .option('--project <name>', 'only this project')
-  .option('--json', 'print JSON')
-  .action(async (options) => (await ruleCommands()).listRules(options))
-
-subcommand(
-  rules,
-  'test <file>',
-  'try a SQL rule on stored turns, and save nothing',
-  'rules test large-refund.sql --project shop',
-)
-  .option('--turns <count>', 'how many of the latest turns (default: 10000)', count)
-  .action(async (file, _, self) => (await ruleCommands()).testRule(file, self.optsWithGlobals()))
-
-const alerts = withDestination(command(program, 'alerts', 'check the alert targets', 'alerts test'))
-
-subcommand(alerts, 'test', 'send a test alert to each target', 'alerts test').action(async (_, self) =>
-  (await ruleCommands()).testAlerts(self.optsWithGlobals()),
-)
-
-for (const declare of [declareData, declareDatasets, declareReplay, declarePrompts, declareEval, declareKeys])
+for (const declare of [
+  declareIssues,
+  declareRules,
+  declareData,
+  declareDatasets,
+  declareReplay,
+  declarePrompts,
+  declareEval,
+  declareKeys,
+])
   declare(program)
+explainMistakes(program)
 
 // A reader such as `head` may stop early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander'
+import { UsageError } from './errors.ts'
 
 // What the commands' declarations share.
 
@@ -38,4 +39,19 @@ export function withDestination(client: Command): Command {
     .addOption(dataOption())
     .addOption(storeOption())
     .addOption(configOption())
+}
+
+/** Call it once all is declared, since a subcommand copies its parent's settings when it is made. */
+export function explainMistakes(one: Command, path: string = one.name()): void {
+  one.showHelpAfterError(`See "${path} --help".`)
+  for (const child of one.commands) explainMistakes(child, `${path} ${child.name()}`)
+  if (!one.parent || one.commands.length === 0) return
+  // A command that also runs alone would only call "issues list" or "issues 3fa8" too many arguments.
+  one.allowExcessArguments().hook('preAction', (_, running) => {
+    if (running !== one || one.args.length === 0) return
+    const names = one.commands.map((child) => child.name()).join(', ')
+    throw new UsageError(
+      `"${path}" has no command "${one.args[0]}". Run it alone for the list, or with one of: ${names}.`,
+    )
+  })
 }

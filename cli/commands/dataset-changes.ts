@@ -47,7 +47,7 @@ export async function addCases(name: string, options: Options & Adding): Promise
     if (options.json || added.cases === 0) return
     const file = `${name}.jsonl`
     print(paint('dim', `\nTo try a fix on them: tracehound datasets export ${name} > ${file}`))
-    print(paint('dim', `and then: tracehound eval ${file} --command "YOUR AGENT"`))
+    print(paint('dim', `and then: tracehound eval ${file} --prompt-file PROMPT, or --command "YOUR AGENT"`))
   })
 }
 

@@ -81,6 +81,7 @@ export async function evalFile(file: string, options: EvalOptions): Promise<void
   else printEvaluation(evaluation)
   if (signal.aborted) return interrupted()
   process.exitCode = evaluation.exitCode
+  explainLostSpans(evaluation, trying.target.type)
   if (options.junit) await writeFile(options.junit, junitOf(parse(file).name, evaluation))
   await keepBaseline(evaluation, options)
 }
@@ -89,6 +90,19 @@ export async function evalFile(file: string, options: EvalOptions): Promise<void
 function withoutServer({ message }: Refusal, target: string): UsageError {
   const own = target === 'model' ? ' Or run your own agent, with --command or --url.' : ''
   return new UsageError(`${message}\nSet ANTHROPIC_API_KEY, OPENAI_API_KEY or TRACEHOUND_MODEL for this command.${own}`)
+}
+
+/** An agent that was set up for production sends to a fixed address, and begins a trace of its own. */
+function explainLostSpans({ cases }: Evaluation, target: string): void {
+  const isLost = cases.some(({ results }) =>
+    results.some(({ outcome, replay }) => outcome === 'unknown' && replay.findings === null),
+  )
+  if (!isLost) return
+  const needs = {
+    command: 'export to the address in OTEL_EXPORTER_OTLP_ENDPOINT, and continue the trace in TRACEPARENT',
+    http: 'export to the address above, and continue the trace in the traceparent header',
+  }[target]
+  if (needs) warn(`For its spans to arrive, your agent must ${needs}. See docs/replay.md.`)
 }
 
 function vetRules(cases: Case[], { entries }: Edition): void {

@@ -1,6 +1,7 @@
 import { OWN_PROJECT } from '../../agent/own-project.ts'
 import type { CoverageGap, Investigation, Issue, IssueDetail, IssueList, RuleList } from '../../api/types.ts'
 import { excerpt } from '../../store/format.ts'
+import { ISSUE_STATES } from '../../store/issues.ts'
 import { type Client, callApi, type Destination, withClient } from '../client.ts'
 import { UsageError } from '../errors.ts'
 import { printInvestigatorReport } from '../investigator/report-text.ts'
@@ -31,6 +32,8 @@ export async function listIssues({
   json,
   ...destination
 }: Options & { project?: string; state: string }): Promise<void> {
+  if (state !== 'all' && !state.split(',').every((one) => ISSUE_STATES.some((known) => known === one)))
+    throw new UsageError(`--state takes any of ${ISSUE_STATES.join(', ')}, with commas between them, or all.`)
   const [list, coverage, { rules }] = await withClient(destination, { create: false }, (client) =>
     Promise.all([
       readAll(client, { state, project: project ?? '' }),
@@ -68,6 +71,8 @@ export async function listIssues({
   )
   const [first] = list.issues
   if (first) print(paint('dim', `\nTo see the first: tracehound issues show ${shortId(first.issueId)}`))
+  else if (Object.values(list.counts).some(Boolean))
+    print(paint('dim', '\nTo see the others: tracehound issues --state all'))
 }
 
 function marksOf({ sampled, modelTurns, verdict }: Issue): string[] {

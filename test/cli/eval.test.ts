@@ -117,6 +117,15 @@ test("an HTTP agent's spans reach the collector, where the config file's rule se
   expect(code).toBe(1)
 })
 
+test('an agent whose spans do not arrive is told what they need', async () => {
+  const cases = [{ id: 'quiet', input: 'Hello', expect: [{ type: 'rule', rule: 'tool-loop' }] }]
+  const { run } = project(cases, { 'tracehound.yaml': 'replay: { spanWaitSeconds: 0 }' })
+  expect(await run('--command', 'echo Hello')).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/OTEL_EXPORTER_OTLP_ENDPOINT.*TRACEPARENT/),
+  })
+})
+
 test('the assistant queries the traces that it is given', async () => {
   const { run } = project([saying('count', 'There are 3 turns.')], { 'shop.json': JSON.stringify(SHOP) })
   model.play(inTurn([sql('SELECT count(*) AS turns FROM turns'), finish('There are 3 turns.')]))

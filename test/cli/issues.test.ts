@@ -40,6 +40,16 @@ test('issues are listed with what could not be checked, shown, and resolved by t
   expect(await run('issues', 'mute', 'zz')).toMatchObject({ code: 2, stderr: expect.stringContaining('No issue has') })
 })
 
+test('a guess at a command, a flag or a state is answered with what there is', async () => {
+  const guesses = await Promise.all([run('issues', 'list'), run('issues', 'show'), run('issues', '--state', 'closed')])
+  expect(guesses.map(({ code }) => code)).toEqual([2, 2, 2])
+  expect(guesses.map(({ stderr }) => stderr)).toEqual([
+    '"tracehound issues" has no command "list". Run it alone for the list, or with one of: show, resolve, mute, reopen.\n',
+    expect.stringContaining('See "tracehound issues show --help".'),
+    '--state takes any of open, regressed, resolved, muted, with commas between them, or all.\n',
+  ])
+})
+
 test('rules test tries a file on stored turns', async () => {
   await run('import', 'loop.json')
   write('draft.sql', RULE)
