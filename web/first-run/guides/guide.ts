@@ -20,3 +20,12 @@ export interface Language {
   /** `origin` is the server's own address. */
   guides(origin: string): [Guide, ...Guide[]]
 }
+
+/** Not in the code, where `tracehound eval` could not replace it to get the spans of its tests. */
+export function addressStep(origin: string): Step {
+  return {
+    title: 'Give it this address',
+    note: 'Set this where your agent runs.',
+    code: `export OTEL_EXPORTER_OTLP_ENDPOINT=${origin}`,
+  }
+}

@@ -23,7 +23,7 @@ export OTEL_SERVICE_NAME=my-agent`,
       steps: [
         {
           title: 'Import files or folders',
-          note: 'OTLP as JSON, JSON Lines or protobuf, or the JSON of Tempo or Jaeger, gzipped or not. Imports send no alerts. `npm link` in Tracehound’s folder puts the command on your path.',
+          note: "OTLP as JSON, JSON Lines or protobuf, or the JSON of Tempo or Jaeger, gzipped or not. Imports send no alerts. `npm link` in Tracehound's folder puts the command on your path.",
           code: `tracehound import traces/ --server ${origin}`,
         },
         {

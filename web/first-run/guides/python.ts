@@ -1,4 +1,4 @@
-import type { Guide, Language } from './guide.ts'
+import { addressStep, type Guide, type Language } from './guide.ts'
 import { ANTHROPIC, type Framework, LANGGRAPH, OPENAI, OPENAI_AGENTS, PYDANTIC_AI } from './python-frameworks.ts'
 
 function guideTo(framework: Framework, origin: string): Guide {
@@ -13,9 +13,8 @@ function guideTo(framework: Framework, origin: string): Guide {
   const tracing = `${allImports.sort().join('\n')}
 
 resource = Resource.create({"service.name": "my-agent"})  # Names the project.
-exporter = OTLPSpanExporter(endpoint="${origin}/v1/traces")
 provider = TracerProvider(resource=resource)
-provider.add_span_processor(BatchSpanProcessor(exporter))
+provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
 
 ${instrument}`
   return {
@@ -23,7 +22,8 @@ ${instrument}`
     name,
     steps: [
       { title: 'Install', code: `pip install opentelemetry-sdk opentelemetry-exporter-otlp-proto-http ${packages}` },
-      { title: 'Send traces here', note: 'Import this before your agent runs.', file: 'tracing.py', code: tracing },
+      { title: 'Export its traces', note: 'Import this before your agent runs.', file: 'tracing.py', code: tracing },
+      addressStep(origin),
       {
         title: 'Run your agent, or this one',
         note: `${note} Set \`${key}\`, and run \`python agent.py\`.`,

@@ -1,4 +1,4 @@
-import type { Guide, Language } from './guide.ts'
+import { addressStep, type Guide, type Language } from './guide.ts'
 
 interface Framework {
   id: string
@@ -107,12 +107,12 @@ ${imports}
 
 const sdk = new NodeSDK({
   serviceName: 'my-agent', // Names the project.
-  traceExporter: new OTLPTraceExporter({ url: '${origin}/v1/traces' }),${flattensMessages ? MORE_ATTRIBUTES : ''}
+  traceExporter: new OTLPTraceExporter(),${flattensMessages ? MORE_ATTRIBUTES : ''}
   metricReaders: [], // Tracehound keeps no metrics.
   logRecordProcessors: [],
 })
 sdk.start()
-process.once('beforeExit', () => sdk.shutdown())
+process.once('beforeExit', () => sdk.shutdown()) // A crash skips this, and loses the last spans.
 
 ${instrument}`
   return {
@@ -123,7 +123,8 @@ ${instrument}`
         title: 'Install',
         code: `npm install @opentelemetry/sdk-node @opentelemetry/exporter-trace-otlp-proto ${packages}`,
       },
-      { title: 'Send traces here', note: 'Import this before your agent runs.', file: 'tracing.mts', code: tracing },
+      { title: 'Export its traces', note: 'Import this before your agent runs.', file: 'tracing.mts', code: tracing },
+      addressStep(origin),
       {
         title: 'Run your agent, or this one',
         note: `${note} Set \`OPENAI_API_KEY\`, and run \`node agent.mts\` with Node 22.18 or later.`,
