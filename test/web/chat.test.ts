@@ -259,7 +259,7 @@ test('the field keeps what could not be sent; a chat opens by a link, and can be
   await eventually(() => placeOf(linked)).toBe('/sessions?project=shop')
   await press(linked, 'Earlier chats')
   await press(linked, 'Delete “退款 why”')
-  await press(linked.getByRole('dialog'), 'Delete')
+  await press(linked.getByRole('dialog'), 'Delete for good')
   await linked.getByText('退款 why').first().waitFor({ state: 'detached' })
   await expectAccessible(linked)
   await linked.goto(`/sessions?chat=${chatId}`)

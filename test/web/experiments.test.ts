@@ -87,8 +87,8 @@ it('cancels and resumes, shows what is undecided, and deletes', async () => {
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390)
   await expectAccessible(page)
 
-  await page.getByRole('button', { name: 'Delete', exact: true }).click()
   await page.getByRole('button', { name: 'Delete the experiment' }).click()
+  await page.getByRole('button', { name: 'Delete for good' }).click()
   await page.getByRole('heading', { name: 'Experiments', exact: true }).waitFor()
   expect((await app.server.request('GET', `/api/experiments/${id}`)).status).toBe(404)
 })

@@ -16,6 +16,8 @@ describe('with an agent', () => {
     await page.getByText('Copied').waitFor()
     const copied = await page.evaluate(() => navigator.clipboard.readText())
     expect(copied).toContain('from pydantic_ai import')
+    expect(copied).not.toContain(app.server.url)
+    const [, address] = (await page.getByText('export OTEL_EXPORTER_OTLP_ENDPOINT=').innerText()).split('=')
     expect(await page.locator('pre').allTextContents()).toContain(copied)
     await page.goBack()
     await page.getByRole('button', { name: 'OpenAI SDK', pressed: true }).waitFor()
@@ -25,7 +27,7 @@ describe('with an agent', () => {
     await setup.getByText('python agent.py').waitFor()
     const arrived = setup.getByRole('region', { name: 'What has arrived' })
 
-    const sent = await fetch(/endpoint="(.*?)"/.exec(copied)[1], {
+    const sent = await fetch(`${address}/v1/traces`, {
       method: 'POST',
       headers: { 'content-type': 'application/json', 'x-tracehound-project': 'storefront' },
       body: JSON.stringify(request([span({ id: 1, name: 'GET /cart' }), span({ id: 2, parent: 1, name: 'SELECT' })])),
@@ -53,8 +55,13 @@ describe('with an agent', () => {
     const page = await app.open('/nowhere')
     await page.getByRole('heading', { name: 'No such page' }).waitFor()
     await page.goto('/sessions/nobody')
-    await eventually(() => page.getByRole('alert').innerText()).toMatch(/no such session/i)
+    await eventually(() => page.getByRole('alert').innerText()).toMatch(/^No such session/)
     expect(app.problems.splice(0)).toEqual([expect.stringContaining('404')])
+    await page.getByRole('link', { name: 'Go to Sessions' }).click()
+    await page.waitForURL('/sessions')
+    await page.goto('/rules/nothing?project=support')
+    await page.getByRole('link', { name: 'Go to Rules' }).click()
+    await page.waitForURL('/rules?project=support')
   })
 })
 

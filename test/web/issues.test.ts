@@ -107,6 +107,8 @@ test('a resolved issue regresses with a later turn', async () => {
   await page.getByRole('button', { name: 'Regressed 1' }).click()
   await page.getByRole('row', { name: /regressed/ }).click()
   await page.getByText('it came back').waitFor()
+  const [latest] = await app.server.sql("SELECT turn_id FROM turns WHERE project = 'fixed' ORDER BY start_time DESC")
+  expect(await page.getByRole('link', { name: 'See such a turn' }).getAttribute('href')).toContain(latest.turn_id)
 })
 
 test('an issue can be resolved as of an earlier time, on the clock of the viewer', async () => {

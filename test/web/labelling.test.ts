@@ -112,7 +112,7 @@ test('a disagreement is relabelled, and an aligned version is used only when cho
   await eventually(inUse).toBe(2)
   await expectAccessible(page)
 
-  await page.getByRole('button', { name: 'Delete' }).click()
-  await page.getByRole('dialog').getByRole('button', { name: 'Delete' }).click()
+  await page.getByRole('button', { name: 'Delete the evaluator' }).click()
+  await page.getByRole('dialog').getByRole('button', { name: 'Delete for good' }).click()
   await page.getByText('No evaluators yet').waitFor()
 })

@@ -77,6 +77,8 @@ test('a report goes out of date, and a false alarm is muted with its cause', asy
   await button(report, 'Mute as a false alarm').click()
   await page.keyboard.press('Enter')
   await page.getByText('Reason: False alarm: The search is meant to be polled.').waitFor()
+  // It closes once the whole page has caught up, and takes the keys until then.
+  await page.getByRole('dialog').waitFor({ state: 'hidden' })
 
   await page.keyboard.press('u')
   await button(page, 'Mute').waitFor()

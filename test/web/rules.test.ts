@@ -116,7 +116,7 @@ test('a SQL rule is written, tested, saved, edited and deleted', async () => {
   await press(page, 'Save the rule')
   await eventually(() => titlesIn('own', 'tool-fails')).toEqual(['A tool broke (refund)'])
 
-  await press(page, 'Delete')
+  await press(page, 'Delete the rule')
   await press(page, 'Delete for good')
   await page.getByRole('table', { name: 'Rules' }).waitFor()
   await page.getByRole('link', { name: 'tool-fails' }).waitFor({ state: 'detached' })

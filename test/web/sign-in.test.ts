@@ -23,7 +23,7 @@ function expectOnlyRefusals() {
 test('a link leads through the sign-in to its page, and signing out ends the session', async () => {
   const page = await app.open(`/turns/${traceIdOf(1)}`)
   await signIn(page, 'wrong')
-  await eventually(() => page.getByRole('alert').textContent()).toContain('the key is not known')
+  await eventually(() => page.getByRole('alert').textContent()).toContain('The key is not known')
   await expectAccessible(page)
   expectOnlyRefusals()
 

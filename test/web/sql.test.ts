@@ -48,7 +48,7 @@ test('a query is completed, run, charted and restored, and a draft outlives the 
   await expectAccessible(page)
 
   await run(page, 'SELECT latency FROM turns')
-  expect(await page.getByRole('alert').innerText()).toMatch(/no column `latency`.*Try `duration_ms`/s)
+  expect(await page.getByRole('alert').innerText()).toMatch(/No column `latency`.*Try `duration_ms`/s)
   expect(app.problems.splice(0)).toEqual([expect.stringContaining('400')])
   await page.goBack()
   await eventually(() => editorOf(page).innerText()).toBe(query)

@@ -3,8 +3,8 @@ import { type ReactNode, useState } from 'react'
 import { type ChatSummary, useChats, useDeleteChat } from '../data/chats.ts'
 import { Button, IconButton } from '../ui/Button.tsx'
 import { CopyButton } from '../ui/CopyButton.tsx'
-import { Dialog } from '../ui/Dialog.tsx'
-import { EmptyState, Failure, Loaded } from '../ui/states.tsx'
+import { FormDialog } from '../ui/FormDialog.tsx'
+import { EmptyState, Loaded } from '../ui/states.tsx'
 import { Time } from '../ui/Time.tsx'
 import { changePanel, showChat } from './panel.ts'
 
@@ -49,18 +49,18 @@ export function ChatList({ current }: { current: string | null }): ReactNode {
         }
       </Loaded>
       {doomed && (
-        <Dialog title="Delete this chat?" onClose={close}>
+        <FormDialog
+          title="Delete this chat?"
+          action="Delete for good"
+          variant="danger"
+          change={deleting}
+          onSubmit={() => deleting.mutate(doomed.chatId)}
+          onClose={close}
+        >
           <p>
             “<bdi>{doomed.title}</bdi>” will be gone for good. Its traces stay, and so does what the memory has noted.
           </p>
-          <Failure error={deleting.error} />
-          <div className="actions">
-            <Button variant="danger" disabled={deleting.isPending} onClick={() => deleting.mutate(doomed.chatId)}>
-              Delete
-            </Button>
-            <Button onClick={close}>Keep it</Button>
-          </div>
-        </Dialog>
+        </FormDialog>
       )}
     </div>
   )

@@ -64,10 +64,7 @@ function Query({ view }: { view: View }): ReactNode {
       <TableCard key={data ? rerun.submittedAt : 0} table={data ? { ...data, rowCount: data.rows.length } : view} />
       <Failure error={rerun.error} />
       <div className="actions">
-        <Button aria-busy={rerun.isPending} onClick={() => rerun.isPending || rerun.mutate()}>
-          <RotateCw size={14} />
-          Run again
-        </Button>
+        <RunAgain rerun={rerun} />
         <Link to="/sql" {...addressOf(sql, { project })} className="button">
           <SquareTerminal size={14} />
           Open in SQL
@@ -94,14 +91,20 @@ export function Rerun({ step: { callId } }: { step: Step }): ReactNode {
       {rerun.data && <Code label="Result now" text={rerun.data.text} />}
       <Failure error={rerun.error} />
       <div className="actions">
-        <Button aria-busy={rerun.isPending} onClick={() => rerun.isPending || rerun.mutate()}>
-          <RotateCw size={14} />
-          Run again
-        </Button>
+        <RunAgain rerun={rerun} />
       </div>
       <p className="step-note" role="status">
         {rerun.data && `Run again on ${formatTime(rerun.submittedAt)}. The answer rests on the earlier result.`}
       </p>
     </div>
+  )
+}
+
+function RunAgain({ rerun }: { rerun: { isPending: boolean; mutate(): void } }): ReactNode {
+  return (
+    <Button aria-busy={rerun.isPending} onClick={() => rerun.isPending || rerun.mutate()}>
+      <RotateCw size={14} />
+      Run again
+    </Button>
   )
 }

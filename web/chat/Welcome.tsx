@@ -1,7 +1,7 @@
 import { CornerDownRight, Sparkles } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { AssistantStatus } from '../data/chats.ts'
-import { Snippet } from '../first-run/Snippet.tsx'
+import { HowToSetModel } from '../first-run/HowToSetModel.tsx'
 
 interface WelcomeProps {
   questions: string[]
@@ -30,24 +30,11 @@ export function Welcome({ questions, onAsk }: WelcomeProps): ReactNode {
   )
 }
 
-export function NoModel({ status: { problem, howToSet } }: { status: AssistantStatus }): ReactNode {
+export function NoModel({ status: { problem } }: { status: AssistantStatus }): ReactNode {
   return (
     <section className="chat-no-model">
       <h3>The assistant needs a model</h3>
-      {problem && (
-        <p className="notice problem" data-tone="high">
-          {problem}
-        </p>
-      )}
-      <p className="muted">
-        Stop the server, run one of these in its terminal, and start it again. Everything else works without a model.
-      </p>
-      {howToSet.map(({ title, commands }) => (
-        <section key={title} aria-label={title}>
-          <h4>{title}</h4>
-          <Snippet code={commands} />
-        </section>
-      ))}
+      <HowToSetModel problem={problem} heading="h4" />
     </section>
   )
 }

@@ -95,7 +95,7 @@ function DeleteDialog({
       action="Delete for good"
       variant="danger"
       change={remove}
-      onSubmit={remove.mutate}
+      onSubmit={() => remove.mutate()}
       onClose={onClose}
     >
       <p>

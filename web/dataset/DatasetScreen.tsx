@@ -23,7 +23,7 @@ export function DatasetScreen(): ReactNode {
   const { name } = useParams({ from: '/datasets/$name' })
   const query = useDataset(name)
   return (
-    <Page title={name}>
+    <Page title={`Dataset ${name}`}>
       <Loaded query={query}>{(detail) => <DatasetView key={name} {...detail} />}</Loaded>
     </Page>
   )

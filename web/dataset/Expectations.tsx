@@ -61,7 +61,7 @@ export function ExpectationsDialog({
       title={`What ${formatCount(ids.length, 'case')} should pass`}
       action="Replace their expectations"
       change={save}
-      onSubmit={save.mutate}
+      onSubmit={() => save.mutate()}
       onClose={onClose}
     >
       {fields}

@@ -47,7 +47,7 @@ export function VariationsDialog({
       action="Write them"
       disabled={!model || most === 0}
       change={start}
-      onSubmit={start.mutate}
+      onSubmit={() => start.mutate()}
       onClose={onClose}
     >
       {obstacle ? (

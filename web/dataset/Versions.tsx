@@ -22,7 +22,7 @@ export function Versions({ dataset: { name, version: latest } }: { dataset: Data
   const restore = useRestore(name)
   if (latest === 0) {
     return (
-      <EmptyState title="No version yet">
+      <EmptyState title="No versions yet">
         <p>Each change to the cases makes one.</p>
       </EmptyState>
     )

@@ -34,7 +34,7 @@ export function DatasetDialog({ dataset, onSaved, onClose }: DatasetDialogProps)
       action={dataset ? 'Save' : 'Create'}
       disabled={!name}
       change={save}
-      onSubmit={save.mutate}
+      onSubmit={() => save.mutate()}
       onClose={onClose}
     >
       {!dataset && (

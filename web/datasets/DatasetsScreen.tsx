@@ -46,7 +46,7 @@ export function DatasetsScreen(): ReactNode {
           datasets.length > 0 ? (
             <Table label="Datasets" columns={COLUMNS} rows={datasets} keyOf={({ name }) => name} />
           ) : (
-            <EmptyState title="No dataset yet">
+            <EmptyState title="No datasets yet">
               <p>
                 Open an{' '}
                 <Link to="/issues" search={{ project }} className="link">

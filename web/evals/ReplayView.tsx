@@ -16,7 +16,7 @@ const ENDINGS: Record<Replay['ended'], [label: string, Tone]> = {
   error: ['could not be tried', 'neutral'],
 }
 
-export function EndingBadge({ ended }: Pick<Replay, 'ended'>): ReactNode {
+function EndingBadge({ ended }: Pick<Replay, 'ended'>): ReactNode {
   const [label, tone] = ENDINGS[ended]
   return <Badge tone={tone}>{label}</Badge>
 }

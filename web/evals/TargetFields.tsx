@@ -34,7 +34,10 @@ export function TargetFields({ value, onChange }: TargetFieldsProps): ReactNode 
         )}
       </Field>
       {value.type === 'http' ? (
-        <Field label="Address" hint="It gets a POST of JSON with input and history, and a traceparent header.">
+        <Field
+          label="Address"
+          hint="It gets a POST of JSON with input, history and any prompt. It must continue the trace in the traceparent header, and reply with its answer."
+        >
           {(control) => (
             <input
               {...control}

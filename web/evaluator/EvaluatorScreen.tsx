@@ -9,9 +9,9 @@ import { EvaluatorDialog } from '../evaluators/EvaluatorDialog.tsx'
 import { useCommand } from '../keys/commands.ts'
 import { usePageSearch } from '../search.ts'
 import { Button, IconButton } from '../ui/Button.tsx'
-import { Dialog } from '../ui/Dialog.tsx'
+import { FormDialog } from '../ui/FormDialog.tsx'
 import { Page, PageHeader } from '../ui/Page.tsx'
-import { Failure, Loaded } from '../ui/states.tsx'
+import { Loaded } from '../ui/states.tsx'
 import { Trail } from '../ui/Trail.tsx'
 import { AgreementSection } from './AgreementSection.tsx'
 import { Disagreements } from './Disagreements.tsx'
@@ -24,7 +24,7 @@ export function EvaluatorScreen(): ReactNode {
   const { name } = useParams({ from: '/evaluators/$name' })
   const { project, version } = useSearch({ from: '/evaluators/$name' })
   return (
-    <Page title={name} narrow>
+    <Page title={`Evaluator ${name}`} narrow>
       <Loaded query={useEvaluator(name, { project, version })}>
         {(evaluator) => <LoadedEvaluator key={name} evaluator={evaluator} />}
       </Loaded>
@@ -46,6 +46,7 @@ function LoadedEvaluator({ evaluator }: { evaluator: Evaluator }): ReactNode {
     <div className="actions">
       <ForAdmins>
         <LiveSwitch evaluator={evaluator} />
+        <IconButton icon={Trash2} label="Delete the evaluator" onClick={() => setDialog('delete')} />
       </ForAdmins>
       <Button forAdmins onClick={() => setDialog('edit')}>
         <Pencil size={14} />
@@ -57,9 +58,6 @@ function LoadedEvaluator({ evaluator }: { evaluator: Evaluator }): ReactNode {
           Label turns
         </Link>
       )}
-      <ForAdmins>
-        <IconButton icon={Trash2} label="Delete" onClick={() => setDialog('delete')} />
-      </ForAdmins>
     </div>
   )
   return (
@@ -112,15 +110,15 @@ function Deletion({ name, onClose }: { name: string; onClose(): void }): ReactNo
   const navigate = useNavigate()
   const deletion = useDeleteEvaluator(name, () => navigate({ to: '/evaluators', search: { project } }))
   return (
-    <Dialog title={`Delete ${name}?`} onClose={onClose}>
+    <FormDialog
+      title={`Delete ${name}?`}
+      action="Delete for good"
+      variant="danger"
+      change={deletion}
+      onSubmit={() => deletion.mutate()}
+      onClose={onClose}
+    >
       <p>All its versions go. Its scores and labels stay in SQL, but a new evaluator of this name will not use them.</p>
-      <Failure error={deletion.error} />
-      <div className="actions">
-        <Button variant="danger" disabled={deletion.isPending} onClick={() => deletion.mutate()}>
-          Delete
-        </Button>
-        <Button onClick={onClose}>Cancel</Button>
-      </div>
-    </Dialog>
+    </FormDialog>
   )
 }

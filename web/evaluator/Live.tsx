@@ -5,9 +5,8 @@ import { useInvestigator } from '../data/investigator.ts'
 import { OWN_PROJECT, useProjects } from '../data/projects.ts'
 import { NumberInput } from '../evals/check-fields/inputs.tsx'
 import { usePageSearch } from '../search.ts'
-import { Button } from '../ui/Button.tsx'
-import { Dialog } from '../ui/Dialog.tsx'
 import { Field } from '../ui/Field.tsx'
+import { FormDialog } from '../ui/FormDialog.tsx'
 import { formatCount, formatPercent, formatUsd } from '../ui/format.ts'
 import { Switch } from '../ui/Switch.tsx'
 import { Failure } from '../ui/states.tsx'
@@ -52,49 +51,40 @@ function LiveDialog({ evaluator, onClose }: { evaluator: Evaluator; onClose(): v
   const project = chosen ?? names.find((one) => one !== OWN_PROJECT) ?? names[0] ?? ''
   const unit = unitOf(shown.check)
   return (
-    <Dialog title="Score live traffic" onClose={onClose}>
-      <form
-        className="form"
-        onSubmit={(event) => {
-          event.preventDefault()
-          setLive.mutate({ project, share: (percent ?? 0) / 100 }, { onSuccess: onClose })
-        }}
-      >
-        <div className="fields">
-          <Field label="Project">
-            {(control) => (
-              <select {...control} required value={project} onChange={({ target }) => setChosen(target.value)}>
-                {names.map((one) => (
-                  <option key={one}>{one}</option>
-                ))}
-              </select>
-            )}
-          </Field>
-          <NumberInput
-            label={`Percent of its ${unit}s`}
-            required
-            min={0.01}
-            max={100}
-            step="any"
-            value={percent}
-            onChange={setPercent}
-          />
-        </div>
-        <p className="muted">
-          It scores{' '}
-          {unit === 'turn' ? 'the turns that arrive from now on' : 'a session once it has been quiet for 30 minutes'}.
-          {!agreement && ' A check by code is free.'}
-        </p>
-        {agreement && <Cost model={model} />}
-        <Failure error={setLive.error} />
-        <div className="actions">
-          <Button type="submit" variant="primary" disabled={setLive.isPending}>
-            Switch it on
-          </Button>
-          <Button onClick={onClose}>Cancel</Button>
-        </div>
-      </form>
-    </Dialog>
+    <FormDialog
+      title="Score live traffic"
+      action="Switch it on"
+      change={setLive}
+      onSubmit={() => setLive.mutate({ project, share: (percent ?? 0) / 100 }, { onSuccess: onClose })}
+      onClose={onClose}
+    >
+      <div className="fields">
+        <Field label="Project">
+          {(control) => (
+            <select {...control} required value={project} onChange={({ target }) => setChosen(target.value)}>
+              {names.map((one) => (
+                <option key={one}>{one}</option>
+              ))}
+            </select>
+          )}
+        </Field>
+        <NumberInput
+          label={`Percent of its ${unit}s`}
+          required
+          min={0.01}
+          max={100}
+          step="any"
+          value={percent}
+          onChange={setPercent}
+        />
+      </div>
+      <p className="muted">
+        It scores{' '}
+        {unit === 'turn' ? 'the turns that arrive from now on' : 'a session once it has been quiet for 30 minutes'}.
+        {!agreement && ' A check by code is free.'}
+      </p>
+      {agreement && <Cost model={model} />}
+    </FormDialog>
   )
 }
 

@@ -6,7 +6,7 @@ import { CHECK_KINDS, CheckEditor } from '../evals/CheckEditor.tsx'
 import { TextInput } from '../evals/check-fields/inputs.tsx'
 import { usePageSearch } from '../search.ts'
 import { Button } from '../ui/Button.tsx'
-import { Dialog } from '../ui/Dialog.tsx'
+import { FormDialog } from '../ui/FormDialog.tsx'
 import { Failure } from '../ui/states.tsx'
 import { Reason, ScoreBadge } from './parts.tsx'
 
@@ -23,36 +23,28 @@ export function EvaluatorDialog({ editing, onSaved, onClose }: EvaluatorDialogPr
   const [note, setNote] = useState<string>()
   const save = useSaveEvaluator(!editing)
   return (
-    <Dialog title={editing ? `Edit ${name}` : 'New evaluator'} className="evaluator-dialog" onClose={onClose}>
-      <form
-        className="form"
-        onSubmit={(event) => {
-          event.preventDefault()
-          save.mutate({ name, check, note }, { onSuccess: () => onSaved(name) })
-        }}
-      >
-        {!editing && (
-          <TextInput
-            label="Name"
-            hint="Lower-case letters, digits and hyphens."
-            placeholder="keeps-promises"
-            required
-            value={name}
-            onChange={(typed = '') => setName(typed.trimStart().toLowerCase().replace(/\s/g, '-'))}
-          />
-        )}
-        <CheckEditor check={check} onChange={setCheck} isFixed={Boolean(editing)} />
-        {editing && <TextInput label="What changed" value={note} onChange={setNote} />}
-        <TryOut check={check} />
-        <Failure error={save.error} />
-        <div className="actions">
-          <Button type="submit" variant="primary" disabled={save.isPending}>
-            {editing ? 'Save and use the new version' : 'Save'}
-          </Button>
-          <Button onClick={onClose}>Cancel</Button>
-        </div>
-      </form>
-    </Dialog>
+    <FormDialog
+      title={editing ? `Edit ${name}` : 'New evaluator'}
+      className="evaluator-dialog"
+      action={editing ? 'Save and use the new version' : 'Save'}
+      change={save}
+      onSubmit={() => save.mutate({ name, check, note }, { onSuccess: () => onSaved(name) })}
+      onClose={onClose}
+    >
+      {!editing && (
+        <TextInput
+          label="Name"
+          hint="Lower-case letters, digits and hyphens."
+          placeholder="keeps-promises"
+          required
+          value={name}
+          onChange={(typed = '') => setName(typed.trimStart().toLowerCase().replace(/\s/g, '-'))}
+        />
+      )}
+      <CheckEditor check={check} onChange={setCheck} isFixed={Boolean(editing)} />
+      {editing && <TextInput label="What changed" value={note} onChange={setNote} />}
+      <TryOut check={check} />
+    </FormDialog>
   )
 }
 

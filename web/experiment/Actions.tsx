@@ -1,11 +1,12 @@
 import { useNavigate } from '@tanstack/react-router'
+import { Trash2 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { Experiment } from '../../api/types.ts'
 import { useDeleteExperiment, useSteerExperiment } from '../data/experiments.ts'
 import { useCommand } from '../keys/commands.ts'
 import { usePageSearch } from '../search.ts'
-import { Button } from '../ui/Button.tsx'
-import { Dialog } from '../ui/Dialog.tsx'
+import { Button, IconButton } from '../ui/Button.tsx'
+import { FormDialog } from '../ui/FormDialog.tsx'
 import { formatCount } from '../ui/format.ts'
 import { Failure } from '../ui/states.tsx'
 
@@ -22,9 +23,7 @@ export function Actions({ experiment }: { experiment: Experiment }): ReactNode {
   return (
     <>
       <div className="actions">
-        <Button variant="quiet" onClick={() => setDeleting(true)}>
-          Delete
-        </Button>
+        <IconButton icon={Trash2} label="Delete the experiment" onClick={() => setDeleting(true)} />
         {isRunning && (
           <Button disabled={!isFree} title="The trials that have ended stay" onClick={() => steer.mutate('cancel')}>
             Cancel
@@ -53,17 +52,17 @@ function Deletion({ experiment, onClose }: { experiment: Experiment; onClose(): 
     navigate({ to: '/experiments', search: { project } }),
   )
   return (
-    <Dialog title="Delete this experiment?" onClose={onClose}>
+    <FormDialog
+      title="Delete this experiment?"
+      action="Delete for good"
+      variant="danger"
+      change={remove}
+      onSubmit={() => remove.mutate()}
+      onClose={onClose}
+    >
       <p>
         Its results and the transcripts of its {formatCount(experiment.done, 'trial')} go for good. The dataset stays.
       </p>
-      <Failure error={remove.error} />
-      <div className="actions">
-        <Button variant="danger" disabled={remove.isPending} onClick={() => remove.mutate()}>
-          Delete the experiment
-        </Button>
-        <Button onClick={onClose}>Keep it</Button>
-      </div>
-    </Dialog>
+    </FormDialog>
   )
 }

@@ -4,9 +4,8 @@ import type { Comparison, Variant } from '../data/experiments.ts'
 import { usePromptList, useSwitchPrompt } from '../data/prompts.ts'
 import { Badge } from '../ui/Badge.tsx'
 import { Button } from '../ui/Button.tsx'
-import { Dialog } from '../ui/Dialog.tsx'
+import { FormDialog } from '../ui/FormDialog.tsx'
 import { formatCount } from '../ui/format.ts'
-import { Failure } from '../ui/states.tsx'
 import { shiftOf } from './words.ts'
 
 interface SwitchPromptProps {
@@ -37,7 +36,13 @@ export function SwitchPrompt({ experiment, variant: { prompt, target }, comparis
         </Button>
       )}
       {isAsking && (
-        <Dialog title={`Switch ${name} to version ${version}?`} onClose={close}>
+        <FormDialog
+          title={`Switch ${name} to version ${version}?`}
+          action="Switch"
+          change={change}
+          onSubmit={() => change.mutate({ name, version, from: inUse }, { onSuccess: close })}
+          onClose={close}
+        >
           {comparison && (
             <p className="notice" data-tone={comparison.cases.broken.length > 0 ? 'medium' : 'neutral'}>
               It fixed {formatCount(comparison.cases.fixed.length, 'case')} and broke{' '}
@@ -53,18 +58,7 @@ export function SwitchPrompt({ experiment, variant: { prompt, target }, comparis
             {kind === 'user' ? 'for all that fetch this prompt from Tracehound' : 'from the next turn on'}. You can go
             back on the prompt's page.
           </p>
-          <Failure error={change.error} />
-          <div className="actions">
-            <Button
-              variant="primary"
-              disabled={change.isPending}
-              onClick={() => change.mutate({ name, version, from: inUse }, { onSuccess: close })}
-            >
-              Switch
-            </Button>
-            <Button onClick={close}>Cancel</Button>
-          </div>
-        </Dialog>
+        </FormDialog>
       )}
     </div>
   )

@@ -51,7 +51,7 @@ function Arrival({ summary: { project, turns, otherTraces, spans } }: { summary:
       </span>
       {turns === 0 && (
         <p className="notice" data-tone="medium">
-          The exporter works, but no span is an agent’s, a model’s or a tool’s. Instrument your framework before it
+          The exporter works, but no span is an agent's, a model's or a tool's. Instrument your framework before it
           runs.
         </p>
       )}

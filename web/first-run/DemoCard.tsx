@@ -13,7 +13,7 @@ export function DemoCard(): ReactNode {
     <section className="card setup-card" aria-label="Demo">
       <h2>{isUnderWay(query.data) ? 'Loading the demo' : 'Look around with a demo'}</h2>
       <p className="muted">
-        A simulated week of a shop’s support agent, with loops, slow turns and false answers to find, and an experiment
+        A simulated week of a shop's support agent, with loops, slow turns and false answers to find, and an experiment
         with two fixes. It gets a project of its own, needs no key and sends no alerts.
       </p>
       <Loaded query={query}>{(demo) => <DemoState demo={demo} />}</Loaded>

@@ -11,7 +11,7 @@ export function FirstRun(): ReactNode {
     if (hasTurns) client.invalidateQueries()
   }, [hasTurns, client])
   return (
-    <>
+    <div className="first-run">
       <header className="welcome">
         <h2>Find where your agents fail quietly</h2>
         <p className="muted">
@@ -19,6 +19,6 @@ export function FirstRun(): ReactNode {
         </p>
       </header>
       <Setup />
-    </>
+    </div>
   )
 }

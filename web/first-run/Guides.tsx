@@ -29,7 +29,7 @@ export function Guides(): ReactNode {
     />
   )
   return (
-    <Section title="Send your agent’s traces" actions={languages}>
+    <Section title="Send your agent's traces" actions={languages}>
       <Segmented
         label="Framework"
         choices={choicesOf(guides)}

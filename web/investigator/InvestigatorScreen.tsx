@@ -6,12 +6,13 @@ import type { InvestigatorStatus, RuleDraft } from '../../api/types.ts'
 import { useIsAdmin } from '../access/me.tsx'
 import { useDrafts, useInvestigator, useStartRun } from '../data/investigator.ts'
 import { DraftCard } from '../drafts/DraftCard.tsx'
+import { HowToSetModel } from '../first-run/HowToSetModel.tsx'
 import { useCommand } from '../keys/commands.ts'
 import { usePageSearch } from '../search.ts'
 import { Button } from '../ui/Button.tsx'
 import { Page, PageHeader } from '../ui/Page.tsx'
+import { Section } from '../ui/Section.tsx'
 import { Failure, Loaded } from '../ui/states.tsx'
-import { NoModel } from './NoModel.tsx'
 import { Power } from './Power.tsx'
 import { Runs } from './Runs.tsx'
 import { SettingsDialog } from './SettingsDialog.tsx'
@@ -76,7 +77,13 @@ function Investigator({ status }: { status: InvestigatorStatus }): ReactNode {
           There is nothing to do in <bdi>{project ?? 'any project'}</bdi>: no issue to explain, and no new turn to read.
         </p>
       )}
-      {canRun ? <Status status={status} /> : <NoModel problem={status.problem} />}
+      {canRun ? (
+        <Status status={status} />
+      ) : (
+        <Section title="The investigator needs a model">
+          <HowToSetModel problem={status.problem} />
+        </Section>
+      )}
       <Drafts />
       <Watches />
       <Runs isOn={canRun && status.settings.enabled} />

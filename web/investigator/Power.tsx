@@ -3,8 +3,7 @@ import { type ReactNode, useState } from 'react'
 import type { InvestigatorStatus } from '../../api/types.ts'
 import { useSaveSettings } from '../data/investigator.ts'
 import { useCommand } from '../keys/commands.ts'
-import { Button } from '../ui/Button.tsx'
-import { Dialog } from '../ui/Dialog.tsx'
+import { FormDialog } from '../ui/FormDialog.tsx'
 import { formatCount, formatUsd } from '../ui/format.ts'
 import { Switch } from '../ui/Switch.tsx'
 import { Failure } from '../ui/states.tsx'
@@ -46,7 +45,13 @@ function Consent({ status, onClose }: { status: InvestigatorStatus; onClose(): v
   const save = useSaveSettings()
   const tokens = formatCount(settings.dailyTokens, 'token')
   return (
-    <Dialog title="Switch the investigator on?" onClose={onClose}>
+    <FormDialog
+      title="Switch the investigator on?"
+      action="Switch it on"
+      change={save}
+      onSubmit={() => save.mutate({ enabled: true }, { onSuccess: onClose })}
+      onClose={onClose}
+    >
       <p>
         <strong>It spends your money.</strong>{' '}
         {priced
@@ -61,17 +66,6 @@ function Consent({ status, onClose }: { status: InvestigatorStatus; onClose(): v
         It works on all projects: when an issue is new or comes back, and {everyPhrase(settings.everyMinutes)} if turns
         have arrived.
       </p>
-      <Failure error={save.error} />
-      <div className="actions">
-        <Button
-          variant="primary"
-          disabled={save.isPending}
-          onClick={() => save.mutate({ enabled: true }, { onSuccess: onClose })}
-        >
-          Switch it on
-        </Button>
-        <Button onClick={onClose}>Cancel</Button>
-      </div>
-    </Dialog>
+    </FormDialog>
   )
 }

@@ -1,10 +1,8 @@
 import { type ReactNode, useState } from 'react'
 import type { InvestigatorStatus } from '../../api/types.ts'
 import { type Settings, useSaveSettings } from '../data/investigator.ts'
-import { Button } from '../ui/Button.tsx'
-import { Dialog } from '../ui/Dialog.tsx'
 import { Field } from '../ui/Field.tsx'
-import { Failure } from '../ui/states.tsx'
+import { FormDialog } from '../ui/FormDialog.tsx'
 
 type Key = Exclude<keyof Settings, 'enabled'>
 
@@ -33,41 +31,32 @@ export function SettingsDialog({ status, onClose }: { status: InvestigatorStatus
   const { settings, locked } = status
   const [typed, setTyped] = useState<Partial<Record<Key, string>>>({})
   const save = useSaveSettings()
+  const changed = Object.fromEntries(Object.entries(typed).map(([key, text]) => [key, Number(text)]))
   return (
-    <Dialog title="The investigator's settings" onClose={onClose}>
-      <form
-        className="form"
-        onSubmit={(event) => {
-          event.preventDefault()
-          const changed = Object.entries(typed).map(([key, text]) => [key, Number(text)])
-          save.mutate(Object.fromEntries(changed), { onSuccess: onClose })
-        }}
-      >
-        <div className="fields">
-          {FIELDS.map(({ key, label, hint, ...bounds }) => (
-            <Field key={key} label={label} hint={locked.includes(key) ? 'Fixed by the config file' : hint}>
-              {(control) => (
-                <input
-                  {...control}
-                  {...bounds}
-                  type="number"
-                  required
-                  readOnly={locked.includes(key)}
-                  value={typed[key] ?? settings[key]}
-                  onChange={({ target }) => setTyped({ ...typed, [key]: target.value })}
-                />
-              )}
-            </Field>
-          ))}
-        </div>
-        <Failure error={save.error} />
-        <div className="actions">
-          <Button type="submit" variant="primary" disabled={save.isPending}>
-            Save the settings
-          </Button>
-          <Button onClick={onClose}>Cancel</Button>
-        </div>
-      </form>
-    </Dialog>
+    <FormDialog
+      title="The investigator's settings"
+      action="Save the settings"
+      change={save}
+      onSubmit={() => save.mutate(changed, { onSuccess: onClose })}
+      onClose={onClose}
+    >
+      <div className="fields">
+        {FIELDS.map(({ key, label, hint, ...bounds }) => (
+          <Field key={key} label={label} hint={locked.includes(key) ? 'Fixed by the config file' : hint}>
+            {(control) => (
+              <input
+                {...control}
+                {...bounds}
+                type="number"
+                required
+                readOnly={locked.includes(key)}
+                value={typed[key] ?? settings[key]}
+                onChange={({ target }) => setTyped({ ...typed, [key]: target.value })}
+              />
+            )}
+          </Field>
+        ))}
+      </div>
+    </FormDialog>
   )
 }

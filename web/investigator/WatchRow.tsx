@@ -5,11 +5,10 @@ import { useRemoveWatch } from '../data/investigator.ts'
 import { SqlBlock } from '../drafts/SqlBlock.tsx'
 import { usePageSearch } from '../search.ts'
 import { Button } from '../ui/Button.tsx'
-import { Dialog } from '../ui/Dialog.tsx'
 import { Facts } from '../ui/Facts.tsx'
 import { Fold } from '../ui/Fold.tsx'
+import { FormDialog } from '../ui/FormDialog.tsx'
 import { formatCount } from '../ui/format.ts'
-import { Failure } from '../ui/states.tsx'
 import { Time } from '../ui/Time.tsx'
 
 export function WatchRow({ watch }: { watch: Watch }): ReactNode {
@@ -55,17 +54,17 @@ export function WatchRow({ watch }: { watch: Watch }): ReactNode {
 function RemoveDialog({ watch: { watchId, text }, onClose }: { watch: Watch; onClose(): void }): ReactNode {
   const remove = useRemoveWatch(watchId)
   return (
-    <Dialog title="Remove this watch?" onClose={onClose}>
+    <FormDialog
+      title="Remove this watch?"
+      action="Remove the watch"
+      variant="danger"
+      change={remove}
+      onSubmit={() => remove.mutate()}
+      onClose={onClose}
+    >
       <p>
         The investigator stops looking for “<bdi>{text}</bdi>”. What it has found stays.
       </p>
-      <Failure error={remove.error} />
-      <div className="actions">
-        <Button variant="danger" disabled={remove.isPending} onClick={() => remove.mutate()}>
-          Remove the watch
-        </Button>
-        <Button onClick={onClose}>Cancel</Button>
-      </div>
-    </Dialog>
+    </FormDialog>
   )
 }

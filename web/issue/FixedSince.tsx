@@ -1,12 +1,10 @@
-import { type FormEvent, type ReactNode, useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import type { Issue } from '../../api/types.ts'
 import { useSetIssueState } from '../data/issues.ts'
 import { TIME_ZONE } from '../data/time-zone.ts'
-import { Button } from '../ui/Button.tsx'
-import { Dialog } from '../ui/Dialog.tsx'
 import { Field } from '../ui/Field.tsx'
+import { FormDialog } from '../ui/FormDialog.tsx'
 import { formatTime } from '../ui/format.ts'
-import { Failure } from '../ui/states.tsx'
 
 const MINUTE = 60_000
 
@@ -20,41 +18,31 @@ export function FixedSince({ issue, onClose }: { issue: Issue; onClose(): void }
   const change = useSetIssueState(issue.issueId)
   const [typed, setTyped] = useState(() => localOf((issue.state === 'resolved' && issue.resolvedAt) || Date.now()))
   const since = Date.parse(typed)
-  const submit = (event: FormEvent): void => {
-    event.preventDefault()
+  const submit = (): void => {
     change.mutate(
       { state: 'resolved', since: new Date(Math.min(since, Date.now())).toISOString() },
       { onSuccess: onClose },
     )
   }
   return (
-    <Dialog title="Resolve as fixed since" onClose={onClose}>
-      <form className="form" onSubmit={submit}>
-        <Field label="The fix went live" hint={`In your time zone, ${TIME_ZONE}. Clean turns are counted from then.`}>
-          {(control) => (
-            <input
-              {...control}
-              required
-              type="datetime-local"
-              max={localOf(Date.now())}
-              value={typed}
-              onChange={({ target }) => setTyped(target.value)}
-            />
-          )}
-        </Field>
-        {since < issue.lastSeen && (
-          <p className="notice" data-tone="medium" role="status">
-            It was seen after that, last on {formatTime(issue.lastSeen)}, so it will count as regressed.
-          </p>
+    <FormDialog title="Resolve as fixed since" action="Resolve" change={change} onSubmit={submit} onClose={onClose}>
+      <Field label="The fix went live" hint={`In your time zone, ${TIME_ZONE}. Clean turns are counted from then.`}>
+        {(control) => (
+          <input
+            {...control}
+            required
+            type="datetime-local"
+            max={localOf(Date.now())}
+            value={typed}
+            onChange={({ target }) => setTyped(target.value)}
+          />
         )}
-        <Failure error={change.error} />
-        <div className="actions">
-          <Button type="submit" variant="primary" disabled={change.isPending}>
-            Resolve
-          </Button>
-          <Button onClick={onClose}>Cancel</Button>
-        </div>
-      </form>
-    </Dialog>
+      </Field>
+      {since < issue.lastSeen && (
+        <p className="notice" data-tone="medium" role="status">
+          It was seen after that, last on {formatTime(issue.lastSeen)}, so it will count as regressed.
+        </p>
+      )}
+    </FormDialog>
   )
 }

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import type { IssueDetail } from '../../api/types.ts'
 import { ForAdmins } from '../access/me.tsx'
 import { useSetIssueState } from '../data/issues.ts'
+import { EvidenceLink } from '../findings/EvidenceLink.tsx'
 import { ModelMark } from '../findings/ModelMark.tsx'
 import { StateBadge } from '../issues/StateBadge.tsx'
 import { RuleLink } from '../rule-parts/RuleLink.tsx'
@@ -14,9 +15,9 @@ import { Time } from '../ui/Time.tsx'
 import { Trail } from '../ui/Trail.tsx'
 import { IssueActions } from './IssueActions.tsx'
 
-type IssueHeaderProps = Pick<IssueDetail, 'issue' | 'recovery'>
+type IssueHeaderProps = Pick<IssueDetail, 'issue' | 'recovery' | 'examples'>
 
-export function IssueHeader({ issue, recovery }: IssueHeaderProps): ReactNode {
+export function IssueHeader({ issue, recovery, examples }: IssueHeaderProps): ReactNode {
   const change = useSetIssueState(issue.issueId)
   return (
     <>
@@ -43,12 +44,12 @@ export function IssueHeader({ issue, recovery }: IssueHeaderProps): ReactNode {
         </div>
       </PageHeader>
       <Failure error={change.error} />
-      <StateNote issue={issue} recovery={recovery} />
+      <StateNote issue={issue} recovery={recovery} examples={examples} />
     </>
   )
 }
 
-function StateNote({ issue: { state, resolvedAt, reason }, recovery }: IssueHeaderProps): ReactNode {
+function StateNote({ issue: { state, resolvedAt, reason }, recovery, examples }: IssueHeaderProps): ReactNode {
   if (state === 'open') return null
   const resolved = `Resolved ${formatTime(resolvedAt ?? 0)}`
   const { tone, text } = {
@@ -56,9 +57,11 @@ function StateNote({ issue: { state, resolvedAt, reason }, recovery }: IssueHead
     resolved: { tone: recovery?.convincing ? 'good' : 'accent', text: `${resolved}. ${recovery?.text ?? ''}` },
     muted: { tone: 'accent', text: 'Muted. It is still counted here, but flags no session and sends no alert.' },
   }[state]
+  const relapse =
+    state === 'regressed' && examples.find(({ startTime, mark }) => startTime > (resolvedAt ?? 0) && mark !== 'wrong')
   return (
     <p className="notice" data-tone={tone} role="status">
-      {text}
+      {text} {relapse && <EvidenceLink to={relapse}>See such a turn</EvidenceLink>}
       {reason && (
         <span className="issue-reason">
           Reason: <bdi>{reason}</bdi>

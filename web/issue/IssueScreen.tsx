@@ -38,7 +38,7 @@ function IssueView({ detail }: { detail: IssueDetail }): ReactNode {
   const { project } = usePageSearch()
   return (
     <>
-      <IssueHeader issue={issue} recovery={recovery} />
+      <IssueHeader issue={issue} recovery={recovery} examples={examples} />
       <Proof examples={examples} />
       <Stats
         stats={{

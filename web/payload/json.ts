@@ -1,5 +1,5 @@
 /** A number as it was written, where reading it as one would change it. */
-export class ExactNumber {
+class ExactNumber {
   readonly source: string
   constructor(source: string) {
     this.source = source

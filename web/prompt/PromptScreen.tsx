@@ -10,6 +10,7 @@ import { Button } from '../ui/Button.tsx'
 import { Page, PageHeader } from '../ui/Page.tsx'
 import { EmptyState, Loaded } from '../ui/states.tsx'
 import { Trail } from '../ui/Trail.tsx'
+import { DeletePrompt } from './DeletePrompt.tsx'
 import { Editor } from './Editor.tsx'
 import { Fetching } from './Fetching.tsx'
 import { Switches, Versions } from './History.tsx'
@@ -47,6 +48,11 @@ function LoadedPrompt({ prompt }: { prompt: Prompt }): ReactNode {
   })
   const actions = (
     <div className="actions">
+      {kind === 'user' && (
+        <ForAdmins>
+          <DeletePrompt prompt={prompt} />
+        </ForAdmins>
+      )}
       {previous !== null && (
         <ForAdmins>
           <SwitchButton prompt={prompt} version={previous} isBack />

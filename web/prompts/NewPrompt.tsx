@@ -1,10 +1,8 @@
 import { type ReactNode, useState } from 'react'
 import { useSavePrompt } from '../data/prompts.ts'
 import { useOpenSaved } from '../prompt/search.ts'
-import { Button } from '../ui/Button.tsx'
-import { Dialog } from '../ui/Dialog.tsx'
 import { Field } from '../ui/Field.tsx'
-import { Failure } from '../ui/states.tsx'
+import { FormDialog } from '../ui/FormDialog.tsx'
 import { useStored } from '../ui/stored.ts'
 
 const isText = (value: unknown): boolean => typeof value === 'string'
@@ -21,54 +19,47 @@ export function NewPrompt({ taken, onClose }: { taken: string[]; onClose(): void
   const name = typed.trim()
   const isTaken = taken.includes(name) && !save.isPending
   return (
-    <Dialog title="New prompt" className="prompt-dialog" onClose={onClose}>
-      <form
-        className="form"
-        onSubmit={(event) => {
-          event.preventDefault()
-          save.mutate({ name, text: text ?? '' })
-        }}
+    <FormDialog
+      title="New prompt"
+      className="prompt-dialog"
+      action="Save as version 1"
+      disabled={isTaken}
+      change={save}
+      onSubmit={() => save.mutate({ name, text: text ?? '' })}
+      onClose={onClose}
+    >
+      <Field
+        label="Name"
+        hint={
+          isTaken ? 'There is a prompt of that name. Edit it on its page.' : 'Lower-case letters, digits and hyphens'
+        }
       >
-        <Field
-          label="Name"
-          hint={
-            isTaken ? 'There is a prompt of that name. Edit it on its page.' : 'Lower-case letters, digits and hyphens'
-          }
-        >
-          {(control) => (
-            <input
-              {...control}
-              required
-              pattern="\s*[a-z0-9][a-z0-9_\-]*\s*"
-              maxLength={64}
-              autoComplete="off"
-              autoCapitalize="off"
-              value={typed}
-              onChange={({ target }) => setTyped(target.value)}
-            />
-          )}
-        </Field>
-        <Field label="Text">
-          {(control) => (
-            <textarea
-              {...control}
-              required
-              rows={12}
-              className="mono"
-              dir="auto"
-              value={text ?? ''}
-              onChange={({ target }) => setText(target.value)}
-            />
-          )}
-        </Field>
-        <Failure error={save.error} />
-        <div className="actions">
-          <Button type="submit" variant="primary" disabled={isTaken || save.isPending}>
-            Save as version 1
-          </Button>
-          <Button onClick={onClose}>Cancel</Button>
-        </div>
-      </form>
-    </Dialog>
+        {(control) => (
+          <input
+            {...control}
+            required
+            pattern="\s*[a-z0-9][a-z0-9_\-]*\s*"
+            maxLength={64}
+            autoComplete="off"
+            autoCapitalize="off"
+            value={typed}
+            onChange={({ target }) => setTyped(target.value)}
+          />
+        )}
+      </Field>
+      <Field label="Text">
+        {(control) => (
+          <textarea
+            {...control}
+            required
+            rows={12}
+            className="mono"
+            dir="auto"
+            value={text ?? ''}
+            onChange={({ target }) => setText(target.value)}
+          />
+        )}
+      </Field>
+    </FormDialog>
   )
 }

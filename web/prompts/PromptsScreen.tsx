@@ -64,11 +64,11 @@ function Group({ title, prompts }: { title: string; prompts: PromptSummary[] }):
   }
   return (
     <p className="card prompts-none">
-      <strong>No prompt of yours is stored yet.</strong> Open a turn of{' '}
+      <strong>No prompts of yours yet.</strong> Open a turn of{' '}
       <Link to="/sessions" search={{ project }} className="link">
         a session
       </Link>{' '}
-      and choose Lift its prompt, or paste one in with New prompt.
+      and press <strong>Lift its prompt</strong>, or paste one in with <strong>New prompt</strong>.
     </p>
   )
 }

@@ -7,7 +7,7 @@ import { Field } from '../ui/Field.tsx'
 import { excerpt } from '../ui/format.ts'
 import { Page, PageHeader } from '../ui/Page.tsx'
 import { Section } from '../ui/Section.tsx'
-import { EmptyState, Loaded } from '../ui/states.tsx'
+import { EmptyState, Loaded, WayBack } from '../ui/states.tsx'
 import { OriginTrail, OtherReplays, Request } from './parts.tsx'
 import { ReplayForm } from './ReplayForm.tsx'
 import type { NewReplaySearch } from './search.ts'
@@ -22,7 +22,10 @@ export function NewReplayScreen(): ReactNode {
         <OfCase key={`${dataset} ${caseId}`} name={dataset} caseId={caseId} />
       ) : (
         <EmptyState title="Choose a turn to replay">
-          <p>Open a turn from Sessions, and press Replay.</p>
+          <p>
+            Open a turn of a session, and press <strong>Replay</strong>.
+          </p>
+          <WayBack />
         </EmptyState>
       )}
     </Page>

@@ -1,9 +1,7 @@
 import type { ReactNode } from 'react'
-import { useAssistant } from '../data/chats.ts'
 import { useInvestigator } from '../data/investigator.ts'
-import { Snippet } from '../first-run/Snippet.tsx'
+import { HowToSetModel } from '../first-run/HowToSetModel.tsx'
 import { Fold } from '../ui/Fold.tsx'
-import { Problem } from '../ui/states.tsx'
 import type { TaskView } from './task.tsx'
 
 /** Stands where something of the investigator's is still to be asked for. */
@@ -28,17 +26,5 @@ export function Offer({ title, task, children }: { title: string; task: TaskView
 }
 
 function HowToSet(): ReactNode {
-  const problem = useInvestigator().data?.problem
-  return (
-    <>
-      {problem && <Problem error={problem} hint="" />}
-      <p className="muted">Stop the server, run one of these in its terminal, and start it again.</p>
-      {useAssistant().data?.howToSet.map(({ title, commands }) => (
-        <section key={title} aria-label={title}>
-          <h3>{title}</h3>
-          <Snippet code={commands} />
-        </section>
-      ))}
-    </>
-  )
+  return <HowToSetModel problem={useInvestigator().data?.problem} />
 }

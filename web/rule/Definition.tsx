@@ -1,12 +1,14 @@
 import { useNavigate } from '@tanstack/react-router'
+import { Trash2 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { RuleInfo } from '../../api/types.ts'
+import { ForAdmins } from '../access/me.tsx'
 import { useDeleteRule } from '../data/rules.ts'
 import { SqlBlock } from '../drafts/SqlBlock.tsx'
 import { usePageSearch } from '../search.ts'
-import { Button } from '../ui/Button.tsx'
+import { Button, IconButton } from '../ui/Button.tsx'
+import { FormDialog } from '../ui/FormDialog.tsx'
 import { Section } from '../ui/Section.tsx'
-import { Failure } from '../ui/states.tsx'
 import { RuleEditor } from './RuleEditor.tsx'
 import { useRuleDraft } from './rule-draft.ts'
 
@@ -28,28 +30,28 @@ export function Definition({
     return <RuleEditor editing={editing} isNew={false} onlyIn={issue?.project} onSaved={read} onCancel={read} />
 
   const actions = (
-    <div className="actions">
-      {mode === 'deleting' ? (
-        <>
-          <span role="alert">Its {issue ? 'findings' : 'issues'} and tunings go with it.</span>
-          <Button variant="danger" disabled={remove.isPending} onClick={() => remove.mutate()}>
-            Delete for good
-          </Button>
-        </>
-      ) : (
-        <Button forAdmins onClick={() => setMode('editing')}>
-          Edit the rule
-        </Button>
-      )}
-      <Button forAdmins onClick={() => setMode(mode === 'deleting' ? 'reading' : 'deleting')}>
-        {mode === 'deleting' ? 'Keep it' : 'Delete'}
-      </Button>
-    </div>
+    <ForAdmins>
+      <div className="actions">
+        <IconButton icon={Trash2} label="Delete the rule" onClick={() => setMode('deleting')} />
+        <Button onClick={() => setMode('editing')}>Edit the rule</Button>
+      </div>
+    </ForAdmins>
   )
   return (
     <Section title="Definition" note={path && `Read-only here: it is kept in ${path}`} actions={!path && actions}>
-      <Failure error={remove.error} />
       <SqlBlock sql={rule.sql} />
+      {mode === 'deleting' && (
+        <FormDialog
+          title={`Delete ${rule.id}?`}
+          action="Delete for good"
+          variant="danger"
+          change={remove}
+          onSubmit={() => remove.mutate()}
+          onClose={read}
+        >
+          <p>Its {issue ? 'findings' : 'issues'} and tunings go with it.</p>
+        </FormDialog>
+      )}
     </Section>
   )
 }

@@ -13,7 +13,7 @@ import { Facts } from '../ui/Facts.tsx'
 import { formatCount } from '../ui/format.ts'
 import { Page, PageHeader } from '../ui/Page.tsx'
 import { Section } from '../ui/Section.tsx'
-import { EmptyState, Loaded, Problem } from '../ui/states.tsx'
+import { EmptyState, Loaded, Problem, WayBack } from '../ui/states.tsx'
 import { Trail } from '../ui/Trail.tsx'
 import { Definition } from './Definition.tsx'
 import { Tuner } from './Tuner.tsx'
@@ -33,7 +33,9 @@ export function RuleScreen(): ReactNode {
               {rule ? (
                 <Rule key={ruleId} rule={rule} rescanning={rescan !== null} />
               ) : (
-                <EmptyState title="No such rule" />
+                <EmptyState title="No such rule">
+                  <WayBack />
+                </EmptyState>
               )}
               <RescanProgress rescan={rescan} />
             </>

@@ -1,7 +1,7 @@
 import type { RuleInfo, RuleTuning } from '../../api/types.ts'
 import type { Scope } from '../data/rules.ts'
 
-export const SCOPES = ['project', 'agent', 'tool'] as const
+const SCOPES = ['project', 'agent', 'tool'] as const
 
 /**
  * The fields that were touched, as they were typed: a scope, and settings for it. A blank setting goes back to what

@@ -2,12 +2,10 @@ import { type ReactNode, useState } from 'react'
 import { useProjects } from '../data/projects.ts'
 import { type AlertTarget, type TargetChange, useSaveTarget } from '../data/rules.ts'
 import { usePageSearch } from '../search.ts'
-import { Button } from '../ui/Button.tsx'
-import { Dialog } from '../ui/Dialog.tsx'
 import { Field } from '../ui/Field.tsx'
+import { FormDialog } from '../ui/FormDialog.tsx'
 import { NameField } from '../ui/NameField.tsx'
 import { SeverityOptions } from '../ui/SeverityOptions.tsx'
-import { Problem } from '../ui/states.tsx'
 
 const EVENTS: Record<AlertTarget['events'][number], string> = {
   new: 'An issue is new',
@@ -35,6 +33,8 @@ export function TargetDialog({ target, taken, onClose }: TargetDialogProps): Rea
   const isTaken = !target && !save.isPending && !save.isSuccess && taken.includes(name.trim().normalize())
   const keepsUrl = target?.type === type
   const keepsSecret = keepsUrl && url === ''
+  // Without its hint, which is for callers of the API.
+  const error = save.error && new Error(save.error.message)
 
   const submit = (form: FormData): void => {
     const change = {
@@ -49,87 +49,75 @@ export function TargetDialog({ target, taken, onClose }: TargetDialogProps): Rea
     save.mutate(change as TargetChange & { name: string }, { onSuccess: onClose })
   }
   return (
-    <Dialog title={target ? `Edit ${target.name}` : 'Add a target'} onClose={onClose}>
-      <form
-        className="form"
-        autoComplete="off"
-        onSubmit={(event) => {
-          event.preventDefault()
-          if (!isTaken) submit(new FormData(event.currentTarget))
-        }}
-      >
-        <div className="fields">
-          <Field label="Name" hint={isTaken && <span className="failed">There is a target of this name already.</span>}>
-            {(control) => (
-              <input
-                {...control}
-                required
-                pattern=".*[^.\s].*"
-                maxLength={100}
-                readOnly={Boolean(target)}
-                value={name}
-                onChange={(event) => setName(event.target.value)}
-              />
-            )}
-          </Field>
-          <Field label="Type">
-            {(control) => (
-              <select {...control} value={type} onChange={(event) => setType(event.target.value as typeof type)}>
-                <option value="slack">Slack</option>
-                <option value="webhook">Signed webhook</option>
-              </select>
-            )}
-          </Field>
-        </div>
-        <Field
-          label="URL"
-          hint={`${type === 'slack' ? "An incoming webhook's address. " : ''}It is never shown again.`}
-        >
+    <FormDialog
+      title={target ? `Edit ${target.name}` : 'Add a target'}
+      action="Save the target"
+      disabled={isTaken}
+      change={{ isPending: save.isPending, error }}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <div className="fields">
+        <Field label="Name" hint={isTaken && <span className="failed">There is a target of this name already.</span>}>
           {(control) => (
             <input
               {...control}
-              type="url"
-              required={!keepsUrl}
-              placeholder={keepsUrl ? KEPT : 'https://'}
-              value={url}
-              onChange={(event) => setUrl(event.target.value)}
+              required
+              pattern=".*[^.\s].*"
+              maxLength={100}
+              readOnly={Boolean(target)}
+              value={name}
+              onChange={(event) => setName(event.target.value)}
             />
           )}
         </Field>
-        {type === 'webhook' && (
-          <Field label="Secret" hint="It signs each request, and has to be given with every new URL.">
-            {(control) => (
-              <input
-                {...control}
-                name="secret"
-                type="password"
-                autoComplete="new-password"
-                required={!keepsSecret}
-                placeholder={keepsSecret ? KEPT : ''}
-              />
-            )}
-          </Field>
+        <Field label="Type">
+          {(control) => (
+            <select {...control} value={type} onChange={(event) => setType(event.target.value as typeof type)}>
+              <option value="slack">Slack</option>
+              <option value="webhook">Signed webhook</option>
+            </select>
+          )}
+        </Field>
+      </div>
+      <Field label="URL" hint={`${type === 'slack' ? "An incoming webhook's address. " : ''}It is never shown again.`}>
+        {(control) => (
+          <input
+            {...control}
+            type="url"
+            required={!keepsUrl}
+            placeholder={keepsUrl ? KEPT : 'https://'}
+            value={url}
+            onChange={(event) => setUrl(event.target.value)}
+          />
         )}
-        <div className="fields">
-          <NameField label="Project" names={projects} value={project} onChange={setProject} />
-          <Field label="From severity">
-            {(control) => (
-              <select {...control} name="minSeverity" defaultValue={target?.minSeverity ?? 'medium'}>
-                <SeverityOptions />
-              </select>
-            )}
-          </Field>
-        </div>
-        <EventChoices chosen={target?.events ?? Object.keys(EVENTS)} />
-        {save.error && <Problem error={save.error.message} hint="" />}
-        <div className="actions">
-          <Button type="submit" variant="primary" disabled={save.isPending || isTaken}>
-            Save the target
-          </Button>
-          <Button onClick={onClose}>Cancel</Button>
-        </div>
-      </form>
-    </Dialog>
+      </Field>
+      {type === 'webhook' && (
+        <Field label="Secret" hint="It signs each request, and has to be given with every new URL.">
+          {(control) => (
+            <input
+              {...control}
+              name="secret"
+              type="password"
+              autoComplete="new-password"
+              required={!keepsSecret}
+              placeholder={keepsSecret ? KEPT : ''}
+            />
+          )}
+        </Field>
+      )}
+      <div className="fields">
+        <NameField label="Project" names={projects} value={project} onChange={setProject} />
+        <Field label="From severity">
+          {(control) => (
+            <select {...control} name="minSeverity" defaultValue={target?.minSeverity ?? 'medium'}>
+              <SeverityOptions />
+            </select>
+          )}
+        </Field>
+      </div>
+      <EventChoices chosen={target?.events ?? Object.keys(EVENTS)} />
+    </FormDialog>
   )
 }
 

@@ -2,8 +2,8 @@ import { type ReactNode, useState } from 'react'
 import { type AlertTarget, useRemoveTarget, useTestAlert } from '../data/rules.ts'
 import { Badge } from '../ui/Badge.tsx'
 import { Button } from '../ui/Button.tsx'
-import { Dialog } from '../ui/Dialog.tsx'
 import { Facts } from '../ui/Facts.tsx'
+import { FormDialog } from '../ui/FormDialog.tsx'
 import { Failure } from '../ui/states.tsx'
 
 export function TargetRow({ target, onEdit }: { target: AlertTarget; onEdit(): void }): ReactNode {
@@ -58,15 +58,15 @@ export function TargetRow({ target, onEdit }: { target: AlertTarget; onEdit(): v
 function RemoveDialog({ name, onClose }: { name: string; onClose(): void }): ReactNode {
   const remove = useRemoveTarget(name)
   return (
-    <Dialog title={`Remove ${name}?`} onClose={onClose}>
+    <FormDialog
+      title={`Remove ${name}?`}
+      action="Remove the target"
+      variant="danger"
+      change={remove}
+      onSubmit={() => remove.mutate()}
+      onClose={onClose}
+    >
       <p>It gets no more alerts. Its URL and secret are deleted.</p>
-      <Failure error={remove.error} />
-      <div className="actions">
-        <Button variant="danger" disabled={remove.isPending} onClick={() => remove.mutate()}>
-          Remove the target
-        </Button>
-        <Button onClick={onClose}>Cancel</Button>
-      </div>
-    </Dialog>
+    </FormDialog>
   )
 }

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react'
 import { useFilterValues } from '../data/sessions.ts'
 import { ModelMark } from '../findings/ModelMark.tsx'
-import { Button } from '../ui/Button.tsx'
+import { ApplyForm } from '../ui/ApplyForm.tsx'
 import { Field } from '../ui/Field.tsx'
 import { formatCount } from '../ui/format.ts'
 import { Menu } from '../ui/Menu.tsx'
@@ -71,13 +71,7 @@ function RangeForm({ filter: { keys, scale, meaning }, onChange }: EditorProps<R
   }
 
   return (
-    <form
-      className="form"
-      onSubmit={(event) => {
-        event.preventDefault()
-        apply(new FormData(event.currentTarget))
-      }}
-    >
+    <ApplyForm onApply={apply}>
       <div className="range-fields">
         {keys.map((key, index) => (
           <Field key={key} label={index === 0 ? 'At least' : 'At most'}>
@@ -101,11 +95,6 @@ function RangeForm({ filter: { keys, scale, meaning }, onChange }: EditorProps<R
           {meaning} Write it like {scale.examples}.
         </p>
       )}
-      <div className="actions">
-        <Button type="submit" variant="primary">
-          Apply
-        </Button>
-      </div>
-    </form>
+    </ApplyForm>
   )
 }

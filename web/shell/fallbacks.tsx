@@ -1,16 +1,13 @@
-import { type ErrorComponentProps, Link } from '@tanstack/react-router'
+import type { ErrorComponentProps } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
-import type { Search } from '../search.ts'
 import { Page } from '../ui/Page.tsx'
-import { EmptyState, ErrorState } from '../ui/states.tsx'
+import { EmptyState, ErrorState, WayBack } from '../ui/states.tsx'
 
 export function NotFoundScreen(): ReactNode {
   return (
     <Page title="No such page">
       <EmptyState title="No such page">
-        <Link to="/" search={({ project }: Search) => ({ project })} className="link">
-          Go to the start
-        </Link>
+        <WayBack />
       </EmptyState>
     </Page>
   )

@@ -9,23 +9,25 @@ interface FormDialogProps {
   action: string
   variant?: 'primary' | 'danger'
   disabled?: boolean
+  className?: string
   /** Of the request that `onSubmit` starts. */
   change: { isPending: boolean; error: Error | null }
-  onSubmit(): void
+  onSubmit(fields: FormData): void
   onClose(): void
   children: ReactNode
 }
 
-/** A dialog whose fields make one request. It stays open, with the cause, if that fails. */
+/** A dialog that makes one request, with fields or only to confirm it. It stays open, with the cause, if that fails. */
 export function FormDialog(props: FormDialogProps): ReactNode {
-  const { title, action, variant = 'primary', disabled = false, change, onSubmit, onClose, children } = props
+  const { title, action, variant = 'primary', disabled = false, className, change, onSubmit, onClose, children } = props
   return (
-    <Dialog title={title} onClose={onClose}>
+    <Dialog title={title} className={className} onClose={onClose}>
       <form
         className="form"
+        autoComplete="off"
         onSubmit={(event) => {
           event.preventDefault()
-          if (!change.isPending) onSubmit()
+          if (!change.isPending && !disabled) onSubmit(new FormData(event.currentTarget))
         }}
       >
         {children}

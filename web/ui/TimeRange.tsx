@@ -2,7 +2,7 @@ import './controls.css'
 import { CalendarClock, ChevronDown } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { TIME_ZONE } from '../data/time-zone.ts'
-import { Button } from './Button.tsx'
+import { ApplyForm } from './ApplyForm.tsx'
 import { Field } from './Field.tsx'
 import { itemsWith, Menu, type MenuItem } from './Menu.tsx'
 import { Popover } from './Popover.tsx'
@@ -81,13 +81,7 @@ function CustomRange({ value, onChange }: TimeRangeProps): ReactNode {
   }
 
   return (
-    <form
-      className="form"
-      onSubmit={(event) => {
-        event.preventDefault()
-        apply(new FormData(event.currentTarget))
-      }}
-    >
+    <ApplyForm onApply={apply}>
       <Field label="From">
         {(control) => (
           // biome-ignore lint/a11y/noAutofocus: it takes the place of the menu, which had the focus
@@ -98,12 +92,7 @@ function CustomRange({ value, onChange }: TimeRangeProps): ReactNode {
         {(control) => <input {...control} name="to" type="datetime-local" defaultValue={localOf(initial.to)} />}
       </Field>
       {problem && <Problem {...problem} />}
-      <div className="actions">
-        <Button type="submit" variant="primary">
-          Apply
-        </Button>
-      </div>
-    </form>
+    </ApplyForm>
   )
 }
 

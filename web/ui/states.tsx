@@ -1,8 +1,12 @@
 import './states.css'
 import type { UseQueryResult } from '@tanstack/react-query'
+import { Link, useLocation } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import { isUnreachable, RequestFailure } from '../data/request.ts'
+import { usePageSearch } from '../search.ts'
+import { SECTIONS, sectionOf } from '../shell/sections.ts'
 import { Button } from './Button.tsx'
+import { Fold } from './Fold.tsx'
 
 export function EmptyState({ title, children }: { title: ReactNode; children?: ReactNode }): ReactNode {
   return (
@@ -11,6 +15,22 @@ export function EmptyState({ title, children }: { title: ReactNode; children?: R
       {children}
     </div>
   )
+}
+
+/** From a page whose subject is not there, to the list that it belongs to. */
+export function WayBack(): ReactNode {
+  const { project } = usePageSearch()
+  const { to, label } = useLocation({ select: ({ pathname }) => sectionOf(pathname) }) ?? SECTIONS[0]
+  return (
+    <Link to={to} search={{ project }} activeOptions={{ exact: true }} className="button">
+      Go to {label}
+    </Link>
+  )
+}
+
+/** The API's errors begin in lower case. One that begins with a name, as `minRepeats: …` does, stays as it is. */
+function capitalised(text: string): string {
+  return text.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase())
 }
 
 export function LoadingState(): ReactNode {
@@ -25,10 +45,13 @@ export function LoadingState(): ReactNode {
 
 export function ErrorState({ error, onRetry }: { error: Error; onRetry(): void }): ReactNode {
   return (
-    <div className="state state-error" role="alert">
-      <h2>{error.message}</h2>
+    <div className="state" role="alert">
+      <h2>{capitalised(error.message)}</h2>
       {error instanceof RequestFailure && <p>{error.hint}</p>}
-      <Button onClick={onRetry}>Try again</Button>
+      <div className="actions">
+        {error instanceof RequestFailure && error.status === 404 && <WayBack />}
+        <Button onClick={onRetry}>Try again</Button>
+      </div>
     </div>
   )
 }
@@ -39,10 +62,19 @@ export function Failure({ error }: { error: Error | null }): ReactNode {
 }
 
 export function Problem({ error, hint }: { error: string; hint: string }): ReactNode {
+  // A hint of several paragraphs would push the form's buttons out of view.
+  const [first, ...more] = hint.split('\n\n')
   return (
     <div className="notice problem" data-tone="high" role="alert">
-      <strong>{error}</strong>
-      {hint && <p>{hint}</p>}
+      <strong>{capitalised(error)}</strong>
+      {hint &&
+        (more.length > 0 ? (
+          <Fold summary={first}>
+            <p className="mono">{more.join('\n\n')}</p>
+          </Fold>
+        ) : (
+          <p>{hint}</p>
+        ))}
     </div>
   )
 }

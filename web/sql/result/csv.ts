@@ -13,7 +13,7 @@ function toCell(value: Json): Json {
 }
 
 /** Text is always quoted: that tells empty text from NULL, and keeps it whole where Excel splits at semicolons. */
-export function toCsv({ columns, rows }: SqlResult): string {
+function toCsv({ columns, rows }: SqlResult): string {
   const quotes = (cell: Json): boolean => !isNumber(cell)
   // Without the byte order mark, Excel reads UTF-8 as the local code page.
   return `${Papa.BYTE_ORDER_MARK}${Papa.unparse(

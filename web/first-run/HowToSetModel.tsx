@@ -1,25 +1,31 @@
+import './how-to-set-model.css'
 import type { ReactNode } from 'react'
 import { useAssistant } from '../data/chats.ts'
-import { Snippet } from '../first-run/Snippet.tsx'
-import { Section } from '../ui/Section.tsx'
 import { Problem } from '../ui/states.tsx'
+import { Snippet } from './Snippet.tsx'
 
-export function NoModel({ problem }: { problem: string | null }): ReactNode {
-  const howToSet = useAssistant().data?.howToSet ?? []
+interface HowToSetModelProps {
+  /** Why the model that was asked for cannot be used. */
+  problem: string | null | undefined
+  heading?: 'h3' | 'h4'
+}
+
+export function HowToSetModel({ problem, heading: Heading = 'h3' }: HowToSetModelProps): ReactNode {
+  const ways = useAssistant().data?.howToSet ?? []
   return (
-    <Section title="The investigator needs a model">
+    <>
       {problem && <Problem error={problem} hint="" />}
       <p className="muted">
         Stop the server, run one of these in its terminal, and start it again. The rules work without a model.
       </p>
       <div className="model-ways">
-        {howToSet.map(({ title, commands }) => (
+        {ways.map(({ title, commands }) => (
           <section key={title} aria-label={title}>
-            <h3>{title}</h3>
+            <Heading>{title}</Heading>
             <Snippet code={commands} />
           </section>
         ))}
       </div>
-    </Section>
+    </>
   )
 }
