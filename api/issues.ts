@@ -45,9 +45,9 @@ export function issueHandlers({
       return { ...(await reportOn(issue, issues, query.timeZone)), issue, summary, advice }
     },
     async 'PUT /api/issues/{issueId}/state'({ params, body: { state, since, reason } }) {
-      const { issueId } = await find(params.issueId)
-      await issues.setState(issueId, state, since ?? Date.now(), reason?.toWellFormed())
-      return find(issueId)
+      const issue = await find(params.issueId)
+      await issues.setState(issue, state, since ?? Date.now(), reason?.toWellFormed())
+      return find(issue.issueId)
     },
     'PUT /api/findings/{findingId}/mark': async ({ params, body }) =>
       found((await issues.mark(params.findingId.toLowerCase(), body.mark)) ? body : null, 'finding'),

@@ -2,7 +2,7 @@ import type { Json } from '../store/json.ts'
 import type { Span } from '../store/span.ts'
 import { OtlpRefusal } from './otlp/reply.ts'
 
-/** docs/sending.md states these. */
+/** docs/operations.md states these. */
 export const LIMITS = {
   /** In one request, before it is decoded: a few bytes can stand for an object that takes hundreds. */
   request: { spans: 200_000, attributes: 1_000_000, values: 2_000_000 },

@@ -55,7 +55,12 @@ export interface Issues {
   seenBefore(issueIds: string[], exceptTurnIds: string[]): Promise<Map<string, Severity>>
 
   /** An issue regresses when a turn that began after `since` has it. */
-  setState(issueId: string, state: Exclude<IssueState, 'regressed'>, since: number, reason?: string): Promise<void>
+  setState(
+    issue: Pick<Issue, 'issueId' | 'project'>,
+    state: Exclude<IssueState, 'regressed'>,
+    since: number,
+    reason?: string,
+  ): Promise<void>
   /** False when there is no such finding. */
   mark(findingId: string, mark: Mark | null): Promise<boolean>
   /** Marks count for as long as their rule still makes the finding. */

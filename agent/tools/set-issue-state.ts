@@ -21,7 +21,7 @@ export function setIssueState(issues: Issues): Tool {
     },
     async run({ issue_id, state, reason }) {
       const before = await findIssue(issues, issue_id)
-      await issues.setState(before.issueId, state, Date.now(), reason && excerpt(reason, 1000))
+      await issues.setState(before, state, Date.now(), reason && excerpt(reason, 1000))
       const after = await findIssue(issues, issue_id)
       return { value: { issue_id: after.issueId, title: after.title, was: before.state, state: after.state } }
     },

@@ -88,26 +88,15 @@ export function createErasure(database: Database): Erasure {
     // It keeps none.
     updateSummaries: async () => undefined,
     async removeRecords(records) {
-      // A deletion runs on each replica by itself, so what it depends on is read first.
-      async function remove(table: string, column: string, query: string, parameters: Parameters): Promise<void> {
-        const keys = (await select<{ key: string }>(query, parameters)).map(({ key }) => key)
-        if (keys.length > 0) await database.execute(`DELETE FROM local.${table} WHERE ${column} IN $keys`, { keys })
-      }
       const { project, author } = records
       if (project !== undefined) {
-        const issues = ['findings', 'reports'].map(
-          (table) => `SELECT DISTINCT issue_id AS key FROM stored.${table} WHERE project = $project`,
-        )
-        await remove('issue_states', 'issue_id', issues.join(' UNION ALL '), { project })
-        for (const table of ['labels', 'marks', 'scores', 'readings'])
+        for (const table of ['issue_states', 'labels', 'marks', 'scores', 'readings'])
           await database.execute(`DELETE FROM local.${table} WHERE project = $project`, { project })
       }
-      await remove(
-        'reports',
-        'report_id',
-        `SELECT report_id AS key FROM stored.reports WHERE ${REPORTS}`,
-        ofReports(records),
-      )
+      // A deletion runs on each replica by itself, so what it depends on is read first.
+      const quoting = `SELECT report_id AS id FROM stored.reports WHERE ${REPORTS}`
+      const ids = (await select<{ id: string }>(quoting, ofReports(records))).map(({ id }) => id)
+      if (ids.length > 0) await database.execute('DELETE FROM local.reports WHERE report_id IN $ids', { ids })
       if (author !== undefined) await database.execute('DELETE FROM local.labels WHERE author = $author', { author })
     },
   }

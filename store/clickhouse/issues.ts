@@ -102,11 +102,11 @@ export function createIssues(database: Database): Issues {
       return new Map(seen.map((row) => [row.issueId, row.severity]))
     },
 
-    setState: (issueId, state, since, reason) =>
+    setState: ({ issueId, project }, state, since, reason) =>
       database.put('issue_states', [
         state === 'open'
           ? { issueId, gone: 1 }
-          : { issueId, state, since, reason: reason || null, decidedAt: Date.now() },
+          : { issueId, project, state, since, reason: reason || null, decidedAt: Date.now() },
       ]),
 
     async mark(findingId, mark) {

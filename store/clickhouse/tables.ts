@@ -279,7 +279,14 @@ export const TABLES = {
     { isDaily: true, settings: 'index_granularity = 1024' },
   ),
 
-  issue_states: keyed(['issue_id'], { issue_id: TEXT, state: NAME, since: TIME, reason: ANY_TEXT, decided_at: TIME }),
+  issue_states: keyed(['issue_id'], {
+    issue_id: TEXT,
+    state: NAME,
+    since: TIME,
+    reason: ANY_TEXT,
+    decided_at: TIME,
+    project: NAME,
+  }),
 
   marks: keyed(['finding_id'], {
     finding_id: TEXT,

@@ -114,14 +114,7 @@ export function createErasure(connect: Connect, recent: Pick<Recent, 'forget'>, 
         inTransaction(connection, async () => {
           const { project, author = null } = records
           if (project !== undefined) {
-            await execute(
-              connection,
-              `DELETE FROM internal.issue_states WHERE issue_id IN (
-                 SELECT issue_id FROM internal.findings WHERE project = $project
-                 UNION SELECT issue_id FROM internal.reports WHERE project = $project)`,
-              { project },
-            )
-            for (const name of ['labels', 'marks', 'scores', 'readings'])
+            for (const name of ['issue_states', 'labels', 'marks', 'scores', 'readings'])
               await execute(connection, `DELETE FROM internal.${name} WHERE project = $project`, { project })
           }
           await execute(connection, `DELETE FROM internal.reports WHERE ${REPORTS}`, ofReports(records))

@@ -142,13 +142,14 @@ export function createIssues(connect: Connect, { reading, reusing }: Summaries):
       return new Map(seen.map((row) => [row.issueId, row.severity]))
     },
 
-    async setState(issueId, state, since, reason) {
+    async setState({ issueId, project }, state, since, reason) {
       await (state === 'open'
         ? write('DELETE FROM internal.issue_states WHERE issue_id = $issueId', { issueId })
         : write(
-            'INSERT OR REPLACE INTO internal.issue_states VALUES ($issueId, $state, epoch_ms($since), $reason, epoch_ms($now))',
+            'INSERT OR REPLACE INTO internal.issue_states VALUES ($issueId, $state, epoch_ms($since), $reason, epoch_ms($now), $project)',
             {
               issueId,
+              project,
               state,
               since,
               reason: reason || null,

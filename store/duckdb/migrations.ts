@@ -118,7 +118,8 @@ export const TELEMETRY_MIGRATIONS: string[] = [
 
   -- What people decided. Unlike all of the above, it cannot be derived again.
   CREATE TABLE internal.issue_states (
-    issue_id VARCHAR PRIMARY KEY, state VARCHAR NOT NULL, since TIMESTAMP NOT NULL, reason VARCHAR, decided_at TIMESTAMP NOT NULL
+    issue_id VARCHAR PRIMARY KEY, state VARCHAR NOT NULL, since TIMESTAMP NOT NULL, reason VARCHAR,
+    decided_at TIMESTAMP NOT NULL, project VARCHAR NOT NULL
   );
   CREATE TABLE internal.marks (
     finding_id VARCHAR PRIMARY KEY, mark VARCHAR NOT NULL, marked_at TIMESTAMP NOT NULL,

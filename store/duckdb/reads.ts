@@ -86,7 +86,7 @@ async function readTurn(connection: DuckDBConnection, traceId: string): Promise<
     findings: await select(
       connection,
       `SELECT f.*, mark, state IS NOT DISTINCT FROM 'muted' AS muted
-       FROM internal.findings f LEFT JOIN internal.marks USING (finding_id) LEFT JOIN internal.issue_states USING (issue_id)
+       FROM internal.findings f LEFT JOIN internal.marks USING (finding_id) LEFT JOIN (SELECT issue_id, state FROM internal.issue_states) USING (issue_id)
        WHERE f.turn_id = $turnId ORDER BY f.rowid`,
       { turnId },
     ),

@@ -37,7 +37,7 @@ export function issuesOf(findings: string): string {
       if(s.state = 'resolved', s.since, NULL) AS resolved_at,
       sum(([1, 10, 50][rank] + coalesce(wasted_ms, 0) / 60000 + coalesce(wasted_usd, 0) * 10) * pow(0.5, weeks) ORDER BY turn_id) AS impact,
       NOT bool_or(by_rule) AS sampled, count(*) FILTER (NOT by_rule) AS model_turns, s.reason, r.verdict
-    FROM aged LEFT JOIN internal.issue_states s USING (issue_id)
+    FROM aged LEFT JOIN internal.issue_states s USING (issue_id, project)
     LEFT JOIN (SELECT issue_id, arg_max(verdict, filed_at) AS verdict FROM internal.reports GROUP BY issue_id) r USING (issue_id)
     GROUP BY project, issue_id, s.state, s.since, s.reason, r.verdict`
 }

@@ -60,8 +60,8 @@ export async function addRecords({ issues, labels, scores, investigations, reads
   const ofRule = (rule) => found.filter((finding) => finding.rule === rule)
   await issues.mark(ofRule('tool-loop')[0].findingId, 'wrong')
   await issues.mark(ofRule('tool-loop')[1].findingId, 'right')
-  await issues.setState(ofRule('error-retry')[0].issueId, 'resolved', T0 + 200_000, 'Fixed \ud83c')
-  await issues.setState(ofRule('unreported-failure')[0].issueId, 'muted', T0)
+  await issues.setState(ofRule('error-retry')[0], 'resolved', T0 + 200_000, 'Fixed \ud83c')
+  await issues.setState(ofRule('unreported-failure')[0], 'muted', T0)
   const projectOf = (n) => (n % 6 === 0 ? 'clinic' : 'shop')
   for (const n of [1, 6, 14, 70])
     await labels.set({

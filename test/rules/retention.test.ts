@@ -71,7 +71,7 @@ test('by age it takes whole turns, and spares what is open, marked or labelled, 
   const [findingId] = await column(`SELECT finding_id FROM findings WHERE turn_id = '${traceIdOf(5)}'`)
   await app.telemetry.issues.mark(findingId, 'wrong')
   const [issueId] = await column('SELECT issue_id FROM issues')
-  await app.telemetry.issues.setState(issueId, 'muted', Date.now())
+  await app.telemetry.issues.setState({ issueId, project: 'shop' }, 'muted', Date.now())
 
   expect(await enforce(parseConfig({}).retention)).toMatchObject({ turns: 0 })
   expect(await enforce({ days: 30 })).toMatchObject({ turns: 2 })
@@ -79,6 +79,25 @@ test('by age it takes whole turns, and spares what is open, marked or labelled, 
     expect(await turnsIn(view), view).toEqual([2, 3, 5, 6, 7])
   expect(await app.telemetry.labels.named('polite', 0)).toHaveLength(1)
   expect(await column(`SELECT state FROM issues WHERE issue_id = '${issueId}'`)).toEqual(['muted'])
+})
+
+test("an issue's state outlasts its turns, but not its project", async () => {
+  const stateAfterLoop = async (trace) => {
+    await store(loopTurn(trace, { start: daysAgo(40) }))
+    const [state] = await column('SELECT state FROM issues')
+    expect(await enforce({ days: 30 })).toMatchObject({ turns: 1 })
+    return state
+  }
+  await store(loopTurn(1, { start: daysAgo(40) }))
+  const [issueId] = await column('SELECT issue_id FROM issues')
+  await app.telemetry.issues.setState({ issueId, project: 'shop' }, 'muted', Date.now(), 'It polls.')
+  await enforce({ days: 30 })
+  expect(await stateAfterLoop(2)).toBe('muted')
+
+  await store(agentTurn([say('Hello.')], { trace: 3, start: daysAgo(1) }))
+  const body = JSON.stringify({ kind: 'project', id: 'shop', compact: false })
+  expect((await app.app.request('/api/deletions', { method: 'POST', body })).status).toBe(200)
+  expect(await stateAfterLoop(4)).toBe('open')
 })
 
 const heavy = (trace) =>

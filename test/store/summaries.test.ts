@@ -108,7 +108,7 @@ test('the percentiles of many turns are estimates within 4%, and those of few ar
 test('an answer is not reused after a person has decided something', async () => {
   const flagged = async () => (await overview.figures(undefined, [{ from: T0, to: T0 + DAY }]))[0].flaggedTurns
   expect([await flagged(), await flagged()]).toEqual([240, 240])
-  await issues.setState('i0', 'muted', T0)
+  await issues.setState({ issueId: 'i0', project: 'shop' }, 'muted', T0)
   expect(await flagged()).toBe(120)
   await issues.mark((await sql("SELECT md5('50') AS id"))[0].id, 'wrong')
   expect(await flagged()).toBe(119)
