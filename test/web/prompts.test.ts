@@ -90,3 +90,12 @@ test("the chat knows the open prompt, and its links open the evals' pages", asyn
   expect(JSON.stringify(model.requests[0].parts)).toContain(String.raw`\"prompt\":\"support\"`)
   expect(await page.getByRole('link', { name: 'the cases' }).getAttribute('href')).toBe('/datasets/shop')
 })
+
+test("a prompt of one's own is deleted from its page", async () => {
+  const page = await app.open('/prompts/support')
+  await button(page, 'Delete the prompt').click()
+  await button(page.getByRole('dialog'), 'Delete for good').click()
+  await page.waitForURL('/prompts')
+  const { prompts } = await app.server.get('/api/prompts')
+  expect(prompts.map(({ name }) => name)).not.toContain('support')
+})
