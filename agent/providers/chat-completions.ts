@@ -3,6 +3,7 @@ import type { OpenAI } from 'openai'
 import type { Call, Message, Prompt, Reply } from '../harness/provider.ts'
 import { type Adapter, type Attempt, BrokenStream, draftOf } from './adapter.ts'
 import { warningOf } from './cut-prompt.ts'
+import { forGrammar } from './grammar.ts'
 import { validHistory } from './history.ts'
 import { bearer, openAiClient } from './openai-client.ts'
 
@@ -87,7 +88,12 @@ function requestOf({ system, messages, tools, maxOutputTokens }: Prompt, { endpo
       [without.has('max_tokens') ? 'max_completion_tokens' : 'max_tokens']: maxOutputTokens,
     }),
     ...(!without.has('usage') && { stream_options: { include_usage: true } }),
-    ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: 'function', function: { ...tool, ...strict } })) }),
+    ...(tools.length > 0 && {
+      tools: tools.map((tool) => ({
+        type: 'function',
+        function: { ...tool, parameters: forGrammar(tool.parameters), ...strict },
+      })),
+    }),
   }
 }
 

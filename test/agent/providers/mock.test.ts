@@ -35,6 +35,8 @@ test.each([
   ['openai', "required 'reasoning' item", (body) => body.input.splice(1, 1)],
   ['openai', 'without a result', (body) => body.input.splice(3, 1)],
   ['compatible', 'system message', set((body) => body.messages.at(-1), { role: 'system' })],
+  ['compatible', 'grammar', set((body) => body.tools[0].function.parameters, { maxLength: 2000 })],
+  ['compatible', 'grammar', set((body) => body.tools[0].function.parameters, { pattern: '^[\\d]$' })],
   ['compatible', 'no such call', set((body) => body.messages[3], { tool_call_id: 'another' })],
   ['compatible', 'as JSON', set((body) => body.messages[2].tool_calls[0].function, { arguments: '{' })],
 ])('%s refuses: %s', async (format, complaint, spoil) => {

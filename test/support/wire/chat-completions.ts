@@ -31,6 +31,9 @@ function read(body) {
   demand(body.tools?.length !== 0, 'tools: must not be an empty list')
   const tools = (body.tools ?? []).map((tool) => tool.function)
   demandTools(tools.map(({ name, parameters }) => ({ name, schema: parameters })))
+  // llama.cpp makes a grammar of the schemas, and takes neither a long repetition nor every escape of a pattern.
+  const tooMuch = /"max(Length|Items)":([2-9]\d{3}|\d{5})|"pattern":"[^"]*\\[dws]/
+  demand(!tooMuch.test(JSON.stringify(tools)), 'Failed to initialize samplers: failed to parse grammar')
   for (const tool of tools) if ('strict' in tool) demandStrict(tool)
 
   const hasSystem = body.messages[0]?.role === 'system'
