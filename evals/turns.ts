@@ -10,7 +10,11 @@ const idOf = (given: string): string => given.trim().toLowerCase()
 export async function storedTurn(reads: Reads, given: string): Promise<TurnDetail> {
   const detail = await reads.turn(idOf(given))
   if (detail) return detail
-  throw new Refusal('absent', `no turn ${excerpt(given)}`, "Give the whole id of a turn, as in its page's address.")
+  throw new Refusal(
+    'absent',
+    `there is no turn ${excerpt(given)}`,
+    "Give the whole id of a turn, as in its page's address.",
+  )
 }
 
 /** As `storedTurn`, once the spans that have arrived for it are scanned. */

@@ -1,10 +1,10 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { parse } from 'yaml'
 import { parseConfig } from '../cli/config.ts'
-import { pathOf } from './support/process.ts'
-import { startTestServer } from './support/server.ts'
+import { pathOf, tracehound } from './support/process.ts'
+import { scratchFolder, startTestServer } from './support/server.ts'
 import { agentTurn, call, request, say } from './support/traces.ts'
 
 const pages = readdirSync(pathOf('docs')).filter((name) => name.endsWith('.md'))
@@ -28,6 +28,23 @@ test('the SQL in the docs runs, and the example rule finds what it says', async 
   for (const sql of examplesIn('sql')) messages.push(...(await server.sql(sql)).flatMap((row) => row.message ?? []))
   await server.close()
   expect(messages).toEqual(['Refunded 900'])
+})
+
+test('the Node agent of the replay page continues the trace that it is given', async () => {
+  const { path: cwd, remove } = scratchFolder()
+  onTestFinished(remove)
+  symlinkSync(pathOf('node_modules'), join(cwd, 'node_modules'))
+  writeFileSync(
+    join(cwd, 'agent.mjs'),
+    examplesIn('js').find((code) => code.includes('TRACEPARENT')),
+  )
+  const checks = [
+    { type: 'tool', tool: 'search' },
+    { type: 'text', contains: 'Any boots?' },
+  ]
+  writeFileSync(join(cwd, 'cases.jsonl'), JSON.stringify({ input: 'Any boots?', expect: checks }))
+  const ran = await tracehound(['eval', 'cases.jsonl', '--command', `"${process.execPath}" agent.mjs`], { cwd })
+  expect(ran).toMatchObject({ code: 0, stdout: expect.stringContaining('1 case: 1 passed.') })
 })
 
 const proseOf = (page) => readFileSync(pathOf(page), 'utf8').replace(/```.*?```/gs, '')

@@ -56,7 +56,9 @@ async function confirm(): Promise<boolean> {
 }
 
 function describe({ bytesBefore, bytesAfter }: Result<'compact'>): string {
-  return `The data folder was compacted from ${formatMegabytes(bytesBefore)} to ${formatMegabytes(bytesAfter)}.`
+  // A small folder can grow, as its write-ahead log goes into whole blocks.
+  const from = bytesBefore > bytesAfter ? ` from ${formatMegabytes(bytesBefore)}` : ''
+  return `The data folder was compacted${from} to ${formatMegabytes(bytesAfter)}.`
 }
 
 export async function compact(destination: Destination): Promise<void> {

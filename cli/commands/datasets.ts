@@ -54,7 +54,12 @@ export async function showDataset(name: string, options: Options & { at?: number
   if (options.json) return print(JSON.stringify(shown, null, 2))
 
   const { dataset, version, cases, versions } = shown
-  print(paint('bold', `${name}, version ${version}: ${formatCount(cases.length, 'case')}`))
+  print(
+    paint(
+      'bold',
+      `${name}, version ${version}: ${formatCount(cases.length, options.search ? 'matching case' : 'case')}`,
+    ),
+  )
   if (dataset.description) print(printable(dataset.description))
   if (cases.length > 0) {
     const rows = cases.map(({ id, input, expects, synthetic }) => [

@@ -44,16 +44,21 @@ export function createRunProgress(): (run: Run) => void {
   }
 }
 
+function describeCounts({ turnsRead, findings, reports, drafts }: Run['counts']): string {
+  const made = Object.entries({ finding: findings, report: reports, 'rule draft': drafts }).flatMap(([noun, count]) =>
+    count > 0 ? formatCount(count, noun) : [],
+  )
+  const list = new Intl.ListFormat('en-GB').format(made) || 'nothing'
+  return turnsRead > 0 ? `Read ${formatCount(turnsRead, 'turn')}, and filed ${list}.` : `Filed ${list}.`
+}
+
 /** `origin` is that of a server which outlasts the command. */
 export function printOutcome(run: Run, { reports, drafts }: Outcome, origin: string | undefined): void {
   const link = (path: string): string[] => (origin ? [`  ${origin}${path}`] : [])
   const { jobs, counts, spent } = run
   const titleOf = (issueId: string): string => excerpt(jobs.find((job) => job.issueId === issueId)?.title ?? '', 100)
 
-  print(
-    `Read ${formatCount(counts.turnsRead, 'turn')}: ${formatCount(counts.findings, 'finding')}, ` +
-      `${formatCount(counts.reports, 'report')} and ${formatCount(counts.drafts, 'rule draft')}.`,
-  )
+  print(describeCounts(counts))
   printSection(
     'Found, by a model',
     jobs

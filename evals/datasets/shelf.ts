@@ -89,7 +89,11 @@ export async function openShelf({ collection, journal }: Workspace): Promise<She
     const head = heads.items.get(name)
     if (head) return head
     const names = [...heads.items.keys()].slice(0, 20).join(', ')
-    throw new Refusal('absent', `no dataset ${excerpt(name)}`, names ? `There are: ${names}.` : 'There is none yet.')
+    throw new Refusal(
+      'absent',
+      `there is no dataset ${excerpt(name)}`,
+      names ? `There are: ${names}.` : 'There is none yet.',
+    )
   }
 
   function newHead(name: string, description = ''): Head {

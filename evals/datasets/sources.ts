@@ -97,7 +97,8 @@ async function turnsOf(
   }
   if (sessionId) {
     const session = await sessions.get(sessionId, project || undefined)
-    if (!session) throw new Refusal('absent', `no session ${excerpt(sessionId)}`, 'Check the id and the project.')
+    if (!session)
+      throw new Refusal('absent', `there is no session ${excerpt(sessionId)}`, 'Check the id and the project.')
     const turnIds = session.turns.filter(({ isAgent }) => isAgent).map((turn) => turn.turnId)
     return { turnIds, choose: ({ all }) => all, origin: `the session ${excerpt(sessionId)}` }
   }
@@ -123,5 +124,5 @@ export function originOf({ title }: Pick<Issue, 'title'>): string {
 export async function findIssue(issues: Issues, issueId: string): Promise<Issue> {
   const [issue] = await issues.list({ issueIds: [issueId.trim().toLowerCase()] })
   if (issue) return issue
-  throw new Refusal('absent', `no issue ${excerpt(issueId)}`, "Give the whole id, as in its page's address.")
+  throw new Refusal('absent', `there is no issue ${excerpt(issueId)}`, "Give the whole id, as in its page's address.")
 }

@@ -50,7 +50,8 @@ export async function openLab(bench: Workbench, parts: Parts): Promise<Lab> {
 
   function get(experimentId: string): Experiment {
     const experiment = running.get(experimentId)?.experiment ?? stored.items.get(experimentId)
-    if (!experiment) throw new Refusal('absent', `no experiment ${excerpt(experimentId)}`, 'It may have been deleted.')
+    if (!experiment)
+      throw new Refusal('absent', `there is no experiment ${excerpt(experimentId)}`, 'It may have been deleted.')
     return { ...experiment }
   }
 

@@ -98,7 +98,7 @@ export async function openBook({ workspace, skills }: Pick<Workbench, 'workspace
   async function get(name: string): Promise<Prompt> {
     const prompt = await find(name)
     if (prompt) return prompt
-    throw new Refusal('absent', `no prompt ${excerpt(name)}`, '/prompts and `tracehound prompts` list them.')
+    throw new Refusal('absent', `there is no prompt ${excerpt(name)}`, '/prompts and `tracehound prompts` list them.')
   }
 
   async function textOf({ name, own, versions }: Prompt, hash: string): Promise<string> {

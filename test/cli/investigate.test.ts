@@ -31,7 +31,7 @@ test('a run is followed to its end, and the issues show what it found and report
   expect(code).toBe(0)
   expect(stderr).toMatch(/> Reading 3 turns in shop\n.*never made.*> Explaining.*> Drafting/s)
   const [{ issueId }] = (await server.get('/api/issues?project=shop')).issues
-  expect(stdout).toContain('Read 3 turns: 2 findings, 1 report and 1 rule draft.')
+  expect(stdout).toContain('Read 3 turns, and filed 2 findings, 1 report and 1 rule draft.')
   expect(stdout).toContain(`${REFUND_TITLE} (invented-fact, high, new issue)`)
   expect(stdout).toContain('Likely cause: See this (https://example.com/x).\\u001b[2J')
   expect(stdout).toContain('It catches 2 of the 2 turns that prompted it')

@@ -133,7 +133,7 @@ test('a turn that cannot be tried again is skipped with the reason, and alone ma
   expect(await refusalOf(33)).toContain('is still running')
   expect(await refusalOf(34)).toContain('has no agent, model or tool span')
   expect((await dataset.add({})).error).toBe('Give one of a turn, a session and an issue')
-  expect((await dataset.send('GET', '')).error).toBe('no dataset patchy')
+  expect((await dataset.send('GET', '')).error).toBe('there is no dataset patchy')
   expect(await dataset.add({ sessionId: 's', project: 'patchy' })).toMatchObject({
     ids: [traceIdOf(31)],
     skipped: [{ turnId: traceIdOf(32) }],

@@ -97,7 +97,7 @@ describe('versions', () => {
 
   test('a prompt of yours can be deleted, and one of ours cannot', async () => {
     await server.request('DELETE', '/api/prompts/racing')
-    expect((await get('racing/text')).error).toBe('no prompt racing')
+    expect((await get('racing/text')).error).toBe('there is no prompt racing')
     expect(await save('racing', 'anew')).toMatchObject({ version: 1 })
     expect((await server.request('DELETE', '/api/prompts/judge')).status).toBe(400)
   })
