@@ -8,6 +8,7 @@ import { type Ending, lastRun, ofType } from './events.ts'
 import { answerSoFar, FINISH, judgeFinish, MAX_BOUNCES } from './gate.ts'
 import { planNote, readInlinePlan } from './plan.ts'
 import type { Reply } from './provider.ts'
+import { limitIfStuck } from './stuck.ts'
 import { answerCall, execute, refuse, withOwnIds } from './toolbox.ts'
 
 const NO_CALL = `Text does not end your turn, and nobody has seen it as an answer. If you announced a step, call its tool now. If you are done, call ${FINISH} with the answer.`
@@ -45,7 +46,7 @@ async function loop(run: Run, budget: Budget): Promise<Ending> {
   let nudge = ''
   for (;;) {
     if (isOverBudget(run)) await checkpoint(run, budget)
-    const limit = budget.takeStep()
+    const limit = budget.takeStep() ?? limitIfStuck(run.log.events)
     const warning =
       limit &&
       `This is your last step: you have reached ${limit}. Call ${FINISH} now with what you have found, and say what is missing.`

@@ -170,6 +170,22 @@ describe('the harness', () => {
     )
   })
 
+  test('a call that fails six times in a row brings on the last step, unless something differs in between', async () => {
+    const failing = (count) => Array(count).fill(sql('SELECT nothing'))
+    const stuck = await app.run(failing(1))
+    expect(stuck.prompts.map((prompt) => lastText(prompt).includes('last step'))).toEqual([
+      ...Array(6).fill(false),
+      true,
+    ])
+    expect(stuck).toMatchObject({ ended: 'forced', answer: expect.stringContaining('6 tries of a call that fails') })
+
+    const trying = await app.run([...failing(5), sql('SELECT other'), ...failing(5), finish('I could not.')])
+    expect([trying.ended, trying.prompts.some((prompt) => lastText(prompt).includes('last step'))]).toEqual([
+      'finished',
+      false,
+    ])
+  })
+
   test('a model that heeds the warning finishes', async () => {
     const run = await app.withSettings({ maxSteps: 2 }, () => app.run([sql(COUNT), finish('So far 7.')]))
     expect([run.ended, lastText(run.prompts[1])]).toEqual(['finished', expect.stringContaining('limit of 2 steps')])
