@@ -33,6 +33,7 @@ const CONFORMANCE = [
 
 export default defineConfig({
   test: {
+    globalSetup: ['test/support/compile.ts'],
     projects: [
       {
         test: {

@@ -1,15 +1,12 @@
-import { createRequire } from 'node:module'
 import { join } from 'node:path'
-import { pathToFileURL } from 'node:url'
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest'
 import { createHandles } from '../../api/mcp/handles.ts'
 import { shopRequests } from '../agent/tools/shop.ts'
-import { pathOf } from '../support/process.ts'
+import { CLI, pathOf } from '../support/process.ts'
 import { scratchFolder, startTestServer } from '../support/server.ts'
 
-const TSX = pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href
 const LARGE = { sql: "SELECT range AS n, 'row ' || range AS label FROM range(5000)" }
 
 const server = await startTestServer()
@@ -41,7 +38,7 @@ const overStdio = (...args) =>
   connect(
     new StdioClientTransport({
       command: process.execPath,
-      args: ['--import', TSX, pathOf('cli/main.ts'), 'mcp', ...args],
+      args: [pathOf(CLI), 'mcp', ...args],
       env: {},
     }),
   )

@@ -3,7 +3,7 @@ import { createServer } from 'node:http'
 import { afterAll, beforeAll, expect, test, vi } from 'vitest'
 import { withInertLinks } from '../../cli/chat/links.ts'
 import { startModelServer } from '../support/model-server.ts'
-import { launch, tracehound } from '../support/process.ts'
+import { CLI, launch, tracehound } from '../support/process.ts'
 import { atOnce, finish, inTurn, sql, use } from '../support/script.ts'
 import { clientOf, scratchFolder, startTestServer } from '../support/server.ts'
 import { agentTurn, call, request, say, times } from '../support/traces.ts'
@@ -87,7 +87,7 @@ test('Ctrl-C cancels the run', async () => {
       },
     ]),
   )
-  const { child, ended } = launch('cli/main.ts', ['ask', 'Slow?', '--json', '--server', server.url])
+  const { child, ended } = launch(CLI, ['ask', 'Slow?', '--json', '--server', server.url])
   await vi.waitUntil(() => isAsked, { timeout: 30_000 })
   child.kill('SIGINT')
   expect(await ended).toMatchObject({ code: 130, stdout: '{"answer":"Stopped.","ended":"cancelled"}\n' })

@@ -9,7 +9,7 @@ import { readCases, vetOutput } from '../../cli/eval/files.ts'
 import { readLines } from '../../evals/datasets/lines.ts'
 import { SHOP } from '../support/assistant.ts'
 import { startModelServer } from '../support/model-server.ts'
-import { launch, tracehound } from '../support/process.ts'
+import { CLI, launch, tracehound } from '../support/process.ts'
 import { finish, inTurn, sql, use } from '../support/script.ts'
 import { scratchFolder } from '../support/server.ts'
 import { agentTurn, call, request, say, times } from '../support/traces.ts'
@@ -33,7 +33,7 @@ function project(cases: object[], files = {}) {
     read: (name) => readFileSync(join(cwd, name), 'utf8'),
     leftovers: () => readdirSync(temporary).filter((name) => name.startsWith('tracehound')),
     run: (...args) => tracehound(['eval', 'cases.jsonl', ...args], options),
-    start: (...args) => launch('cli/main.ts', ['eval', 'cases.jsonl', ...args], options),
+    start: (...args) => launch(CLI, ['eval', 'cases.jsonl', ...args], options),
   }
 }
 

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test, vi } from 'vitest'
 import { hand, investigating, REFUND_TITLE, refundTurn, reportOf } from '../support/investigator.ts'
 import { startModelServer } from '../support/model-server.ts'
-import { launch, tracehound } from '../support/process.ts'
+import { CLI, launch, tracehound } from '../support/process.ts'
 import { scratchFolder, startTestServer } from '../support/server.ts'
 import { agentTurn, call, request, say, times } from '../support/traces.ts'
 
@@ -66,7 +66,7 @@ test('a run that waits or fails ends with 1, and Ctrl-C cancels', async () => {
   expect(await run(...explain)).toMatchObject({ code: 1, stderr: expect.stringContaining('The run failed: ') })
 
   model.play(() => ({ text: 'Let me think.', until: new Promise(() => {}) }))
-  const { child, ended } = launch('cli/main.ts', [...explain, '--json', '--server', server.url])
+  const { child, ended } = launch(CLI, [...explain, '--json', '--server', server.url])
   await vi.waitUntil(() => model.requests.length > 0, { timeout: 30_000 })
   child.kill('SIGINT')
   const { code, stdout } = await ended

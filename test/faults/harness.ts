@@ -4,7 +4,7 @@ import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { onTestFinished, vi } from 'vitest'
-import { pathOf } from '../support/process.ts'
+import { CLI, pathOf } from '../support/process.ts'
 import { clientOf, scratchFolder } from '../support/server.ts'
 import { agentTurn, call, request, say, times } from '../support/traces.ts'
 
@@ -21,7 +21,7 @@ export function folderForTest() {
 
 /** The built server, in a process of its own. `under` is a command that ends by running it. */
 export async function serve(data: string, under: string[] = [], more: string[] = []) {
-  const own = [process.execPath, pathOf('dist/cli/main.js'), 'serve', '--port', '0', '--grpc-port', '0', '--data', data]
+  const own = [process.execPath, pathOf(CLI), 'serve', '--port', '0', '--grpc-port', '0', '--data', data]
   const [command, ...args] = [...under, ...own, ...more]
   const child = spawn(command, args, { cwd: data, env: { PATH: process.env.PATH } })
   const output = { stdout: '', stderr: '' }

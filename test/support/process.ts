@@ -10,9 +10,13 @@ const TSX = pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href
 
 export const pathOf = (fromRoot: string) => fileURLToPath(new URL(`../../${fromRoot}`, import.meta.url))
 
-/** Runs a TypeScript file of the project, with none of this machine's environment. */
+/** `compile.ts` makes it before any test runs. */
+export const CLI = 'dist/cli/main.js'
+
+/** Runs a file of the project, with none of this machine's environment. */
 export function launch(script: string, args: string[], { cwd = tmpdir(), env = {} } = {}) {
-  const child = spawn(process.execPath, ['--import', TSX, pathOf(script), ...args], { cwd, env })
+  const loader = script.endsWith('.ts') ? ['--import', TSX] : []
+  const child = spawn(process.execPath, [...loader, pathOf(script), ...args], { cwd, env })
   const output = { stdout: '', stderr: '' }
   for (const name of ['stdout', 'stderr']) {
     child[name].setEncoding('utf8').on('data', (text) => {
@@ -24,14 +28,14 @@ export function launch(script: string, args: string[], { cwd = tmpdir(), env = {
 }
 
 export function tracehound(args: string[], { input = '', ...options } = {}) {
-  const { child, ended } = launch('cli/main.ts', args, options)
+  const { child, ended } = launch(CLI, args, options)
   child.stdin.end(input)
   return ended
 }
 
 /** `tracehound serve` in a process of its own, on free loopback ports. */
 export async function serveProcess(data: string, args: string[] = []) {
-  const running = launch('cli/main.ts', ['serve', '--port', '0', '--grpc-port', '0', '--data', data, ...args])
+  const running = launch(CLI, ['serve', '--port', '0', '--grpc-port', '0', '--data', data, ...args])
   const url = await vi.waitUntil(
     () => {
       if (running.child.exitCode !== null) throw new Error(running.output.stderr)
