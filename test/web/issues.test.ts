@@ -182,6 +182,16 @@ test('the coverage gaps of our own agents show only in their project', async () 
   expect(ofAll).not.toContain('tracehound')
 })
 
+test('the start of an id, as the terminal shows it, opens the issue', async () => {
+  await send('short', loop())
+  const [{ issueId }] = (await app.server.get('/api/issues?project=short')).issues
+  const page = await app.open(`/issues/${issueId.slice(0, 8)}`)
+  await page.getByRole('region', { name: 'Examples' }).waitFor()
+  expect(new URL(page.url()).pathname).toBe(`/issues/${issueId}`)
+  // It is first tried as a whole id.
+  expect([...new Set(app.problems.splice(0))]).toEqual([expect.stringContaining('404')])
+})
+
 test('markup in a title stays text, and fits a phone', async () => {
   const markup = `<img src=x onerror=alert(1)>${'w'.repeat(45)}`
   await send(markup, loop(markup), { question: '<script>alert(2)</script>' })

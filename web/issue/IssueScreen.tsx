@@ -1,8 +1,8 @@
 import './issue.css'
-import { Link, useParams } from '@tanstack/react-router'
+import { Link, Navigate, useParams } from '@tanstack/react-router'
 import type { ReactNode } from 'react'
 import type { IssueDetail } from '../../api/types.ts'
-import { useIssue } from '../data/issues.ts'
+import { useIssue, useIssuesById } from '../data/issues.ts'
 import { ModelMark } from '../findings/ModelMark.tsx'
 import { describeWaste } from '../findings/waste.ts'
 import { formatFound, formatTurns } from '../issues/estimate.ts'
@@ -26,6 +26,11 @@ const SAMPLED =
 export function IssueScreen(): ReactNode {
   const { issueId } = useParams({ from: '/issues/$issueId' })
   const query = useIssue(issueId)
+  const { project } = usePageSearch()
+  // The terminal shows only the start of an id.
+  const [only, other] = useIssuesById(undefined, query.isError ? [issueId] : []).data?.issues ?? []
+  if (only && !other && only.issueId !== issueId)
+    return <Navigate to="/issues/$issueId" params={{ issueId: only.issueId }} search={{ project }} replace />
   return (
     <Page title={query.data?.issue.title ?? 'Issue'}>
       <Loaded query={query}>{(detail) => <IssueView key={issueId} detail={detail} />}</Loaded>
